@@ -1,0 +1,61 @@
+// Package game resolves a scenario and its world into what both ends of a run
+// need, whatever language the world is written in.
+package game
+
+import (
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/pace"
+	"simulate.example/simulate/scenarios"
+	"simulate.example/simulate/world"
+)
+
+// Source is a loaded world.
+type Source struct {
+	// Name is how reports name the world: a built-in's name, a path or a command.
+	Name string
+	// Runtime says what runs it, with its version, such as "node v20.20.2".
+	Runtime string
+	// Build changes whenever the world's code does, where that can be known.
+	Build string
+	// Schema is the world's own, if it brings one.
+	Schema world.Schema
+	Tuning world.Tuning
+	// Predicts is false when the world has no factory.
+	Predicts bool
+	// NewHost starts a host. The caller closes it.
+	NewHost func(schema *layout.Schema) (engine.Host, error)
+	// NewRules builds the rules of the room that runs in a world. It may be nil.
+	NewRules func(in engine.World, context world.Context) (world.Rules, error)
+	// Notes are sentences for the user, each said once.
+	Notes []string
+}
+
+// Game is a scenario that has been checked against its world.
+type Game struct {
+	Scenario *scenarios.Scenario
+	Source
+	Layout   *layout.Schema
+	Timestep pace.Timestep
+	// Cohorts are those that have bots, then "default" if any bot is in none.
+	Cohorts []Cohort
+
+	cohortOf []uint16
+}
+
+// Cohort is a group of bots with everything resolved.
+type Cohort struct {
+	Name string
+	Bots int
+	scenarios.Play
+	// Tuning is the world's, under the cohort's overrides and over the defaults.
+	// Its Timestep is the dt that these bots pass to their step.
+	Tuning world.Tuning
+}
+
+// StartHost starts a host for the game's worlds. The caller closes it.
+func (g *Game) StartHost() (engine.Host, error) { return g.NewHost(g.Layout) }
+
+// CohortOf returns the index of a bot's cohort. Bots added past the scenario's
+// count repeat the pattern.
+func (g *Game) CohortOf(bot int) int { return int(g.cohortOf[bot%len(g.cohortOf)]) }

@@ -1,0 +1,135 @@
+package world
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Schema lists the collections of rows that the server sends to clients.
+type Schema []Collection
+
+// Collection is one kind of row.
+type Collection struct {
+	Name string `json:"name"`
+	// Owned gives each bot one row, which it steers through the intents.
+	Owned bool `json:"owned,omitempty"`
+	// Count is how many rows the server owns when a room opens.
+	Count int `json:"count,omitempty"`
+	// Predicted lets a bot simulate rows it does not own. Otherwise they are proxies.
+	Predicted bool    `json:"predicted,omitempty"`
+	Fields    []Field `json:"fields"`
+	// Body maps a pose channel (x y z qx qy qz qw vx vy vz wx wy wz) to a field.
+	Body map[string]string `json:"body,omitempty"`
+	// Intents are the fields that steer a body.
+	Intents []string `json:"intents,omitempty"`
+	// State are the fields that the stepper owns and that are not a pose.
+	State []string `json:"state,omitempty"`
+	// Spawn gives fields their first value. Others start at 0, and qw at 1.
+	Spawn map[string]Range `json:"spawn,omitempty"`
+}
+
+// Field is one named number of a row.
+type Field struct {
+	Name string `json:"name"`
+	Type Type   `json:"type"`
+}
+
+// Range is a span from which a value is drawn. Equal ends make a constant.
+type Range struct {
+	Min float64 `json:"min"`
+	Max float64 `json:"max"`
+}
+
+// Type is how a field is stored on the wire.
+type Type string
+
+// The field types.
+const (
+	U8  Type = "u8"
+	U16 Type = "u16"
+	U32 Type = "u32"
+	I8  Type = "i8"
+	I16 Type = "i16"
+	I32 Type = "i32"
+	F32 Type = "f32"
+	F64 Type = "f64"
+)
+
+// Limits returns the least and greatest value of a type; both are 0 for an unknown one.
+func (t Type) Limits() (least, greatest float64) {
+	switch t {
+	case U8:
+		return 0, math.MaxUint8
+	case U16:
+		return 0, math.MaxUint16
+	case U32:
+		return 0, math.MaxUint32
+	case I8:
+		return math.MinInt8, math.MaxInt8
+	case I16:
+		return math.MinInt16, math.MaxInt16
+	case I32:
+		return math.MinInt32, math.MaxInt32
+	case F32:
+		return -math.MaxFloat32, math.MaxFloat32
+	case F64:
+		return -math.MaxFloat64, math.MaxFloat64
+	}
+	return 0, 0
+}
+
+// Round returns the value that the wire carries. Integers are clamped, and
+// halves go up as in JavaScript. NaN stays NaN, so that it is never hidden.
+func (t Type) Round(value float64) float64 {
+	switch t {
+	case F32:
+		return float64(float32(value))
+	case F64:
+		return value
+	}
+	whole := math.Floor(value)
+	if value-whole >= 0.5 {
+		whole++
+	}
+	least, greatest := t.Limits()
+	return min(max(whole, least), greatest) + 0 // adding 0 turns -0 into 0
+}
+
+// Hash identifies what two ends must agree on to read each other's rows.
+// Counts, spawn values and Predicted are not part of it.
+func (s Schema) Hash() string {
+	var text []byte
+	for _, c := range s {
+		// fmt prints maps in key order.
+		text = fmt.Appendf(text, "%q %t %q %q %q %q\n", c.Name, c.Owned, c.Fields, c.Body, c.Intents, c.State)
+	}
+	sum := sha256.Sum256(text)
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// Record is a view of one row's values, in the order of its collection's fields.
+type Record struct {
+	Fields []Field
+	Values []float64
+}
+
+// Get returns a field's value, or 0 if the row has no such field.
+func (r Record) Get(name string) float64 {
+	if i := r.index(name); i >= 0 {
+		return r.Values[i]
+	}
+	return 0
+}
+
+// Set changes a field's value. A field that the row lacks is ignored.
+func (r Record) Set(name string, value float64) {
+	if i := r.index(name); i >= 0 {
+		r.Values[i] = value
+	}
+}
+
+func (r Record) index(name string) int {
+	return slices.IndexFunc(r.Fields, func(f Field) bool { return f.Name == name })
+}
