@@ -1,0 +1,263 @@
+// Types for worlds, rooms and behaviours. There is no code behind them, so use
+// `import type { Stepper } from 'simulate'`.
+
+declare module 'simulate' {
+  export interface Vec3 {
+    x: number;
+    y: number;
+    z: number;
+  }
+
+  /** Position, rotation quaternion, and linear and angular velocity per second. */
+  export interface Pose extends Vec3 {
+    qx: number;
+    qy: number;
+    qz: number;
+    qw: number;
+    vx: number;
+    vy: number;
+    vz: number;
+    wx: number;
+    wy: number;
+    wz: number;
+  }
+
+  /** A row's values by field name. */
+  export type Fields = Record<string, number>;
+
+  /** What `world()` is built from. */
+  export interface Context {
+    side: 'server' | 'client';
+    /** The scenario's `params`. They are frozen. */
+    params: Record<string, unknown>;
+    queries: Queries;
+    metrics: Metrics;
+  }
+
+  export interface Queries {
+    /**
+     * Counts one query at a named call site, and returns the first `query_cap`
+     * matches. With a centre, the report's maps show where it was truncated.
+     */
+    cap<T>(site: string, matches: T[], center?: Vec3): T[];
+  }
+
+  /** Carries a game's own figures from the server to the report. A client discards them. */
+  export interface Metrics {
+    /** Adds to a running total; by 1 if no amount is given. */
+    count(name: string, amount?: number): void;
+    /** Sets a level. */
+    gauge(name: string, value: number): void;
+  }
+
+  /**
+   * A game's shared physics. Two steppers that get the same calls must give the
+   * same numbers: no randomness, clock or module-level state. Records and poses
+   * are valid only during the call that gets them.
+   */
+  export interface Stepper<Body = unknown> {
+    /** Makes a row's body, or returns undefined if it needs none. `writePose` and `writeState` follow. */
+    createBody(collection: string, id: string, record: Readonly<Fields>): Body | undefined;
+    removeBody(body: Body): void;
+    /** Must fill all 13 channels: the buffer is reused between bodies. */
+    readPose(body: Body, into: Pose): void;
+    writePose(body: Body, pose: Readonly<Pose>): void;
+    /** Advances the world by dt seconds. */
+    step(dt: number): void;
+    /** Steers each simulated body, in creation order, before every step. */
+    applyIntent?(collection: string, body: Body, record: Readonly<Fields>): void;
+    /** Sets the collection's state fields on `into`. A field left alone keeps its value. */
+    readState?(body: Body, into: Fields): void;
+    writeState?(body: Body, state: Readonly<Fields>): void;
+    /** Says that a body became a proxy: put in place before every step, and not simulated. */
+    setKinematic?(body: Body, kinematic: boolean): void;
+    /** Runs once per tick on both sides. It is never replayed, so it must not move predicted bodies. */
+    update?(dt: number): void;
+    /** Runs on both sides between the intents and every step. */
+    physicsUpdate?(dt: number): void;
+    /** Gets the room's settings on the server before a tick's passes. */
+    configure?(settings: Settings): void;
+    /** Runs when the world is closed, to free what the collector cannot, such as WebAssembly memory. */
+    dispose?(): void;
+  }
+
+  /** World-wide physics values that room code may change. */
+  export interface Settings {
+    /** In units per second squared. */
+    gravity: Vec3;
+    /** The speed below which a body may sleep, in units per second. */
+    sleepSpeed: number;
+    /** Bit b of entry a is set when group a passes through group b. Up to 32 entries. */
+    ignores: number[];
+  }
+
+  /** The exports of a world module. */
+  export interface WorldModule {
+    /** Builds one independent world. Without it only room code moves rows, and bots interpolate. */
+    world?(context: Context): Stepper;
+    /** The seconds in one step, such as 1 / 60. */
+    timestep?: number;
+    /** How far a prediction may be off: one number, or `default` and a number by channel or state field. */
+    epsilon?: number | Record<string, number>;
+    maxPredictedBodies?: number;
+    smoothingHalfLifeMs?: number;
+    smoothingSnapUnits?: number;
+    renderLagTicks?: number;
+    /** What a scenario can name as its `behavior`. */
+    behaviors?: Record<string, BehaviorFactory>;
+  }
+
+  /**
+   * One entity of a room. It is the same object for as long as the row lives.
+   * When the world has a factory, body and state fields are read-only.
+   */
+  export type Row = Fields;
+
+  /** Each collection's rows by id, in creation order. `set` adds a row and `delete` removes one. */
+  export type State = Record<string, Map<string, Row>>;
+
+  /** The exports of a room module: the server-only code of one room, which gets its own copy of the module. */
+  export interface RoomModule<S = State> {
+    /** Runs before the first tick, and again after a wake. */
+    opened?(state: S, room: Room): void;
+    /** Runs once per tick, with the seconds since the last one. */
+    update?(state: S, dt: number, room: Room): void;
+    /** Runs before each step, with the fixed timestep. */
+    tick?(state: S, dt: number, room: Room): void;
+    /** Another name for `tick`. A module with both runs this one first. */
+    physicsUpdate?(state: S, dt: number, room: Room): void;
+    systems?: System<S>[];
+    /** Runs once a player's rows exist. */
+    joined?(state: S, player: number, room: Room): void;
+    /** Runs before a player's rows go. */
+    left?(state: S, player: number, room: Room): void;
+    /** Runs at the end of the tick in which a death check caught the row. */
+    died?(state: S, row: Row, cause: Death, room: Room): void;
+    mortal?: Mortal[];
+    /** Pushed to the stepper's `configure` before each tick's passes. Room code may change this object. */
+    settings?: Partial<Settings>;
+  }
+
+  /** Named room code, whose cost is reported by that name. */
+  export interface System<S = State> {
+    name: string;
+    /** `default` runs once per tick after `update`; `physics` once per pass after `tick`. */
+    phase?: 'default' | 'physics';
+    run(state: S, dt: number, room: Room): void;
+  }
+
+  /** The death checks of one collection. A transform that is not finite always kills. */
+  export interface Mortal {
+    collection: string;
+    /** A field that kills at 0 or less. */
+    health?: string;
+    /** Kills a body whose y is below it. */
+    fallHeight?: number;
+    /** The seconds until the row returns with fresh spawn values. Without it the row is removed. */
+    respawnAfter?: number;
+  }
+
+  export type Death = 'health' | 'fall' | 'invalid-transform';
+
+  /** What room code sees and changes. A `row` argument is one of the objects in the state. */
+  export interface Room {
+    /** The number of the last finished step. */
+    readonly step: number;
+    /** The events that arrived for this tick. They are gone after it. */
+    readonly events: readonly RoomEvent[];
+    readonly params: Record<string, unknown>;
+    readonly queries: Queries;
+    readonly metrics: Metrics;
+    readonly physicsCustom: {
+      /** What `createBody` returned for a row. */
+      body<Body = unknown>(collection: string, id: string): Body | undefined;
+      /** What `world()` returned. Reading it throws when the world has no factory. */
+      readonly stepper: Stepper;
+    };
+    /** The next number in [0, 1) of the room's seeded stream. */
+    random(): number;
+    /** Calls `look` with the stored poses nearest to a step, and returns its result. */
+    rewind<T>(step: number, look: (past: Past) => T): T;
+    /** Makes a server-owned row from spawn values and then the given ones. */
+    add(collection: string, id: string, values?: Fields): Row;
+    /** Takes a row and its children out of the room. */
+    remove(row: object): void;
+    collection(row: object): string;
+    id(row: object): string;
+    /** The bot number of the player who steers a row, if any. */
+    owner(row: object): number | undefined;
+    /** Whether a row is waiting to respawn. */
+    dead(row: object): boolean;
+    pose(row: object): Pose;
+    /** Changes the given channels of a row's body, and keeps the rest. */
+    setPose(row: object, pose: Partial<Pose>): void;
+    /** Makes a row follow another at a local position and rotation. No parent frees it. */
+    setParent(row: object, parent?: object, local?: Partial<Pose>): void;
+    /** Makes a row follow another from where it stands now. */
+    weld(row: object, to: object): void;
+    /** Removes a row after so many seconds of game time. */
+    setLifetime(row: object, seconds: number): void;
+  }
+
+  /** A reliable message from a bot. */
+  export interface RoomEvent {
+    name: string;
+    player: number;
+    /** The step at which the bot was seeing other bodies: the one to rewind to. */
+    step: number;
+    data?: unknown;
+  }
+
+  /** A room at an earlier step. It is valid until the function that got it returns. */
+  export interface Past {
+    /** The step that was found. */
+    readonly tick: number;
+    readonly requested: number;
+    /** Whether the request lay outside the kept history. */
+    readonly clamped: boolean;
+    readonly custom: {
+      pose(collection: string, id: string): Readonly<Pose> | undefined;
+      /** Visits the stored pose of each row that is still in the room. */
+      each(visit: (collection: string, id: string, pose: Readonly<Pose>) => void): void;
+    };
+    /** The same as `custom.pose`. */
+    channels(collection: string, id: string): Readonly<Pose> | undefined;
+  }
+
+  /** Called once per bot: an entry of a world's `behaviors`, or a behaviour module's default export. */
+  export type BehaviorFactory = () => Behavior;
+
+  /** Plays one bot. It is called once per tick, and what it decides applies from the bot's next step. */
+  export type Behavior = (view: View, controls: Controls) => void;
+
+  /** What a bot has on screen. It is valid during the call. */
+  export interface View {
+    readonly bot: number;
+    /** The bot's predicted present. */
+    readonly step: number;
+    /** The earlier step at which it draws the bodies it does not predict. */
+    readonly seenStep: number;
+    /** The rows that the bot steers. */
+    readonly own: readonly Seen[];
+    readonly others: readonly Seen[];
+    /** The next number in [0, 1) of the bot's seeded stream. */
+    random(): number;
+  }
+
+  /** One row on a bot's screen. */
+  export interface Seen {
+    readonly collection: string;
+    readonly id: string;
+    /** Where the body is drawn. */
+    readonly position: Readonly<Vec3>;
+    /** The row as the server last sent it. */
+    readonly record: Readonly<Fields>;
+  }
+
+  export interface Controls {
+    /** Holds an intent at a value until it is set again. */
+    set(intent: string, value: number): void;
+    /** Delivers an event to the room. The data travels as JSON. */
+    send(name: string, data?: unknown): void;
+  }
+}
