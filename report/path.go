@@ -1,0 +1,280 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"simulate.example/simulate/internal/measure"
+)
+
+const unexamined = string(measure.Unexamined)
+
+// Figure returns the number at a dotted path, such as "tick.work_ms.p99", and
+// whether it was measured. False reads 0 and true 1.
+func (r *Report) Figure(path string) (value float64, measured bool) {
+	route, err := findRoute(path)
+	if err != nil {
+		return 0, false
+	}
+	return route.read(r)
+}
+
+// route is the way from a Report to one of its numbers.
+type route []hop
+
+// hop enters a struct's field, or else a map's key or a list's index.
+type hop struct {
+	name  string
+	field []int
+	to    reflect.Type
+}
+
+func (r route) String() string {
+	names := make([]string, len(r))
+	for i, hop := range r {
+		names[i] = hop.name
+	}
+	return strings.Join(names, ".")
+}
+
+func findRoute(path string) (route, error) {
+	return route{}.extend(reflect.TypeFor[Report](), strings.Split(path, "."))
+}
+
+func (r route) extend(from reflect.Type, names []string) (route, error) {
+	if len(names) == 0 {
+		return r, r.checkEnd(from)
+	}
+	switch from.Kind() {
+	case reflect.Struct:
+		fields := fieldsOf(from)
+		i := slices.IndexFunc(fields, func(f hop) bool { return strings.EqualFold(f.name, names[0]) })
+		if i < 0 {
+			return nil, r.unknown(names, namesOf(fields))
+		}
+		return append(r, fields[i]).extend(fields[i].to, names[1:])
+	case reflect.Map:
+		return r.extendByKey(pointee(from.Elem()), names)
+	case reflect.Slice:
+		if _, err := strconv.ParseUint(names[0], 10, 31); err != nil {
+			return nil, fmt.Errorf("%s is a list; follow it with an index from 0", r)
+		}
+		item := pointee(from.Elem())
+		return append(r, hop{name: names[0], to: item}).extend(item, names[1:])
+	default:
+		return nil, fmt.Errorf("%s has no parts; end the path there", r)
+	}
+}
+
+// extendByKey takes the shortest key that leaves a good path, since the names
+// that a game invents may hold dots.
+func (r route) extendByKey(item reflect.Type, names []string) (route, error) {
+	longest := len(names)
+	switch r[len(r)-1].name {
+	case "causes", "mixed":
+		causes := make([]string, len(measure.Causes))
+		for i, cause := range measure.Causes {
+			causes[i] = string(cause)
+		}
+		if names[0] = strings.ToLower(names[0]); !slices.Contains(causes, names[0]) {
+			return nil, r.unknown(names, causes)
+		}
+		longest = 1
+	case "passes":
+		passes, err := strconv.ParseUint(names[0], 10, 31)
+		if err != nil {
+			return nil, fmt.Errorf("%s counts ticks by their number of passes, as in %[1]s.2", r)
+		}
+		names[0], longest = strconv.FormatUint(passes, 10), 1
+	}
+	if item.Kind() == reflect.Struct && longest > 1 {
+		longest--
+	}
+	var first error
+	for n := 1; n <= longest; n++ {
+		key := hop{name: strings.Join(names[:n], "."), to: item}
+		if key.name == "" {
+			return nil, fmt.Errorf("%s needs a name after it", r)
+		}
+		whole, err := append(slices.Clip(r), key).extend(item, names[n:])
+		if err == nil {
+			return whole, nil
+		}
+		if first == nil {
+			first = err
+		}
+	}
+	return nil, first
+}
+
+func (r route) checkEnd(end reflect.Type) error {
+	switch end.Kind() {
+	case reflect.Int, reflect.Int64, reflect.Float64, reflect.Bool:
+		return nil
+	case reflect.Struct:
+		if names := namesOf(fieldsOf(end)); len(names) > 0 {
+			return fmt.Errorf("%s is not a number; follow it with one of: %s", r, strings.Join(names, ", "))
+		}
+	case reflect.Map:
+		return fmt.Errorf("%s needs a name after it", r)
+	}
+	return errors.New(r.String() + " is not a number")
+}
+
+func (r route) unknown(names, known []string) error {
+	nearest := slices.MinFunc(append(known, ""), func(a, b string) int { return unlikeness(names[0], a) - unlikeness(names[0], b) })
+	if nearest == "" {
+		return fmt.Errorf("%s is not a number", r)
+	}
+	prefix := r.String()
+	if prefix != "" {
+		prefix += "."
+	}
+	return fmt.Errorf("the report has no %q; did you mean %q?", prefix+names[0], prefix+nearest)
+}
+
+// unlikeness is the edit distance, except that a name's beginning is a near miss.
+func unlikeness(typed, known string) int {
+	switch typed = strings.ToLower(typed); {
+	case known == "":
+		return maxThresholdBytes + 1
+	case strings.HasPrefix(known, typed+"_"):
+		return 1
+	default:
+		return levenshtein.ComputeDistance(typed, known)
+	}
+}
+
+func fieldsOf(from reflect.Type) []hop {
+	var fields []hop
+	for _, field := range reflect.VisibleFields(from) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
+			fields = append(fields, hop{name, field.Index, pointee(field.Type)})
+		}
+	}
+	return fields
+}
+
+func namesOf(hops []hop) []string {
+	names := make([]string, len(hops))
+	for i, hop := range hops {
+		names[i] = hop.name
+	}
+	return names
+}
+
+func pointee(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
+}
+
+// follow returns what the route leads to, or the zero Value if that is null.
+func (r route) follow(report *Report) reflect.Value {
+	at := reflect.ValueOf(report).Elem()
+	for i, hop := range r {
+		switch at.Kind() {
+		case reflect.Struct:
+			at = at.FieldByIndex(hop.field)
+		case reflect.Map:
+			at = at.MapIndex(reflect.ValueOf(hop.name))
+			// These maps are complete: what is not in them did not happen.
+			if !at.IsValid() && slices.Contains([]string{"causes", "mixed", "passes"}, r[i-1].name) {
+				at = reflect.Zero(hop.to)
+			}
+		case reflect.Slice:
+			index, _ := strconv.Atoi(hop.name)
+			if index >= at.Len() {
+				return reflect.Value{}
+			}
+			at = at.Index(index)
+		}
+		if at = reflect.Indirect(at); !at.IsValid() {
+			break
+		}
+	}
+	return at
+}
+
+func (r route) read(report *Report) (float64, bool) {
+	// A count of 0 says nothing when nothing was looked at.
+	if corrections, rest := r.within(report); corrections != nil && corrections.Judged == 0 && corrections.Count == 0 && rest != "judged" {
+		return 0, false
+	}
+	if r[0].name == "tick" && report.Tick != nil && report.Tick.Count == 0 && !slices.Contains([]string{"count", "spiral", "failures"}, r[1].name) {
+		return 0, false
+	}
+	switch end := r.follow(report); {
+	case !end.IsValid():
+		return 0, false
+	case end.CanInt():
+		return float64(end.Int()), true
+	case end.CanFloat():
+		return end.Float(), true
+	case end.Bool():
+		return 1, true
+	default:
+		return 0, true
+	}
+}
+
+// within returns the corrections that the route passes through, if any, and the field of them that it takes.
+func (r route) within(report *Report) (*Corrections, string) {
+	for i := len(r) - 1; i > 0; i-- {
+		if at := r[:i].follow(report); at.IsValid() {
+			switch part := at.Interface().(type) {
+			case Corrections:
+				return &part, r[i].name
+			case Mispredictions:
+				return &part.Corrections, r[i].name
+			}
+		}
+	}
+	return nil, ""
+}
+
+func (r route) isFlag() bool { return r[len(r)-1].to.Kind() == reflect.Bool }
+
+// unit is "%" for a fraction, "ms", "s", "mb", or "" for a plain number.
+func (r route) unit() string {
+	last := r[len(r)-1]
+	if last.field == nil || last.to.Kind() != reflect.Float64 {
+		return ""
+	}
+	if len(r) > 1 && r[len(r)-2].to == reflect.TypeFor[Spread]() {
+		last = r[len(r)-2]
+	}
+	words := strings.Split(last.name, "_")
+	switch word := words[len(words)-1]; {
+	case word == "ms" || word == "s" || word == "mb":
+		return word
+	case word == "rate" || word == "share" || word == "ratio" || words[0] == "loss":
+		return "%"
+	default:
+		return ""
+	}
+}
+
+// needsWallClock reports whether a virtual run can never have the figure.
+func (r route) needsWallClock(modelled bool) bool {
+	inTick := slices.ContainsFunc(r, func(h hop) bool { return h.field != nil && h.name == "tick" })
+	return slices.ContainsFunc(r, func(h hop) bool {
+		if h.field == nil {
+			return false
+		}
+		switch h.name {
+		case "cost", "bot_lag_ms", "cpu_ms", "collector", "preempted":
+			return true
+		case "overruns", "overrun_rate", "work_ms", "late_ms", "total_ms", "mean_ms", "max_ms", "share":
+			return inTick && !modelled
+		}
+		return false
+	})
+}

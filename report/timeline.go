@@ -1,0 +1,63 @@
+package report
+
+// Interval is one second of a run. Past ten minutes, intervals double in
+// length. Its percentiles may read up to 7% high.
+type Interval struct {
+	// Second counts from the start of measuring, and Seconds is the length.
+	Second  int     `json:"second"`
+	Seconds float64 `json:"seconds"`
+	// Bots is how many were playing, on average.
+	Bots           float64                 `json:"bots"`
+	BotLagMs       *Spread                 `json:"bot_lag_ms"`
+	Mispredictions *IntervalMispredictions `json:"mispredictions"`
+	Tick           *IntervalTick           `json:"tick"`
+	Queries        *Site                   `json:"queries"`
+	Network        *Network                `json:"network"`
+}
+
+// IntervalMispredictions is the part of [Mispredictions] that is kept by second.
+type IntervalMispredictions struct {
+	Judged   int64    `json:"judged"`
+	Count    int64    `json:"count"`
+	Rate     *float64 `json:"rate"`
+	Distance Spread   `json:"distance"`
+	// Causes has only those that occurred.
+	Causes map[string]int64 `json:"causes"`
+}
+
+// IntervalTick is the part of [Tick] that is kept by second.
+type IntervalTick struct {
+	Count     int64   `json:"count"`
+	Overruns  *int64  `json:"overruns"`
+	WorkMs    *Spread `json:"work_ms"`
+	LateMs    *Spread `json:"late_ms"`
+	PassesMax int     `json:"passes_max"`
+	DroppedMs float64 `json:"dropped_ms"`
+}
+
+// Map is the world from above. Each list holds at most [MapPoints]: an even
+// sample of the run, or in a live view the latest.
+type Map struct {
+	// Bots are where each last stood.
+	Bots        []Point `json:"bots"`
+	Corrections []Point `json:"corrections"`
+	Truncations []Point `json:"truncations"`
+}
+
+// MapPoints is the most points in each list of a [Map].
+const MapPoints = 400
+
+// Point is a place on the [Map]. Y is up, unless the game is flat in X and Y.
+type Point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+	Z float64 `json:"z"`
+	// Second is when, as in the timeline.
+	Second float64 `json:"second"`
+	// Bot is -1 for a truncation.
+	Bot int `json:"bot"`
+	// Name is a bot's cohort, or a truncation's call site.
+	Name string `json:"name,omitempty"`
+	// Size is a correction's distance, or a truncation's true count.
+	Size float64 `json:"size,omitempty"`
+}
