@@ -36,7 +36,8 @@ func Panicked(value any) *Fault {
 // isPlumbing reports whether a frame belongs to Go's runtime or to the code that calls worlds.
 func isPlumbing(frame runtime.Frame) bool {
 	for _, prefix := range []string{
-		"runtime.", "internal/", "testing.", "golang.org/x/sync/",
+		"runtime.", "internal/", "testing.", "golang.org/x/sync/", "sync.", "sync/", "time.", "math.",
+		"simulate.example/simulate/internal/check.", "simulate.example/simulate/world/worldtest.",
 		"simulate.example/simulate/internal/engine.", "simulate.example/simulate/internal/room.",
 		"simulate.example/simulate/internal/run.", "simulate.example/simulate/server",
 		"simulate.example/simulate/predict.", "simulate.example/simulate/bots.",

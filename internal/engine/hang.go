@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+// Patience is how long a Go world may keep one call before it counts as hung.
+const Patience = 5 * time.Second
+
+// Watch runs work, which calls Go worlds and must call beat as it gets on. If
+// the beats stop for the patience, Watch returns a hang. Go cannot stop a
+// goroutine, so after a hang or a cancellation work is left running.
+func Watch(ctx context.Context, patience time.Duration, work func(beat func()) error) error {
+	var beaten atomic.Bool
+	started, finished := make(chan string, 1), make(chan error, 1)
+	go func() {
+		var err error = &Fault{Kind: Crash, Message: "the world ended its goroutine"}
+		defer func() { finished <- err }()
+		started <- Goroutine()
+		err = work(func() { beaten.Store(true) })
+	}()
+	goroutine := <-started
+
+	// Silent looks are counted, not time, so a suspended process is not a hung one.
+	const looks = 20
+	ticker := time.NewTicker(patience / looks)
+	defer ticker.Stop()
+	for silent := 0; silent < looks; {
+		select {
+		case err := <-finished:
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-ticker.C:
+			if silent++; beaten.Swap(false) {
+				silent = 0
+			}
+		}
+	}
+	return Hung(goroutine, patience)
+}
+
+// Goroutine names the calling goroutine for [Hung].
+func Goroutine() string {
+	var header [64]byte
+	name, _, _ := strings.Cut(string(header[:runtime.Stack(header[:], false)]), "[")
+	return name
+}
+
+// Hung describes a goroutine that is stuck in a game's Go code, with the game's own frames.
+func Hung(goroutine string, waited time.Duration) *Fault {
+	fault := &Fault{Kind: Hang, Message: fmt.Sprintf("a call into the world did not return in %v", waited)}
+	dump := make([]byte, 16<<20)
+	_, stack, _ := strings.Cut(string(dump[:runtime.Stack(dump, true)]), "\n\n"+goroutine+"[")
+	stack, _, _ = strings.Cut(stack, "\ncreated by ")
+	stack, _, _ = strings.Cut(stack, "\n\n")
+
+	// After the header, each frame is "function(arguments)" and then "\tfile:line +offset".
+	lines := strings.Split(stack, "\n")
+	for i := 2; i < len(lines); i++ {
+		place, isPlace := strings.CutPrefix(lines[i], "\t")
+		function := lines[i-1][:max(0, strings.LastIndex(lines[i-1], "("))]
+		if !isPlace || isPlumbing(runtime.Frame{Function: function}) {
+			continue
+		}
+		place, _, _ = strings.Cut(place, " +0x")
+		if fault.Location == "" {
+			fault.Location = place
+		}
+		fault.Stack += function + "\n\t" + place + "\n"
+	}
+	return fault
+}
