@@ -3,6 +3,8 @@
 package scenarios
 
 import (
+	"path/filepath"
+	"strings"
 	"time"
 
 	"simulate.example/simulate/world"
@@ -36,6 +38,26 @@ type Scenario struct {
 	Check      Check
 	Diagnosis  Diagnosis
 	Thresholds []string
+
+	// places has the origin of each key that was written, by its dotted path.
+	places map[string]place
+}
+
+// Path returns the file that a path in the scenario names.
+func (s *Scenario) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(s.Dir, name)
+}
+
+// IsModule reports whether a name is that of a TypeScript or JavaScript file.
+func IsModule(name string) bool {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".jsx":
+		return true
+	}
+	return false
 }
 
 // World says where the game comes from. Exactly one field is set.

@@ -23,6 +23,8 @@ type Source struct {
 	Tuning world.Tuning
 	// Predicts is false when the world has no factory.
 	Predicts bool
+	// Behaviors are the scripts that a scenario can name.
+	Behaviors []string
 	// NewHost starts a host. The caller closes it.
 	NewHost func(schema *layout.Schema) (engine.Host, error)
 	// NewRules builds the rules of the room that runs in a world. It may be nil.
@@ -41,6 +43,9 @@ type Game struct {
 	Cohorts []Cohort
 
 	cohortOf []uint16
+	// asked and loaded are what Resolve was given.
+	asked  *scenarios.Scenario
+	loaded Source
 }
 
 // Cohort is a group of bots with everything resolved.

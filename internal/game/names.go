@@ -1,0 +1,68 @@
+package game
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/suggest"
+	"simulate.example/simulate/scenarios"
+)
+
+// checkNames finds each intent, epsilon key and behaviour that the world lacks.
+func (g *Game) checkNames() error {
+	if g.Layout == nil {
+		return nil
+	}
+	s := g.Scenario
+	mistakes := g.checkPlay("", s.Play, scenarios.Play{})
+	for _, c := range s.Cohorts {
+		mistakes = append(mistakes, g.checkPlay("cohorts."+c.Name+".", c.Play, s.Play)...)
+	}
+	return errors.Join(mistakes...)
+}
+
+// checkPlay skips what is inherited, which has been checked where it was written.
+func (g *Game) checkPlay(prefix string, play, inherited scenarios.Play) (mistakes []error) {
+	var intents []string
+	for _, field := range g.Layout.Input {
+		intents = append(intents, field.Name)
+	}
+	for _, name := range strangers(play.Behavior.Intents, inherited.Behavior.Intents, intents) {
+		mistakes = append(mistakes, g.mistake(prefix+"behavior."+name, "%s", suggest.Unknown("intent", name, intents)))
+	}
+	judged := g.epsilonKeys()
+	for _, name := range strangers(play.Prediction.Epsilon, inherited.Prediction.Epsilon, slices.Concat(judged, layout.ChannelNames[:])) {
+		mistakes = append(mistakes, g.mistake(prefix+"prediction.epsilon."+name, "%s", suggest.Unknown("epsilon key", name, judged)))
+	}
+	switch script := play.Behavior.Script; {
+	case script == "" || script == inherited.Behavior.Script || slices.Contains(g.Behaviors, script):
+	case !scenarios.IsModule(script):
+		mistakes = append(mistakes, g.mistake(prefix+"behavior", "%s", suggest.Unknown("behavior", script, g.Behaviors)))
+	case g.Scenario.World.Module == "":
+		mistakes = append(mistakes, g.mistake(prefix+"behavior", "a behavior module needs a TypeScript or JavaScript world; give a pattern for each intent instead"))
+	}
+	return mistakes
+}
+
+// strangers returns the keys that are neither inherited nor known, sorted.
+func strangers[T any](written, inherited map[string]T, known []string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(written)), func(name string) bool {
+		_, isInherited := inherited[name]
+		return isInherited || slices.Contains(known, name)
+	})
+}
+
+// epsilonKeys lists the fields that are judged.
+func (g *Game) epsilonKeys() []string {
+	keys := []string{"default"}
+	for _, c := range g.Layout.Collections {
+		for _, binding := range c.Bindings {
+			if name := c.Fields[binding.Field].Name; !slices.Contains(keys, name) {
+				keys = append(keys, name)
+			}
+		}
+	}
+	return keys
+}

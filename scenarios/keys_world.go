@@ -1,0 +1,92 @@
+package scenarios
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/world"
+)
+
+func schema(collections *world.Schema) shape {
+	return ordered(collections, collection).then(func(n *node) {
+		if n.null() {
+			return
+		}
+		_, err := layout.Compile(*collections)
+		for _, mistake := range layout.Problems(err) {
+			at := n
+			for _, key := range mistake.Path {
+				if child := at.child(key); child != nil {
+					at = child
+				}
+			}
+			n.doc.fail(at.place, "%s: %s", printable(strings.Join(append([]string{n.path}, mistake.Path...), ".")), mistake.Message)
+		}
+	})
+}
+
+func collection(c *world.Collection) (*string, shape) {
+	return &c.Name, section(
+		key{"owned", boolean(&c.Owned), "Each bot owns one row."},
+		key{"count", integer(&c.Count, 0, maxRows), "How many rows the server owns."},
+		key{"predicted", boolean(&c.Predicted), "Bots also predict the rows that they do not own, up to the cap."},
+		key{"fields", ordered(&c.Fields, field), "Each field's type."},
+		key{"body", dictionary(&c.Body, text), "The field that holds each pose channel."},
+		key{"intents", list(&c.Intents, text), "The fields that steer a body."},
+		key{"state", list(&c.State, text), "The fields that the stepper owns and that are not a pose."},
+		key{"spawn", dictionary(&c.Spawn, spawn), "Each field's first value: a number or {between: [a, b]}."},
+	).require("fields", "{x: f32, z: f32}")
+}
+
+func field(f *world.Field) (*string, shape) {
+	return &f.Name, choice(&f.Type, "type", "u8", "u16", "u32", "i8", "i16", "i32", "f32", "f64")
+}
+
+func spawn(r *world.Range) shape {
+	return section(key{"between", span(r), "The least and greatest value to draw."}).
+		require("between", "[-20, 20]").
+		orShort(anyNumber(&r.Min).then(func(*node) { r.Max = r.Min }))
+}
+
+func params(values *map[string]any) shape {
+	return dictionary(values, func(value *any) shape {
+		return scalar(value, object{}, (*node).plain, func(value any) string {
+			encoded, _ := json.Marshal(value) // plain returns only what encodes
+			return string(encoded)
+		})
+	})
+}
+
+// plain returns the value as encoding/json would decode it.
+func (n *node) plain() any {
+	switch {
+	case n.isMapping():
+		entries := map[string]any{}
+		for _, child := range n.children {
+			entries[child.key] = child.plain()
+		}
+		return entries
+	case n.kind == yaml.SequenceNode:
+		items := []any{}
+		for _, child := range n.children {
+			items = append(items, child.plain())
+		}
+		return items
+	case n.null():
+		return nil
+	case n.tag == "!!bool":
+		return strings.EqualFold(n.text, "true")
+	case n.tag == "!!int" || n.tag == "!!float":
+		var value float64
+		err := (&yaml.Node{Kind: yaml.ScalarNode, Value: n.text}).Decode(&value)
+		if _, notJSON := json.Marshal(value); errors.Join(err, notJSON) != nil {
+			n.want("a finite number")
+		}
+		return value
+	}
+	return n.text
+}
