@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/suggest"
+	"simulate.example/simulate/report"
 )
 
 // Limits on what a scenario asks for.
@@ -67,7 +68,11 @@ func version() shape {
 }
 
 func threshold(value *string) shape {
-	return text(value)
+	return text(value).then(func(n *node) {
+		if _, err := report.ParseThreshold(*value); err != nil {
+			n.doc.fail(n.place, "%v", err)
+		}
+	})
 }
 
 func (w *World) shape() shape {

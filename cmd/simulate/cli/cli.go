@@ -1,0 +1,70 @@
+// Package cli is the simulate command line. It turns flags into calls and
+// results into exit codes, and knows nothing of how a run works.
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"simulate.example/simulate/world"
+)
+
+// app is what every command works with.
+type app struct {
+	// worlds are those compiled into this program, beside the built-in ones.
+	worlds         []world.Definition
+	stdout, stderr io.Writer
+}
+
+// commands lists the subcommands, in the order that help shows them.
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{
+		a.settingsCommand(),
+	}
+}
+
+// Main runs the command that the program's arguments name, and exits. A
+// scenario's `world:` key can name any of the given worlds.
+func Main(worlds ...world.Definition) {
+	ctx := watchSignals()
+	stdout := &output{file: os.Stdout}
+	a := &app{worlds: worlds, stdout: stdout, stderr: os.Stderr}
+	err := a.root().ExecuteContext(ctx)
+	os.Exit(stdout.settle(a.finish(ctx, err), a.stderr))
+}
+
+func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	cobra.MousetrapHelpText = ""
+	root := a.runCommand()
+	root.Version = version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(explainFlagError)
+	root.AddCommand(a.commands()...)
+	root.SetUsageTemplate(root.UsageTemplate() + "{{if not .HasParent}}\n" + exitCodesHelp + "{{end}}")
+	return root
+}
+
+// release is set by the linker in a release build.
+var release string
+
+func version() string {
+	if release != "" {
+		return release
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// notef tells the user something beside the result.
+func (a *app) notef(format string, args ...any) {
+	fmt.Fprintf(a.stderr, format+"\n", args...)
+}
