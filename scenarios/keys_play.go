@@ -92,23 +92,18 @@ func (p *Pattern) shape() shape {
 		key{"between", optional(&p.Between, span), "The least and greatest value to draw."},
 		key{"press", duration(&p.Press, time.Microsecond, maxTime).shownIf(p.Press > 0), "How long the intent is 1 in each period."},
 		key{"seek", optional(&p.Seek, (*Seek).shape), "A coordinate to steer toward, such as {x: 0}."},
-		key{"every", duration(&p.Every, time.Millisecond, maxTime).shownIf(p.Every > 0), "The period. Default: 1s."},
-	).then(p.complete).orShort(anyNumber(&constant).then(func(*node) {
-		p.Choose, p.Every = []float64{constant}, time.Second
-	}))
+		key{"every", duration(&p.Every, time.Millisecond, maxTime).shownIf(p.Every > 0), "The period. Default: varied."},
+	).then(p.complete).orShort(anyNumber(&constant).then(func(*node) { p.Choose = []float64{constant} }))
 }
 
 func (p *Pattern) complete(n *node) {
 	n.exactlyOne("choose", "between", "press", "seek")
-	if p.Every == 0 && p.Seek == nil {
-		p.Every = time.Second
-	}
 	switch {
 	case p.Seek != nil && p.Every > 0:
 		n.child("every").fail("seek steers at every tick; remove this key")
 	case n.child("choose") != nil && len(p.Choose) == 0:
 		n.child("choose").fail("is empty; list the values, such as [-1, 0, 1]")
-	case p.Press > p.Every:
+	case p.Every > 0 && p.Press > p.Every:
 		n.child("press").fail("%v is longer than every (%v); shorten it, or write the constant 1", p.Press, p.Every)
 	}
 }
