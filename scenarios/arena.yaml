@@ -1,0 +1,19 @@
+# 200 players run, jump and push each other among NPCs, pickups and bombs.
+version: 1
+world: arena
+params: {size: 100, npcs: 12, pickups: 24, blasts: 2}
+bots: 200
+duration: 15s
+network: {rtt: 50ms, jitter: 4ms, loss: 0.2%}
+cohorts:
+  - {name: mobile, share: 15%, network: {rtt: 120ms, jitter: 15ms, loss: 1%}}
+behavior:
+  move_x: {between: [-1, 1], every: 900ms}
+  move_z: {between: [-1, 1], every: 700ms}
+  jump: {press: 100ms, every: 3s}
+thresholds:
+  - mispredictions.rate < 15%
+  - mispredictions.distance.p99 < 1.5
+  - queries.truncated == 0
+  # Loose, because the bots may share two cores with the server.
+  - tick.overrun_rate < 5%
