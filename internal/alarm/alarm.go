@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Alarm serves one goroutine at a time.
+// Alarm has one deadline at a time. Its methods must not be called concurrently.
 type Alarm struct {
 	timer *time.Timer
 	nudge nudge
@@ -16,20 +16,29 @@ type Alarm struct {
 
 // New returns an alarm, which must be closed.
 func New() *Alarm {
-	return &Alarm{timer: time.NewTimer(0), nudge: newNudge()}
+	a := &Alarm{timer: time.NewTimer(time.Hour), nudge: newNudge()}
+	a.timer.Stop()
+	return a
 }
+
+// Set replaces the deadline. Another goroutine may be waiting on Rings.
+func (a *Alarm) Set(deadline time.Time) {
+	a.timer.Reset(time.Until(deadline))
+	a.nudge.after(time.Until(deadline))
+}
+
+// Rings delivers one value when the deadline comes.
+func (a *Alarm) Rings() <-chan time.Time { return a.timer.C }
 
 // Wait returns nil once the deadline has come, never before, or ctx's error as
 // soon as ctx is done, even if the deadline has passed.
 func (a *Alarm) Wait(ctx context.Context, deadline time.Time) error {
-	left := time.Until(deadline)
-	if left <= 0 {
+	if time.Until(deadline) <= 0 {
 		return ctx.Err()
 	}
-	a.timer.Reset(left)
-	a.nudge.after(time.Until(deadline))
+	a.Set(deadline)
 	select {
-	case <-a.timer.C:
+	case <-a.Rings():
 	case <-ctx.Done():
 	}
 	return ctx.Err()

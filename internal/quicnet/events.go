@@ -1,0 +1,78 @@
+package quicnet
+
+import (
+	"context"
+
+	"github.com/quic-go/quic-go"
+	"github.com/quic-go/quic-go/qlog"
+	"github.com/quic-go/quic-go/qlogwriter"
+)
+
+// events follows a connection's qlog events, which are quic-go's only account of
+// when a datagram arrived or left, and of which connection IDs are in use. They
+// come one at a time on the connection's own goroutine. Nothing is logged.
+type events struct{ conn *Conn }
+
+type connKey struct{}
+
+func withConn(ctx context.Context, c *Conn) context.Context {
+	return context.WithValue(ctx, connKey{}, c)
+}
+
+func connOf(ctx context.Context) *Conn { return ctx.Value(connKey{}).(*Conn) }
+
+func traceFromContext(ctx context.Context, _ bool, _ quic.ConnectionID) qlogwriter.Trace {
+	return events{connOf(ctx)}
+}
+
+func (e events) AddProducer() qlogwriter.Recorder { return e }
+
+func (events) SupportsSchemas(string) bool { return false }
+
+func (events) Close() error { return nil }
+
+func (e events) RecordEvent(event qlogwriter.Event) {
+	switch event := event.(type) {
+	case qlog.PacketReceived:
+		e.received(event.Frames)
+	case qlog.PacketSent:
+		e.announced(event.Header.SrcConnectionID)
+		e.sent(event.Frames)
+	case qlog.DatagramDropped:
+		if event.Direction == qlog.DirectionReceiving {
+			e.conn.inbox.refuse()
+		} else {
+			e.conn.outbox.packed()
+		}
+	}
+}
+
+func (e events) received(frames []qlog.Frame) {
+	datagrams := 0
+	for _, frame := range frames {
+		if _, ok := frame.Frame.(*qlog.DatagramFrame); ok {
+			datagrams++
+		}
+	}
+	if datagrams > 0 {
+		e.conn.inbox.arrive(datagrams)
+	}
+}
+
+func (e events) sent(frames []qlog.Frame) {
+	for _, frame := range frames {
+		switch frame := frame.Frame.(type) {
+		case *qlog.DatagramFrame:
+			e.conn.outbox.packed()
+		case *qlog.NewConnectionIDFrame:
+			e.announced(frame.ConnectionID)
+		}
+	}
+}
+
+// announced notes an ID that the peer may now put on packets for this connection.
+func (e events) announced(id quic.ConnectionID) {
+	if e.conn.route != nil && id.Len() > 0 {
+		e.conn.route.claim(id.Bytes())
+	}
+}

@@ -1,0 +1,76 @@
+package quicnet
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/quic-go/quic-go"
+)
+
+const (
+	// A burst of maxWaiting datagrams goes out whole. But one that has waited for
+	// staleAfter gives way to the next: a late snapshot is worse than a lost one.
+	maxWaiting = 16
+	staleAfter = 25 * time.Millisecond
+)
+
+// outbox gives QUIC one datagram at a time. QUIC's own queue blocks when it is
+// full, and by then its oldest datagram is a second old.
+type outbox struct {
+	mutex sync.Mutex
+	quic  *quic.Conn
+	fail  func(error)
+	// busy is true from handing a datagram to QUIC until QUIC has packed it.
+	busy       bool
+	waiting    []waitingDatagram
+	superseded atomic.Int64
+}
+
+type waitingDatagram struct {
+	payload []byte
+	since   time.Time
+}
+
+func (out *outbox) start(connection *quic.Conn, fail func(error)) {
+	out.quic, out.fail = connection, fail
+}
+
+func (out *outbox) send(payload []byte) {
+	out.mutex.Lock()
+	defer out.mutex.Unlock()
+	if !out.busy {
+		out.hand(payload)
+		return
+	}
+	now := time.Now()
+	for len(out.waiting) >= maxWaiting || len(out.waiting) > 0 && now.Sub(out.waiting[0].since) > staleAfter {
+		out.waiting = slices.Delete(out.waiting, 0, 1)
+		out.superseded.Add(1)
+	}
+	out.waiting = append(out.waiting, waitingDatagram{slices.Clone(payload), now})
+}
+
+// packed notes that QUIC's queue is empty again.
+func (out *outbox) packed() {
+	out.mutex.Lock()
+	defer out.mutex.Unlock()
+	out.busy = false
+	if len(out.waiting) > 0 {
+		out.hand(out.waiting[0].payload)
+		out.waiting = slices.Delete(out.waiting, 0, 1)
+	}
+}
+
+// hand cannot block, because QUIC's queue is empty. After a failure the outbox
+// stays busy, so it fails only once.
+func (out *outbox) hand(payload []byte) {
+	out.busy = true
+	if len(payload) > MaxPayload {
+		out.fail(fmt.Errorf("a datagram of %d bytes is over the limit of %d", len(payload), MaxPayload))
+	} else if err := out.quic.SendDatagram(payload); err != nil {
+		out.fail(fmt.Errorf("sending a datagram: %w", err))
+	}
+}

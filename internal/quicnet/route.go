@@ -1,0 +1,93 @@
+package quicnet
+
+import (
+	"context"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"simulate.example/simulate/internal/link"
+)
+
+// connectionID is the part of a packet that says which of a socket's connections it is for.
+type connectionID [8]byte
+
+// route is one connection's way through a shared socket. QUIC holds it as the
+// server's address, so it comes back with each outgoing packet. Incoming
+// packets find it by their connection ID.
+type route struct {
+	*net.UDPAddr
+	socket     *socket
+	impairment *Impairment
+	// leaving lifts the impairment, so that the server always hears the goodbye.
+	leaving atomic.Bool
+	// ids is guarded by the socket's mutex.
+	ids []connectionID
+}
+
+func (s *socket) newRoute(impairment *Impairment) *route {
+	s.users.Add(1)
+	return &route{UDPAddr: s.server, socket: s, impairment: impairment}
+}
+
+func (r *route) pass(direction link.Direction, now time.Duration) (released time.Duration, delivered bool) {
+	if r == nil || r.leaving.Load() {
+		return now, true
+	}
+	return r.impairment.pass(direction, now)
+}
+
+// claim sends packets that bear an ID through this route.
+func (r *route) claim(id []byte) {
+	s := r.socket
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if key := connectionID(id); s.routes[key] != r {
+		s.routes[key] = r
+		r.ids = append(r.ids, key)
+	}
+}
+
+// release gives up the route's place on its socket.
+func (r *route) release() {
+	s := r.socket
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, id := range r.ids {
+		delete(s.routes, id)
+	}
+	s.users.Add(-1)
+}
+
+// dialing returns a context that also ends if the server's machine refuses our
+// packets, so that a wrong port fails at once. Call dialed afterwards.
+func (r *route) dialing(ctx context.Context) context.Context {
+	ctx, cancel := context.WithCancelCause(ctx)
+	r.socket.mutex.Lock()
+	defer r.socket.mutex.Unlock()
+	r.socket.dialing[r] = cancel
+	return ctx
+}
+
+func (r *route) dialed() {
+	r.socket.mutex.Lock()
+	defer r.socket.mutex.Unlock()
+	r.socket.dialing[r](nil)
+	delete(r.socket.dialing, r)
+}
+
+// routeOf returns the route that an incoming packet is for, or nil. The layout
+// is that of RFC 8999: the ID follows the first byte, or in a long header the
+// version and the ID's length.
+func (s *socket) routeOf(packet []byte) *route {
+	start := 1
+	if len(packet) > 0 && packet[0]&0x80 != 0 {
+		start = 6
+	}
+	if len(packet) < start+len(connectionID{}) {
+		return nil
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.routes[connectionID(packet[start:])]
+}
