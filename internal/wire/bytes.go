@@ -1,0 +1,137 @@
+// Package wire is the format of what bots and server send each other, as
+// docs/protocol.md gives it. It knows nothing of QUIC or of what a message causes.
+package wire
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"time"
+
+	"simulate.example/simulate/world"
+)
+
+// Version is the protocol's version, which both ends must share.
+const Version = 1
+
+// MaxDatagram is the largest payload that fits any QUIC path.
+const MaxDatagram = 1100
+
+// The first byte of a datagram.
+const (
+	kindInput    = 1
+	kindSnapshot = 2
+)
+
+// ErrMalformed is any message that breaks the format.
+var ErrMalformed = errors.New("malformed message")
+
+// Size returns the bytes that one value of each field takes.
+func Size(fields []world.Field) int {
+	var scratch [8]byte
+	size := 0
+	for _, field := range fields {
+		size += len(appendValue(scratch[:0], field.Type, 0))
+	}
+	return size
+}
+
+// appendValue writes a value that is already rounded to its type.
+func appendValue(to []byte, t world.Type, value float64) []byte {
+	switch t {
+	case world.F32:
+		return binary.LittleEndian.AppendUint32(to, math.Float32bits(float32(value)))
+	case world.F64:
+		return binary.LittleEndian.AppendUint64(to, math.Float64bits(value))
+	case world.U8, world.I8:
+		return append(to, byte(int64(value)))
+	case world.U16, world.I16:
+		return binary.LittleEndian.AppendUint16(to, uint16(int64(value)))
+	default:
+		return binary.LittleEndian.AppendUint32(to, uint32(int64(value)))
+	}
+}
+
+func appendCount(to []byte, count int64) []byte { return binary.AppendUvarint(to, uint64(count)) }
+
+func appendMicros(to []byte, d time.Duration) []byte {
+	return binary.AppendVarint(to, d.Round(time.Microsecond).Microseconds())
+}
+
+// reader consumes bytes. After its first failure every read gives zero.
+type reader struct {
+	rest   []byte
+	failed bool
+}
+
+var zeros [8]byte
+
+func (r *reader) fail() { r.rest, r.failed = nil, true }
+
+func (r *reader) err() error {
+	if r.failed {
+		return ErrMalformed
+	}
+	return nil
+}
+
+// take returns the next n bytes, or 8 zeros if there are too few.
+func (r *reader) take(n int) []byte {
+	if len(r.rest) < n {
+		r.fail()
+		return zeros[:]
+	}
+	taken := r.rest[:n]
+	r.rest = r.rest[n:]
+	return taken
+}
+
+func (r *reader) byte() byte { return r.take(1)[0] }
+
+func (r *reader) uvarint() uint64 {
+	value, n := binary.Uvarint(r.rest)
+	if n <= 0 {
+		r.fail()
+		return 0
+	}
+	r.rest = r.rest[n:]
+	return value
+}
+
+// maxCount keeps sums of counts and times from overflowing, and is exact as a float.
+const maxCount = 1 << 50
+
+func (r *reader) count() int64 {
+	value := r.uvarint()
+	if value > maxCount {
+		r.fail()
+		return 0
+	}
+	return int64(value)
+}
+
+func (r *reader) micros() time.Duration {
+	zigzag := r.count()
+	return time.Duration(zigzag>>1^-(zigzag&1)) * time.Microsecond
+}
+
+func (r *reader) value(t world.Type) float64 {
+	switch t {
+	case world.F32:
+		return float64(math.Float32frombits(binary.LittleEndian.Uint32(r.take(4))))
+	case world.F64:
+		return math.Float64frombits(binary.LittleEndian.Uint64(r.take(8)))
+	case world.U8:
+		return float64(r.byte())
+	case world.I8:
+		return float64(int8(r.byte()))
+	case world.U16:
+		return float64(binary.LittleEndian.Uint16(r.take(2)))
+	case world.I16:
+		return float64(int16(binary.LittleEndian.Uint16(r.take(2))))
+	case world.U32:
+		return float64(binary.LittleEndian.Uint32(r.take(4)))
+	default:
+		return float64(int32(binary.LittleEndian.Uint32(r.take(4))))
+	}
+}

@@ -1,0 +1,185 @@
+package wire
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"time"
+
+	"simulate.example/simulate/internal/layout"
+)
+
+// Header opens a snapshot datagram. Times are on the server's clock.
+type Header struct {
+	// Complete says that every body in view that is not listed is unchanged.
+	Complete bool
+	// Sequence counts this client's snapshots from 1.
+	Sequence int64
+	Step     int64
+	// Due is the step's deadline, and Sent when the snapshot was packed.
+	Due, Sent time.Duration
+	// Echo is the highest sequence among the client's datagrams, or 0, and
+	// EchoArrived when that one came.
+	Echo        int64
+	EchoArrived time.Duration
+	// Running totals: datagrams received from the client, steps that wanted its
+	// input, and those that had none in time.
+	Received, InputsDue, InputsLate int64
+}
+
+// MaxHeader bounds an encoded Header.
+const MaxHeader = 2 + 9*8
+
+// MaxID is the longest id of a row, in bytes.
+const MaxID = 255
+
+// Append encodes the header.
+func (h *Header) Append(to []byte) []byte {
+	to = append(to, kindSnapshot, 0)
+	if h.Complete {
+		to[len(to)-1] = 1
+	}
+	to = appendCount(appendCount(to, h.Sequence), h.Step)
+	to = appendMicros(appendMicros(to, h.Due), h.Sent-h.Due)
+	to = appendMicros(appendCount(to, h.Echo), h.EchoArrived-h.Due)
+	return appendCount(appendCount(appendCount(to, h.Received), h.InputsDue), h.InputsLate)
+}
+
+// MarkIncomplete clears the Complete flag of an encoded snapshot.
+func MarkIncomplete(snapshot []byte) { snapshot[1] = 0 }
+
+// Decode reads a snapshot's header and returns the entries that follow it.
+func (h *Header) Decode(payload []byte) (entries []byte, err error) {
+	r := reader{rest: payload}
+	if len(payload) > MaxDatagram || r.byte() != kindSnapshot {
+		return nil, ErrMalformed
+	}
+	h.Complete = r.byte()&1 == 1
+	h.Sequence, h.Step, h.Due = r.count(), r.count(), r.micros()
+	h.Sent = h.Due + r.micros()
+	h.Echo = r.count()
+	h.EchoArrived = h.Due + r.micros()
+	h.Received, h.InputsDue, h.InputsLate = r.count(), r.count(), r.count()
+	return r.rest, r.err()
+}
+
+// What an entry does, in the low two bits of its first varint.
+const (
+	opUpdate = iota
+	opEnter
+	opEnterOwn
+	opGone
+)
+
+func appendOp(to []byte, serial uint32, op uint64) []byte {
+	return binary.AppendUvarint(to, uint64(serial)<<2|op)
+}
+
+// AppendEnter encodes a whole row, for a client that may not know it yet.
+func AppendEnter(to []byte, serial uint32, own bool, collection *layout.Collection, id string, row []float64) []byte {
+	op := uint64(opEnter)
+	if own {
+		op = opEnterOwn
+	}
+	to = append(appendOp(to, serial, op), byte(collection.Index), byte(len(id)))
+	to = append(to, id...)
+	for i, field := range collection.Fields {
+		to = appendValue(to, field.Type, row[i])
+	}
+	return to
+}
+
+// AppendUpdate encodes the fields of a row whose bits are set in changed.
+func AppendUpdate(to []byte, serial uint32, collection *layout.Collection, changed uint64, row []float64) []byte {
+	to = binary.AppendUvarint(appendOp(to, serial, opUpdate), changed)
+	for ; changed != 0; changed &= changed - 1 {
+		i := bits.TrailingZeros64(changed)
+		to = appendValue(to, collection.Fields[i].Type, row[i])
+	}
+	return to
+}
+
+// AppendGone encodes that a row was removed or left the view.
+func AppendGone(to []byte, serial uint32) []byte { return appendOp(to, serial, opGone) }
+
+// Row is a client's copy of one row.
+type Row struct {
+	Serial     uint32
+	Own        bool
+	Collection *layout.Collection
+	ID         string
+	Values     []float64
+}
+
+// Mirror is a client's copy of the rows in its view. Snapshots must be applied
+// in rising order, though any may be missing.
+type Mirror struct {
+	// Listed and Gone are what the last snapshot carried.
+	Listed []*Row
+	Gone   []uint32
+
+	schema *layout.Schema
+	rows   map[uint32]*Row
+}
+
+// NewMirror returns an empty view.
+func NewMirror(schema *layout.Schema) *Mirror {
+	return &Mirror{schema: schema, rows: map[uint32]*Row{}}
+}
+
+// Len is the number of rows in view.
+func (m *Mirror) Len() int { return len(m.rows) }
+
+// Apply reads a snapshot's entries. After an error the mirror is of no use.
+func (m *Mirror) Apply(entries []byte) error {
+	m.Listed, m.Gone = m.Listed[:0], m.Gone[:0]
+	r := reader{rest: entries}
+	for len(r.rest) > 0 {
+		head := r.uvarint()
+		if head>>34 != 0 {
+			return ErrMalformed
+		}
+		switch serial, op := uint32(head>>2), head&3; op {
+		case opGone:
+			delete(m.rows, serial)
+			m.Gone = append(m.Gone, serial)
+		case opUpdate:
+			m.read(&r, m.rows[serial], r.uvarint())
+		default:
+			if row := m.enter(&r, serial, op == opEnterOwn); row != nil {
+				m.read(&r, row, 1<<len(row.Values)-1)
+			}
+		}
+	}
+	return r.err()
+}
+
+func (m *Mirror) enter(r *reader, serial uint32, own bool) *Row {
+	index := int(r.byte())
+	id := r.take(int(r.byte()))
+	if r.failed || index >= len(m.schema.Collections) {
+		r.fail()
+		return nil
+	}
+	collection, row := m.schema.Collections[index], m.rows[serial]
+	if row == nil {
+		row = &Row{serial, own, collection, string(id), make([]float64, len(collection.Fields))}
+		m.rows[serial] = row
+	}
+	if row.Collection != collection || own && !collection.Owned {
+		r.fail()
+		return nil
+	}
+	return row
+}
+
+func (m *Mirror) read(r *reader, row *Row, changed uint64) {
+	if row == nil || bits.Len64(changed) > len(row.Values) {
+		r.fail()
+		return
+	}
+	for ; changed != 0; changed &= changed - 1 {
+		i := bits.TrailingZeros64(changed)
+		row.Values[i] = r.value(row.Collection.Fields[i].Type)
+	}
+	m.Listed = append(m.Listed, row)
+}

@@ -1,0 +1,214 @@
+package predict
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/world"
+)
+
+// body is one row in view. In a client's world it is predicted or a proxy.
+type body struct {
+	serial     uint32
+	collection *layout.Collection
+	id         string
+	own        bool
+	// row is the server's, as of the step currentAt. It was last listed at listedAt.
+	row                 []float64
+	currentAt, listedAt int64
+	trail               trail
+
+	slot    int // -1 outside the world
+	created []float64
+
+	predicted bool
+	history   ring[moment]
+	// fresh says that the body has no history before the unsettled rebase.
+	fresh bool
+	// shownAt is the present position before that rebase.
+	shownAt world.Vec3
+	// offset is what smoothing adds on screen.
+	offset world.Vec3
+	// misprediction is 1 + its index among the unsettled ones, or 0.
+	misprediction int
+
+	pin engine.Pin
+	// bornAt and goneAt are journal positions.
+	bornAt, goneAt int64
+}
+
+// position is the server's.
+func (b *body) position() world.Vec3 {
+	var at [3]float64
+	for _, binding := range b.collection.Bindings {
+		if binding.Entry > layout.Z {
+			break
+		}
+		at[binding.Entry] = b.row[binding.Field]
+	}
+	return world.Vec3{X: at[0], Y: at[1], Z: at[2]}
+}
+
+// update takes in the rows that are already in view, and sets aside new ones.
+func (p *Predictor) update(snapshot *Snapshot) {
+	p.entering = p.entering[:0]
+	for i := range snapshot.Rows {
+		row := &snapshot.Rows[i]
+		if at := layout.Vector(row.Values).NonFinite(); at >= 0 && p.fault == nil {
+			p.fault = nonFiniteRow(snapshot.Step, p.Schema.Collections[row.Collection], row, at)
+		}
+		if b := p.bySerial[row.Serial]; b != nil {
+			copy(b.row, row.Values)
+			b.listedAt = p.latest
+		} else {
+			p.entering = append(p.entering, row)
+		}
+	}
+	for _, b := range p.inView {
+		if b.listedAt == p.latest || snapshot.Complete {
+			p.confirm(b)
+		}
+	}
+	for _, serial := range snapshot.Gone {
+		if b := p.bySerial[serial]; b != nil {
+			b.currentAt = 0
+		}
+	}
+}
+
+func nonFiniteRow(step int64, collection *layout.Collection, row *Row, field int) error {
+	name, body := collection.Fields[field].Name, engine.BodyName(collection.Name, row.ID)
+	return &engine.Fault{
+		Kind: engine.NonFinite, Step: step, Body: body, Field: name,
+		Message: "the server sent a " + name + " for " + body + " that is not a finite number",
+	}
+}
+
+// confirm notes that a body's row holds for the latest snapshot.
+func (p *Predictor) confirm(b *body) {
+	b.currentAt = p.latest
+	if p.Trails || p.Proxies != "latest" {
+		b.trail.add(p.latest, b.position(), p.latest-int64(p.Tuning.RenderLagTicks))
+	}
+}
+
+// regroup adds and removes bodies, and reports whether the predicted ones changed.
+func (p *Predictor) regroup(gone []uint32) (changed bool) {
+	// The server's creation order, as far as a client can follow it; its own bodies first for the cap.
+	slices.SortFunc(p.entering, func(a, b *Row) int { return cmp.Compare(a.Serial, b.Serial) })
+	room := p.Tuning.MaxPredictedBodies - len(p.predicted)
+	for _, row := range p.entering {
+		if row.Own {
+			room--
+		}
+	}
+	for _, row := range p.entering {
+		if p.bySerial[row.Serial] != nil {
+			continue
+		}
+		predicted := row.Own
+		if !row.Own && room > 0 && p.Schema.Collections[row.Collection].Predicted {
+			predicted, room = true, room-1
+		}
+		changed = p.enter(row, predicted).predicted || changed
+	}
+	for _, serial := range gone {
+		if b := p.bySerial[serial]; b != nil {
+			changed = changed || b.predicted
+			p.leave(b)
+		}
+	}
+	return p.promoteNearest() || changed
+}
+
+func (p *Predictor) enter(row *Row, predicted bool) *body {
+	b := &body{
+		serial: row.Serial, collection: p.Schema.Collections[row.Collection], id: row.ID, own: row.Own,
+		row: slices.Clone(row.Values), listedAt: p.latest, slot: -1,
+	}
+	p.confirm(b)
+	p.bySerial[b.serial], p.inView = b, append(p.inView, b)
+	if p.World == nil || !b.collection.Physical() {
+		return b
+	}
+	if last := len(p.freeSlots) - 1; last >= 0 {
+		b.slot, p.freeSlots = p.freeSlots[last], p.freeSlots[:last]
+	} else {
+		b.slot, p.slots = p.slots, p.slots+1
+	}
+	b.created, b.pin.Vector = slices.Clone(b.row), b.collection.NewVector(b.row)
+	b.bornAt, b.goneAt = p.journal.mark(), math.MaxInt64
+	p.World.Create(b.slot, b.collection, b.id, b.row)
+	if predicted {
+		b.predicted, b.fresh, p.predicted = true, true, append(p.predicted, b)
+	}
+	return b
+}
+
+func (p *Predictor) leave(b *body) {
+	isLeaver := func(other *body) bool { return other == b }
+	delete(p.bySerial, b.serial)
+	p.inView, p.predicted = slices.DeleteFunc(p.inView, isLeaver), slices.DeleteFunc(p.predicted, isLeaver)
+	if b.slot < 0 {
+		return
+	}
+	p.World.Remove(b.slot)
+	p.freeSlots = append(p.freeSlots, b.slot)
+	if b.misprediction > 0 {
+		// No replay will show its jump: it leaves the prediction where it stood.
+		m := &p.mispredictions[b.misprediction-1]
+		m.Jump = m.Distance
+	}
+	if b.goneAt = p.journal.mark(); p.Witness != nil && !b.predicted {
+		p.departed = append(p.departed, b)
+	}
+}
+
+// promoteNearest gives the nearest proxy of a predicted collection a place under
+// the cap: a free one, or that of a body over twice as far away.
+func (p *Predictor) promoteNearest() bool {
+	own := p.firstOwn()
+	if own == nil || p.World == nil {
+		return false
+	}
+	var nearest, farthest *body
+	near, far := math.Inf(1), 0.0
+	for _, b := range p.inView {
+		if b.own || b.slot < 0 || !b.collection.Predicted {
+			continue
+		}
+		distance := layout.Distance(own.position(), b.position())
+		if b.predicted && distance > far {
+			farthest, far = b, distance
+		} else if !b.predicted && b.currentAt == p.latest && distance < near {
+			nearest, near = b, distance
+		}
+	}
+	full := len(p.predicted) >= p.Tuning.MaxPredictedBodies
+	if nearest == nil || full && far <= 2*near {
+		return false
+	}
+	if full {
+		p.recreate(farthest, false)
+	}
+	p.recreate(nearest, true)
+	return true
+}
+
+func (p *Predictor) recreate(b *body, predicted bool) {
+	p.leave(b)
+	p.enter(&Row{Serial: b.serial, Collection: b.collection.Index, ID: b.id, Values: b.row}, predicted)
+}
+
+// firstOwn returns the client's first own row that has a body, or nil.
+func (p *Predictor) firstOwn() *body {
+	for _, b := range p.inView {
+		if b.own && b.collection.Physical() {
+			return b
+		}
+	}
+	return nil
+}

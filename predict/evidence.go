@@ -1,0 +1,131 @@
+package predict
+
+import (
+	"cmp"
+	"slices"
+
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/evidence"
+)
+
+// journal is an undo log of the proxies' pins. Walking it back gives the pins
+// that any recent step ran with, for far less than a copy per step.
+type journal struct {
+	changes []change
+	// start is the position of changes[0].
+	start int64
+}
+
+// change is the value that one number of a pin had before.
+type change struct {
+	serial uint32
+	entry  int32
+	old    float64
+}
+
+func (j *journal) position() int64 { return j.start + int64(len(j.changes)) }
+
+// mark returns a position that is later than that of every step run so far.
+func (j *journal) mark() int64 {
+	j.changes = append(j.changes, change{entry: -1})
+	return j.position()
+}
+
+// forget lets go of the changes before a position.
+func (j *journal) forget(position int64) {
+	if stale := int(position - j.start); stale > len(j.changes)/2 {
+		j.changes, j.start = j.changes[:copy(j.changes, j.changes[stale:])], position
+	}
+}
+
+// swapPinEntry sets one number of a pin: the vector's, then drift, From and Span.
+func swapPinEntry(pin *engine.Pin, entry int, value float64) (old float64) {
+	if entry < len(pin.Vector) {
+		old, pin.Vector[entry] = pin.Vector[entry], value
+		return old
+	}
+	switch entry - len(pin.Vector) {
+	case 0:
+		old, pin.Drift.X = pin.Drift.X, value
+	case 1:
+		old, pin.Drift.Y = pin.Drift.Y, value
+	case 2:
+		old, pin.Drift.Z = pin.Drift.Z, value
+	case 3:
+		old, pin.From = float64(pin.From), int64(value)
+	default:
+		old, pin.Span = float64(pin.Span), int64(value)
+	}
+	return old
+}
+
+// evidence copies out everything that went into the subject's misprediction.
+func (p *Predictor) evidence() *evidence.Case {
+	c := &evidence.Case{
+		From: p.oldest(), Step: p.latest, Whole: p.oldest() == p.anchor,
+		Timestep: p.Tuning.Timestep, Row: slices.Clone(p.subject.row), Distance: p.subjectDistance,
+	}
+	for step := c.From; step <= min(c.Step+1, p.present); step++ {
+		record := p.steps.at(step)
+		c.Inputs, c.SentLate = append(c.Inputs, slices.Clone(record.input)), append(c.SentLate, record.sentLate)
+	}
+	first, last := p.steps.at(c.From+1).journalAt, p.steps.at(c.Step).journalAt
+	bodies := slices.DeleteFunc(slices.Concat(p.inView, p.departed), func(b *body) bool {
+		return b.slot < 0 || b.bornAt > last || b.goneAt <= first
+	})
+	slices.SortFunc(bodies, func(a, b *body) int { return cmp.Compare(a.bornAt, b.bornAt) })
+	c.Subject = slices.Index(bodies, p.subject)
+	c.Bodies = make([]evidence.Body, len(bodies))
+	for i, b := range bodies {
+		told := &c.Bodies[i]
+		*told = evidence.Body{Serial: b.serial, Collection: b.collection.Index, ID: b.id, Own: b.own, Created: b.created}
+		for step := c.From; b.predicted && step <= c.Step; step++ {
+			m := b.history.at(step)
+			told.Vectors, told.Rows = append(told.Vectors, slices.Clone(m.vector)), append(told.Rows, slices.Clone(m.row))
+		}
+	}
+	p.recallPins(c, bodies)
+	return c
+}
+
+// recallPins fills in each proxy's pin for each step, undoing from the newest back.
+func (p *Predictor) recallPins(c *evidence.Case, bodies []*body) {
+	pins := make([]*engine.Pin, len(bodies))
+	private := make([]bool, len(bodies)) // pins[i] is a copy that no step holds yet
+	bySerial := make(map[uint32][]int, len(bodies))
+	for i, b := range bodies {
+		if !b.predicted {
+			pins[i], private[i] = clonePin(&b.pin), true
+			c.Bodies[i].Pins = make([]*engine.Pin, c.Steps()+1)
+			bySerial[b.serial] = append(bySerial[b.serial], i)
+		}
+	}
+	position := p.journal.position()
+	for step := c.Step; step > c.From; step-- {
+		ranAt := p.steps.at(step).journalAt
+		for ; position > ranAt; position-- {
+			undo := p.journal.changes[position-1-p.journal.start]
+			// A row that left and came back is two bodies with one serial.
+			for _, i := range bySerial[undo.serial] {
+				if undo.entry < 0 || position <= bodies[i].bornAt || position >= bodies[i].goneAt {
+					continue
+				}
+				if !private[i] {
+					pins[i], private[i] = clonePin(pins[i]), true
+				}
+				swapPinEntry(pins[i], int(undo.entry), undo.old)
+			}
+		}
+		for i, b := range bodies {
+			if !b.predicted && b.bornAt <= ranAt && ranAt < b.goneAt {
+				c.Bodies[i].Pins[step-c.From], private[i] = pins[i], false
+			}
+		}
+	}
+}
+
+func clonePin(pin *engine.Pin) *engine.Pin {
+	clone := *pin
+	clone.Vector = slices.Clone(pin.Vector)
+	return &clone
+}

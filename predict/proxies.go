@@ -1,0 +1,59 @@
+package predict
+
+import (
+	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/world"
+)
+
+// maxExtrapolation is the most steps that a proxy runs on without news.
+const maxExtrapolation = 60
+
+// placeProxies tells the world where each proxy stands from now on.
+func (p *Predictor) placeProxies() {
+	moving := p.Proxies != "latest"
+	for _, b := range p.inView {
+		if b.slot < 0 || b.predicted || b.listedAt != p.latest && (!moving || b.currentAt != p.latest) {
+			continue
+		}
+		for _, binding := range b.collection.Bindings {
+			p.setPin(b, binding.Entry, b.row[binding.Field])
+		}
+		switch p.Proxies {
+		case "interpolated":
+			lag := int64(p.Tuning.RenderLagTicks)
+			start := b.trail.at(p.latest - lag)
+			p.setMotion(b, start, scale(subtract(b.position(), start), 1/float64(max(1, lag))), p.present+1, lag)
+		case "extrapolated":
+			p.setMotion(b, b.position(), p.stride(b), p.latest+1, maxExtrapolation)
+		}
+		p.World.Pin(b.slot, &b.pin)
+	}
+}
+
+// stride is how far a body moves in one step: by its velocity if the schema
+// maps one, else as it last moved.
+func (p *Predictor) stride(b *body) world.Vec3 {
+	for _, binding := range b.collection.Bindings {
+		if binding.Entry >= layout.VX && binding.Entry <= layout.VZ {
+			v := b.pin.Vector
+			return scale(world.Vec3{X: v[layout.VX], Y: v[layout.VY], Z: v[layout.VZ]}, p.Tuning.Timestep)
+		}
+	}
+	return subtract(b.position(), b.trail.at(p.latest-1))
+}
+
+func (p *Predictor) setMotion(b *body, start, drift world.Vec3, from, span int64) {
+	for axis, value := range [...]float64{start.X, start.Y, start.Z} {
+		p.setPin(b, axis, value)
+	}
+	for i, value := range [...]float64{drift.X, drift.Y, drift.Z, float64(from), float64(span)} {
+		p.setPin(b, len(b.pin.Vector)+i, value)
+	}
+}
+
+// setPin changes one number of a proxy's pin, so that a case can undo it.
+func (p *Predictor) setPin(b *body, entry int, value float64) {
+	if old := swapPinEntry(&b.pin, entry, value); old != value && p.Witness != nil {
+		p.journal.changes = append(p.journal.changes, change{b.serial, int32(entry), old})
+	}
+}

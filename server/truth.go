@@ -1,0 +1,146 @@
+package server
+
+import (
+	"cmp"
+	"slices"
+
+	"simulate.example/simulate/internal/evidence"
+	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/nearest"
+)
+
+// truthSteps covers the longest case and the time it takes a bot to ask about it.
+const truthSteps = evidence.MaxSpan + 72
+
+// truthRing keeps every body's last steps, unrounded. The oldest is overwritten.
+type truthRing struct {
+	steps [truthSteps]truthStep
+	// born is the highest serial that has been kept.
+	born uint32
+}
+
+type truthStep struct {
+	step   int64
+	bodies []truthBody // in creation order
+	values []float64
+}
+
+// truthBody locates a body's After, Applied and perhaps Before in its step's values.
+type truthBody struct {
+	collection                  *layout.Collection
+	id                          string
+	serial, offset              uint32
+	written, missed, overridden bool
+}
+
+func (s *Server) keepTruth(r *hostedRoom) error {
+	if s.config.Game.Scenario.Diagnosis.Off {
+		return nil
+	}
+	kept := &r.truth.steps[s.schedule.step%truthSteps]
+	kept.step, kept.bodies, kept.values = s.schedule.step, kept.bodies[:0], kept.values[:0]
+	for _, e := range r.Entities() {
+		if e.Slot < 0 {
+			continue
+		}
+		owner := s.clients[e.Player]
+		body := truthBody{
+			collection: e.Layout, id: e.Name, serial: e.Serial, offset: uint32(len(kept.values)),
+			written: e.Written || e.Serial > r.truth.born, missed: owner != nil && owner.missed, overridden: e.Overridden,
+		}
+		r.truth.born = max(r.truth.born, e.Serial)
+		kept.bodies = append(kept.bodies, body)
+		kept.values = append(append(kept.values, e.After...), e.Applied...)
+		if body.written {
+			kept.values = append(kept.values, e.Before...)
+		}
+	}
+	return nil
+}
+
+// Truth returns a copy of what happened in the requested steps that are still kept.
+func (s *Server) Truth(request evidence.Request) *evidence.Truth {
+	truth := &evidence.Truth{From: request.From, Everyone: true}
+	c := s.clients[request.Player]
+	if c == nil || c.room == nil || len(request.Serials) == 0 {
+		return truth
+	}
+	var steps []*truthStep
+	for step := max(request.From, s.schedule.step-truthSteps+1, 1); step <= min(request.To, s.schedule.step); step++ {
+		if kept := &c.room.truth.steps[step%truthSteps]; kept.step == step {
+			steps = append(steps, kept)
+		}
+	}
+	if len(steps) == 0 {
+		return truth
+	}
+	serials := neighbours(steps, request)
+	truth.From = steps[0].step
+	for _, step := range steps {
+		facts := step.facts(serials)
+		truth.Steps = append(truth.Steps, facts)
+		truth.Everyone = truth.Everyone && len(facts) == len(step.bodies)
+	}
+	return truth
+}
+
+// neighbours returns the serials that a request covers, in rising order.
+func neighbours(steps []*truthStep, request evidence.Request) []uint32 {
+	serials := slices.Clone(request.Serials)
+	var hits []nearest.Hit
+	for _, step := range steps {
+		subject := step.find(request.Serials[0])
+		if subject == nil || request.Nearest <= 0 || len(serials) > evidence.MaxNearest {
+			continue
+		}
+		center := step.after(subject).Position()
+		hits = hits[:0]
+		for i := range step.bodies {
+			hits = append(hits, nearest.Hit{Squared: layout.DistanceSquared(center, step.after(&step.bodies[i]).Position()), Index: i})
+		}
+		count := min(min(request.Nearest, evidence.MaxNearest)+1, len(hits))
+		nearest.Select(hits, count-1)
+		for _, hit := range hits[:count] {
+			serials = append(serials, step.bodies[hit.Index].serial)
+		}
+		slices.Sort(serials)
+		serials = slices.Compact(serials)
+	}
+	slices.Sort(serials)
+	return slices.Compact(serials)
+}
+
+func (t *truthStep) find(serial uint32) *truthBody {
+	i, found := slices.BinarySearchFunc(t.bodies, serial, func(b truthBody, serial uint32) int { return cmp.Compare(b.serial, serial) })
+	if !found {
+		return nil
+	}
+	return &t.bodies[i]
+}
+
+func (t *truthStep) after(b *truthBody) layout.Vector { return t.values[b.offset:] }
+
+func (t *truthStep) facts(serials []uint32) []evidence.Fact {
+	facts := make([]evidence.Fact, 0, len(serials))
+	for _, serial := range serials {
+		b := t.find(serial)
+		if b == nil {
+			continue
+		}
+		width, fields := b.collection.Width(), len(b.collection.Fields)
+		size := width + fields
+		if b.written {
+			size += width
+		}
+		values := slices.Clone(t.values[b.offset:][:size])
+		fact := evidence.Fact{
+			Serial: serial, Collection: b.collection.Index, ID: b.id, Missed: b.missed, Overridden: b.overridden,
+			After: values[:width], Applied: values[width : width+fields],
+		}
+		if b.written {
+			fact.Before = values[width+fields:]
+		}
+		facts = append(facts, fact)
+	}
+	return facts
+}
