@@ -129,3 +129,6 @@ func (g *Game) scheduleEvents() {
 	slices.SortStableFunc(kept, func(a, b scenarios.Event) int { return cmp.Compare(a.At, b.At) })
 	s.Events = kept
 }
+
+// Epsilon is the tolerance of the bots that are in no cohort, even when there are none.
+func (g *Game) Epsilon() world.Epsilon { return g.tuning(g.Scenario.Prediction).Epsilon }

@@ -1,0 +1,64 @@
+package check
+
+import (
+	"fmt"
+
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/report"
+)
+
+// The kinds of finding, beside those of an [engine.Fault].
+const (
+	random           = "random"
+	clock            = "clock"
+	sharedState      = "shared-state"
+	nondeterministic = "nondeterministic"
+	hiddenState      = "hidden-state"
+	orderSensitive   = "order-sensitive"
+	serverOnly       = "server-only"
+	unfilledPose     = "unfilled-pose"
+	hashChanged      = "hash-changed"
+)
+
+var kinds = map[string]struct {
+	stops bool
+	fix   string
+}{
+	random:           {true, "Draw from a generator whose seed is a state field, or move the draw into room code."},
+	clock:            {true, "Use only the dt that step is given, and keep timers in state fields."},
+	sharedState:      {true, "Keep everything that changes on the object that the factory returns, not at module or package level."},
+	nondeterministic: {true, "Look for unseeded randomness, a clock, iteration over a hash map, threads, or a package-level variable that changes."},
+	engine.NonFinite: {true, "Guard divisions and normalisations against zero. If a row cannot start with zeros, give it `spawn` values."},
+	engine.Crash:     {true, "Mend the world so that it takes any input that the scenario's behaviors give, and rows with their `spawn` values."},
+	engine.Hang:      {true, "Give the loop or the wait a bound."},
+	hiddenState:      {false, "Declare what the world carries between steps under `state`, and move it in the state hooks; or work it out from the pose at the start of each step."},
+	orderSensitive:   {false, "Visit bodies in order of id, or work out all contacts before moving any body. A client creates bodies as they come into view."},
+	serverOnly:       {false, "Apply the same forces on both sides. Put what the client must know in the schema or in `params`."},
+	unfilledPose:     {false, "Set all 13 channels in readPose. The buffer is reused, so a skipped channel keeps another body's number."},
+	hashChanged:      {false, "If the simulation was meant to change, put the new hash in check.hash."},
+}
+
+// FromFault describes a world that could not go on.
+func FromFault(fault *engine.Fault) report.Finding {
+	f := report.Finding{
+		Kind: fault.Kind, Message: fault.Message, Stack: fault.Stack,
+		Body: fault.Body, Field: fault.Field, Stops: true, Fix: kinds[fault.Kind].fix,
+	}
+	if fault.Location != "" {
+		f.Location = &fault.Location
+	}
+	if fault.Step != 0 {
+		f.Step = &fault.Step
+	}
+	return f
+}
+
+// add reports a finding, at a difference if there is one, and returns it to be amended.
+func (c *checker) add(kind string, at *difference, format string, args ...any) *report.Finding {
+	f := report.Finding{Kind: kind, Message: fmt.Sprintf(format, args...), Stops: kinds[kind].stops, Fix: kinds[kind].fix}
+	if at != nil {
+		f.Step, f.Body, f.Field = new(int64(at.step)), at.bodyName(), at.field()
+	}
+	c.result.Findings = append(c.result.Findings, f)
+	return &c.result.Findings[len(c.result.Findings)-1]
+}

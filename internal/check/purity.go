@@ -1,0 +1,184 @@
+package check
+
+import (
+	"slices"
+	"time"
+
+	"simulate.example/simulate/world"
+)
+
+// mostRepeats is enough for two entries of a Go map, which keep their order 7 times in 8.
+const mostRepeats = 48
+
+// pure runs the trials that are judged bit for bit, and reports the first that fails.
+func (c *checker) pure() bool {
+	// A module may draw a number once, as it loads. Only another process shows that.
+	if c.foreign() {
+		if d := c.inNewProcess(c.replayRecording); d != nil {
+			c.blame(d, nondeterministic, "in another process")
+			return false
+		}
+	}
+	if d := c.repeat(c.session); d != nil {
+		c.blameRepeat(d)
+	} else if d := c.interleave(c.session); d != nil {
+		c.blameInterleave(d)
+	} else if d := c.pace(); d != nil {
+		c.blame(d, clock, "when real time passed between steps")
+	} else {
+		return c.err == nil
+	}
+	return false
+}
+
+// play steps a new build through the start of a scene. Between runs before each step.
+func (s *session) play(sc *scene, side world.Side, steps int, same judge, between func(step int)) {
+	if s.stopped() {
+		return
+	}
+	b := s.start(sc, side)
+	b.expect(0, same)
+	for step := 1; step <= steps && !s.stopped(); step++ {
+		if between != nil {
+			between(step)
+		}
+		b.tick(step, sc.rows[step])
+		b.expect(step, same)
+	}
+	b.close()
+}
+
+// replayRecording makes the very calls that the recording made, so that even a
+// world with shared state gives the same numbers in a new process.
+func (c *checker) replayRecording(s *session) *difference {
+	for _, sc := range c.scenes {
+		s.play(sc, world.Server, sc.steps, exactly, nil)
+	}
+	return s.finish()
+}
+
+// repeat builds the world again and again, one at a time.
+func (c *checker) repeat(s *session) *difference {
+	budget, cost := c.repeatBodySteps, 0
+	if c.foreign() {
+		budget = c.foreignRepeatBodySteps
+	}
+	for _, sc := range c.scenes {
+		cost += len(sc.bodies) * c.length(sc)
+	}
+	for range min(max(budget/cost, 1), mostRepeats) {
+		for _, sc := range c.scenes {
+			s.play(sc, world.Server, c.length(sc), exactly, nil)
+		}
+	}
+	return s.finish()
+}
+
+// interleave steps a build in turn with a decoy that has other places and inputs.
+func (c *checker) interleave(s *session) *difference {
+	driven := c.driven()
+	for i, sc := range driven {
+		other := driven[(i+1)%len(driven)]
+		var decoy *build
+		s.play(sc, world.Server, c.length(sc), exactly, func(step int) {
+			if decoy == nil {
+				decoy = s.start(other, world.Client)
+			}
+			decoy.tick(step, other.rows[1+(step-1)%other.steps])
+		})
+		if decoy != nil {
+			decoy.close()
+		}
+	}
+	return s.finish()
+}
+
+// pace lets real time pass between steps, for clocks too coarse to differ at full speed.
+func (c *checker) pace() *difference {
+	const firstPause, pause = 10, 16 * time.Millisecond
+	for _, sc := range c.driven()[:2] {
+		c.play(sc, world.Server, crowdedSteps, exactly, func(step int) {
+			if step >= firstPause && step < firstPause+c.pauses {
+				c.collect()
+				time.Sleep(pause)
+			}
+		})
+	}
+	return c.finish()
+}
+
+// inNewProcess runs a trial on a host of its own.
+func (c *checker) inNewProcess(trial func(*session) *difference) *difference {
+	if c.err != nil {
+		return nil
+	}
+	host, err := c.game.StartHost()
+	if err != nil {
+		c.err = err
+		return nil
+	}
+	defer host.Close() //nolint:errcheck // any fault has come through Collect
+	s := &session{ctx: c.ctx, host: host, dt: c.dt, beat: c.beat}
+	d := trial(s)
+	c.err = s.err
+	return d
+}
+
+// recurs reports whether new processes that get the same calls go wrong in just
+// the same way. Then the cause is what earlier builds left behind, and not chance.
+func (c *checker) recurs(d *difference, trials ...func(*session) *difference) bool {
+	for range 3 {
+		again := c.inNewProcess(func(s *session) *difference {
+			if c.replayRecording(s) != nil {
+				return nil
+			}
+			for _, trial := range trials {
+				if found := trial(s); found != nil {
+					return found
+				}
+			}
+			return nil
+		})
+		if again == nil || *again != *d {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *checker) blameRepeat(d *difference) {
+	if c.foreign() && c.recurs(d, c.repeat) || !c.foreign() && regular(c.outcomes(d)) {
+		c.add(sharedState, d, "a world depends on those built before it: %v", d)
+	} else {
+		c.blame(d, nondeterministic, "in a second build with the same inputs")
+	}
+}
+
+func (c *checker) blameInterleave(d *difference) {
+	if c.foreign() && c.recurs(d, c.repeat, c.interleave) || !c.foreign() && c.interleave(c.session) != nil && c.interleave(c.session) != nil {
+		c.add(sharedState, d, "a world is affected by another that runs beside it: %v", d)
+	} else {
+		c.blame(d, nondeterministic, "in a second build with the same inputs")
+	}
+}
+
+// outcomes returns the value that differed, in many builds made one after another.
+func (c *checker) outcomes(d *difference) []float64 {
+	var values []float64
+	for range 2 * mostRepeats {
+		b := c.start(d.scene, world.Server)
+		for step := 1; step <= d.step; step++ {
+			b.tick(step, d.scene.rows[step])
+		}
+		f := b.read()
+		b.close()
+		c.collect()
+		values = append(values, f[d.body][d.entry])
+	}
+	// A counter that goes round in just these steps, or has run out, gives one value.
+	// So does a rare chance, but that value is the recorded one.
+	if !slices.ContainsFunc(values, func(v float64) bool { return v != d.want }) {
+		return nil
+	}
+	return values
+}
