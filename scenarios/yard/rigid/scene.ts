@@ -1,0 +1,180 @@
+import { Body, type BodySpec } from './body.js';
+import { RAPIER } from './engine.js';
+import { Joints } from './joints.js';
+import { subtract, ZERO, type Vec3 } from './math.js';
+import { DEFAULT_SETTINGS, interactionGroups, type Settings } from './settings.js';
+import { settle } from './sleep.js';
+
+/** Seconds in the fixed step. */
+export const TIMESTEP = 1 / 60;
+/** Rapier divides a step into this many small ones. */
+const SOLVER_ITERATIONS = 4;
+/** The hits that a query keeps when no `queries` is given. */
+const QUERY_CAP = 64;
+
+/** A world's context fits here as it is. */
+export interface SceneOptions extends Partial<Settings> {
+  /** The point that single-precision physics is centred on. Keep it near the bodies. */
+  origin?: Vec3;
+  queries?: { cap<T>(site: string, matches: T[], center?: Vec3): T[] };
+  metrics?: { count(name: string, amount: number): void; gauge(name: string, value: number): void };
+  /** Default: console.warn. */
+  warn?: (message: string) => void;
+}
+
+const COUNTERS = ['promotions', 'rebuilds', 'ignored_forces'] as const;
+
+/** One rigid-body world. It holds WebAssembly memory until dispose is called. */
+export class Scene {
+  readonly engine: RAPIER.World;
+  readonly joints: Joints;
+  ticks = 0;
+  steps = 0;
+  /** @internal A body jumped, and its colliders have not followed yet. */
+  collidersStale = false;
+
+  readonly #named = new Map<string, Body>();
+  readonly #bodies: Body[] = [];
+  #origin: Vec3;
+  #settings = DEFAULT_SETTINGS;
+
+  constructor(private readonly options: SceneOptions = {}) {
+    this.#origin = { ...(options.origin ?? ZERO) };
+    this.engine = new RAPIER.World(ZERO);
+    this.engine.numSolverIterations = SOLVER_ITERATIONS;
+    this.joints = new Joints(this.engine, this.#named);
+    this.configure(options);
+  }
+
+  /** In creation order. */
+  get bodies(): readonly Body[] {
+    return this.#bodies;
+  }
+  get origin(): Readonly<Vec3> {
+    return this.#origin;
+  }
+  get settings(): Readonly<Settings> {
+    return this.#settings;
+  }
+
+  add(spec: BodySpec): Body {
+    if (this.#named.has(spec.name)) throw new Error(`the scene already has a body named ${spec.name}`);
+    if (spec.shapes.length === 0) throw new Error(`${spec.name} needs at least one shape`);
+    const body = new Body(this, spec);
+    this.#named.set(spec.name, body);
+    this.#bodies.push(body);
+    this.joints.attach(body);
+    return body;
+  }
+
+  remove(body: Body): void {
+    if (this.#named.get(body.name) !== body) return;
+    for (const neighbor of this.joints.neighbors(body)) neighbor.wake();
+    this.joints.detach(body);
+    this.#named.delete(body.name);
+    this.#bodies.splice(this.#bodies.indexOf(body), 1);
+    this.engine.removeRigidBody(body.engine);
+  }
+
+  find(name: string): Body | undefined {
+    return this.#named.get(name);
+  }
+
+  /** Whether the groups of two bodies let them touch. */
+  collides(a: Body, b: Body): boolean {
+    const [first, second] = [a.spec.group ?? 0, b.spec.group ?? 0];
+    const { ignores } = this.#settings;
+    return ((((ignores[first] ?? 0) >> second) | ((ignores[second] ?? 0) >> first)) & 1) === 0;
+  }
+
+  /** Changes the given settings, from the next step on. */
+  configure(changes: Partial<Settings>): void {
+    const before = this.#settings;
+    const { gravity = before.gravity, sleepSpeed = before.sleepSpeed, ignores = before.ignores } = changes;
+    this.#settings = { gravity: { ...gravity }, sleepSpeed, ignores: [...ignores] };
+    if (String(ignores) === String(before.ignores)) return;
+    for (const body of this.#bodies) {
+      const groups = interactionGroups(body.spec.group ?? 0, this.#settings);
+      for (const collider of body.colliders) collider.setCollisionGroups(groups);
+    }
+  }
+
+  /** Opens a tick. Demotion counts ticks, however many steps each one runs. */
+  tick(): void {
+    this.ticks++;
+    for (const body of this.#bodies) body.demoteIfIdle();
+  }
+
+  /** Runs one fixed step. Characters and springs belong in drive, which sees the flushed transforms. */
+  step(dt = TIMESTEP, drive?: () => void): void {
+    for (const body of this.#bodies) body.flush();
+    drive?.();
+    this.#solve(dt);
+    const awake = this.#writeBack();
+    const slept = settle(this, awake, dt);
+    this.options.metrics?.gauge('awake_bodies', awake.length - slept);
+    // So that a count of nothing is reported as 0, and not as unmeasured.
+    for (const name of COUNTERS) this.options.metrics?.count(name, 0);
+    this.steps++;
+  }
+
+  /** Centres the physics on another point. No body moves in the world, or is pushed. */
+  moveOrigin(origin: Vec3): void {
+    this.#origin = { ...origin };
+    for (const body of this.#bodies) body.followOrigin();
+    this.collidersStale = true;
+  }
+
+  dispose(): void {
+    this.engine.free();
+  }
+
+  /** @internal */
+  toLocal(point: Vec3): Vec3 {
+    return subtract(point, this.#origin);
+  }
+
+  /** @internal */
+  refreshColliders(): void {
+    if (this.collidersStale) this.engine.propagateModifiedBodyPositionsToColliders();
+    this.collidersStale = false;
+  }
+
+  /** @internal */
+  cap<T>(site: string, matches: T[], center: Vec3): T[] {
+    return this.options.queries ? this.options.queries.cap(site, matches, center) : matches.slice(0, QUERY_CAP);
+  }
+
+  /** @internal */
+  count(name: (typeof COUNTERS)[number]): void {
+    this.options.metrics?.count(name, 1);
+  }
+
+  /** @internal */
+  warn(message: string): void {
+    (this.options.warn ?? console.warn)(message);
+  }
+
+  #solve(dt: number): void {
+    const { engine } = this;
+    engine.timestep = dt;
+    // World.step would also search every body and joint for new soft bodies, of which there are none.
+    engine.physicsPipeline.step(
+      this.#settings.gravity, engine.integrationParameters, engine.islands, engine.broadPhase, engine.narrowPhase,
+      engine.bodies, engine.colliders, engine.softBodies, engine.impulseJoints, engine.multibodyJoints, engine.ccdSolver,
+    );
+    this.collidersStale = false;
+    for (const body of this.#bodies) body.clearForces();
+  }
+
+  /** Returns the dynamic bodies that are awake. */
+  #writeBack(): Body[] {
+    const active: Body[] = [];
+    this.engine.forEachActiveRigidBody((moved) => active.push(moved.userData as Body));
+    for (const body of active) {
+      if (body.asleep) body.undoFailedSleep();
+      else body.writeBack();
+    }
+    return active.filter((body) => body.motion === 'dynamic');
+  }
+}
