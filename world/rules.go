@@ -10,8 +10,12 @@ import (
 // A tick runs Update, the default systems, Joined and Left, the death checks
 // and the settings; then, in each pass, the inputs, PhysicsUpdate, the physics
 // systems and the step; then transforms, welds, lifetimes, Died and respawns.
+//
+// A call that panics, or outlasts the scenario's callback budget, has failed.
+// Five failures running disable that callback, which fails the run.
 type Rules struct {
-	// Opened runs before the first tick, and again after a wake.
+	// Opened runs before the first tick, and again after a wake. A panic in it
+	// ends the run.
 	Opened func(room Room)
 	// Update runs once per tick, with the seconds since the last one.
 	Update func(room Room, dt float64)
@@ -40,8 +44,10 @@ const (
 
 // System is a named loop over one collection. Its cost is reported by name.
 type System struct {
-	Name       string
-	Phase      Phase
+	Name string
+	// Phase is DefaultPhase if empty.
+	Phase Phase
+	// Collection may be empty, for a system that needs no rows.
 	Collection string
 	// Fields are the columns that Run gets, in this order.
 	Fields []string
@@ -83,10 +89,12 @@ type Room interface {
 	// Step is the number of the last finished step.
 	Step() int64
 	// Rows lists a collection in creation order. Do not keep or change the slice.
+	// Rows may be added and removed while ranging over it.
 	Rows(collection string) []Row
 	// Row finds one row, or returns nil.
 	Row(collection, id string) Row
 	// Add makes a server-owned row from spawn values and then the given ones.
+	// An empty id gets a fresh one.
 	Add(collection, id string, values map[string]float64) Row
 	// Events are those that arrived for this tick. They are gone after it.
 	Events() []Event
@@ -105,20 +113,23 @@ type Row interface {
 	// Owner is the bot number of the player who steers the row, if any.
 	Owner() (player int, owned bool)
 	Get(field string) float64
-	// Set changes a field. On a pose or state field it writes the body. On an
-	// intent of an owned row it overrides the owner's input for the next step.
+	// Set changes a field, rounded to its type. A pose or state field reaches the
+	// body as the next step begins. On an intent of an owned row it overrides the
+	// owner's input for that step. Get and Set panic on a field that the row lacks.
 	Set(field string, value float64)
+	// Pose is where the last step left the body, unrounded, with what was set since.
 	Pose() Pose
 	SetPose(pose Pose)
 	// Body is what the stepper's CreateBody returned, where it can leave
 	// results for the rules to read before the next step.
 	Body() Body
-	// Dead reports whether the row is waiting to respawn.
+	// Dead reports whether the row is waiting to respawn. Its body is still stepped.
 	Dead() bool
 	// SetParent makes the row follow parent at a local position and rotation.
 	// A nil parent frees it.
 	SetParent(parent Row, local Pose)
 	// Weld makes the row follow another from where it stands now.
+	// A nil row, or the other's removal, frees it.
 	Weld(to Row)
 	// SetLifetime removes the row after so much game time.
 	SetLifetime(lifetime time.Duration)

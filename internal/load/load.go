@@ -12,11 +12,12 @@ import (
 	"simulate.example/simulate/internal/suggest"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
+	"simulate.example/simulate/world/arena"
 	"simulate.example/simulate/world/runner"
 )
 
 func builtins() []world.Definition {
-	return []world.Definition{runner.World()}
+	return []world.Definition{arena.World(), runner.World()}
 }
 
 // Game loads a scenario's world. Extra worlds come before built-ins of the same name.
