@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"simulate.example/simulate/internal/figure"
 )
 
 // Threshold is a limit on one figure and, once evaluated, how the run stood against it.
@@ -164,4 +166,25 @@ func (r *Report) unexaminedBeside(route route) float64 {
 		return 0
 	}
 	return float64(corrections.Causes[unexamined])
+}
+
+// ValueText writes the value in the figure's unit, with as many digits as it
+// takes to stay on the right side of the limit.
+func (t Threshold) ValueText() string {
+	route, err := findRoute(t.Path)
+	if t.Value == nil || err != nil {
+		return "not measured"
+	}
+	if route.isFlag() {
+		return strconv.FormatBool(*t.Value != 0)
+	}
+	scale, unit := 1.0, map[string]string{"%": "%", "ms": " ms", "s": " s", "mb": " MB"}[route.unit()]
+	if unit == "%" {
+		scale = 100
+	}
+	text := figure.Number(*t.Value * scale)
+	if *t.Value != t.Limit && text == figure.Number(t.Limit*scale) {
+		text = strconv.FormatFloat(*t.Value*scale, 'g', 10, 64)
+	}
+	return text + unit
 }

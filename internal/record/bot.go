@@ -1,0 +1,75 @@
+package record
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"simulate.example/simulate/report"
+	"simulate.example/simulate/world"
+)
+
+const (
+	worstBots = 20
+	botGroups = 256
+)
+
+// bot is what one bot measured in a span.
+type bot struct {
+	number, cohort int
+	groups         []*group
+
+	own         score
+	maxDistance float64
+	worstStep   int64
+	lateInputs  int64
+	rttSum      time.Duration
+	timed       int64
+
+	position world.Vec3
+	placedAt time.Duration
+	placed   bool
+
+	patience      patience
+	staleSince    time.Duration
+	silent, stale bool
+}
+
+func (r *Recorder) worstBots(s *span) []report.Bot {
+	var worst []report.Bot
+	for _, b := range s.bots {
+		if b.own.count > 0 {
+			worst = append(worst, report.Bot{Bot: b.number, Count: b.own.count, MaxDistance: b.maxDistance})
+		}
+	}
+	worst = keepWorst(worst)
+	for i := range worst {
+		w, b := &worst[i], s.bots[worst[i].Bot]
+		w.Cohort, w.Judged, w.Rate = r.game.Cohorts[b.cohort].Name, b.own.judged, ratio(b.own.count, b.own.judged)
+		w.WorstStep, w.LateInputs, w.RTTMs, w.Causes = b.worstStep, b.lateInputs, ratio(millis(b.rttSum), b.timed), b.own.occurred()
+	}
+	return worst
+}
+
+// keepWorst ranks bots by their count of mispredictions, then by their largest.
+func keepWorst(bots []report.Bot) []report.Bot {
+	slices.SortFunc(bots, func(a, b report.Bot) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(b.MaxDistance, a.MaxDistance), cmp.Compare(a.Bot, b.Bot))
+	})
+	return append([]report.Bot{}, bots[:min(len(bots), worstBots)]...)
+}
+
+// grouping sums mispredictions by bot number, in bounded room.
+type grouping map[int]report.BotGroup
+
+func (g grouping) add(bot int, judged, count int64) {
+	if judged > 0 {
+		n := bot % botGroups
+		g[n] = report.BotGroup{Group: n, Judged: g[n].Judged + judged, Count: g[n].Count + count}
+	}
+}
+
+func (g grouping) sorted() []report.BotGroup {
+	return slices.SortedFunc(maps.Values(g), func(a, b report.BotGroup) int { return cmp.Compare(a.Group, b.Group) })
+}

@@ -1,0 +1,184 @@
+package record
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/report"
+)
+
+// Outcome is how a run ended, if not by reaching its end.
+type Outcome struct {
+	Interrupted bool
+	Fault       *engine.Fault
+	Unreachable error
+}
+
+// Judge makes a report final: it evaluates the thresholds, of which only Text
+// need be set, and decides validity and the verdict. A report with no bots and no
+// mispredictions is a check's, which any finding that is not allowed fails.
+func Judge(rep *report.Report, outcome Outcome) {
+	if phase := rep.Progress.Phase; phase == report.Joining || phase == report.WarmingUp {
+		forgetWarmup(rep)
+	}
+	rep.Format, rep.Progress.Phase = report.Format, report.Done
+	if outcome.Fault != nil {
+		addFault(rep, outcome.Fault)
+	}
+	assess(rep)
+	failed, undecided := thresholdReasons(rep)
+	var starved []string
+	doubts := rep.Validity.Reasons
+	if rep.Validity.Starved {
+		starved, doubts = doubts[:1], doubts[1:]
+	}
+
+	rep.Verdict, rep.Reasons = report.Pass, []string{}
+	for _, ground := range []struct {
+		verdict report.Verdict
+		reasons []string
+	}{
+		{report.Interrupted, interruption(rep, outcome)},
+		{report.WorldFault, worldFaults(rep)},
+		{report.Unreachable, unreachable(rep, outcome)},
+		{report.Inconclusive, starved},
+		{report.Fail, slices.Concat(serverFailures(rep.Tick), failed)},
+		{report.Inconclusive, slices.Concat(doubts, undecided)},
+	} {
+		if rep.Verdict == report.Pass && len(ground.reasons) > 0 {
+			rep.Verdict = ground.verdict
+		}
+		// What follows from a run being cut short, or from starved bots, is not a reason of its own.
+		if ground.verdict == rep.Verdict || rep.Verdict == report.Fail {
+			rep.Reasons = append(rep.Reasons, ground.reasons...)
+		}
+	}
+	fillLists(rep)
+}
+
+// assess is the part of judging that a live view shows too.
+func assess(rep *report.Report) {
+	validate(rep)
+	for i, t := range rep.Thresholds {
+		if parsed, err := report.ParseThreshold(t.Text); err != nil {
+			rep.Thresholds[i] = report.Threshold{Text: t.Text, Outcome: report.Undecided, Reason: err.Error()}
+		} else {
+			rep.Thresholds[i] = rep.Evaluate(parsed)
+		}
+	}
+}
+
+// forgetWarmup removes what a live view shows before measuring begins.
+func forgetWarmup(rep *report.Report) {
+	tick := rep.Tick
+	rep.Tick, rep.Mispredictions, rep.Queries, rep.Network, rep.Cost, rep.Map = nil, nil, nil, nil, nil, nil
+	rep.Counters, rep.Gauges, rep.Cohorts, rep.WorstBots, rep.Timeline, rep.BotGroups, rep.Curves = nil, nil, nil, nil, nil, nil, nil
+	rep.Validity = report.Validity{Doubts: rep.Validity.Doubts}
+	if tick != nil && (tick.Spiral || len(tick.Failures) > 0) {
+		rep.Tick = &report.Tick{Spiral: tick.Spiral, Failures: tick.Failures}
+	}
+}
+
+func addFault(rep *report.Report, fault *engine.Fault) {
+	finding := report.Finding{Kind: fault.Kind, Message: fault.Message, Body: fault.Body, Field: fault.Field, Stack: fault.Stack, Stops: true}
+	if fault.Location != "" {
+		finding.Location = new(fault.Location)
+	}
+	if fault.Step != 0 {
+		finding.Step = new(fault.Step)
+	}
+	// The check's result may be shared with other runs.
+	var check report.Check
+	if rep.Check != nil {
+		check = *rep.Check
+	}
+	if !slices.ContainsFunc(check.Findings, func(f report.Finding) bool { return f.Stops && f.Kind == fault.Kind && f.Message == fault.Message }) {
+		check.Findings = append([]report.Finding{finding}, check.Findings...)
+	}
+	rep.Check = &check
+}
+
+func interruption(rep *report.Report, outcome Outcome) []string {
+	switch {
+	case !outcome.Interrupted:
+		return nil
+	case rep.Progress.MeasuredS == 0:
+		return []string{"stopped before measuring began"}
+	default:
+		return []string{fmt.Sprintf("stopped after %s of %s measured seconds", figure.Number(rep.Progress.MeasuredS), figure.Number(rep.Progress.DurationS))}
+	}
+}
+
+func worldFaults(rep *report.Report) (reasons []string) {
+	if rep.Check == nil {
+		return nil
+	}
+	for _, finding := range rep.Check.Findings {
+		if finding.Stops || rep.Bots.Requested == 0 && rep.Mispredictions == nil && !finding.Allowed {
+			reasons = append(reasons, finding.Kind+": "+finding.Message)
+		}
+	}
+	return reasons
+}
+
+func unreachable(rep *report.Report, outcome Outcome) []string {
+	switch {
+	case outcome.Unreachable != nil:
+		return []string{outcome.Unreachable.Error()}
+	case rep.Bots.Requested > 0 && rep.Bots.Joined == 0:
+		return []string{fmt.Sprintf("none of %s joined%s", figure.Plural(rep.Bots.Requested, "bot"), commonest(rep.Bots.Errors))}
+	default:
+		return nil
+	}
+}
+
+func serverFailures(tick *report.Tick) (reasons []string) {
+	if tick == nil {
+		return nil
+	}
+	if tick.Spiral {
+		reasons = append(reasons, "the server spiralled: its backlog of steps did not shrink for a second")
+	}
+	for _, name := range slices.Sorted(maps.Keys(tick.Failures)) {
+		if failure := tick.Failures[name]; failure.Disabled {
+			reasons = append(reasons, fmt.Sprintf("the callback %s was disabled: %s", name, failure.Message))
+		}
+	}
+	return reasons
+}
+
+func thresholdReasons(rep *report.Report) (failed, undecided []string) {
+	for _, t := range rep.Thresholds {
+		switch t.Outcome {
+		case report.Failed:
+			failed = append(failed, fmt.Sprintf("%s failed: it was %s", t.Text, t.ValueText()))
+		case report.Undecided:
+			undecided = append(undecided, fmt.Sprintf("%s is undecided: %s", t.Text, t.Reason))
+		}
+	}
+	return failed, undecided
+}
+
+// fillLists lets a script range over any list without testing for null.
+func fillLists(rep *report.Report) {
+	fill(&rep.Notes)
+	fill(&rep.Thresholds)
+	fill(&rep.Timeline)
+	fill(&rep.WorstBots)
+	fill(&rep.BotGroups)
+	if rep.Check != nil {
+		check := *rep.Check
+		fill(&check.Findings)
+		fill(&check.Notes)
+		rep.Check = &check
+	}
+}
+
+func fill[T any](list *[]T) {
+	if *list == nil {
+		*list = []T{}
+	}
+}

@@ -1,0 +1,67 @@
+package record
+
+import (
+	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/report"
+)
+
+type network struct {
+	report.Traffic
+	lateInputs int64
+	rtt, age   histogram
+}
+
+func newNetwork(g geometry) network {
+	return network{rtt: histogram{geometry: g}, age: histogram{geometry: g}}
+}
+
+func (n *network) addTurn(turn *measure.Turn) {
+	n.Turns++
+	n.Missed += int64(turn.Missed)
+	n.Lead += int64(turn.Lead)
+	n.BytesUp += int64(turn.BytesUp)
+	n.BytesDown += int64(turn.BytesDown)
+	n.UpSent += int64(turn.UpSent)
+	n.UpArrived += int64(turn.UpArrived)
+	n.DownSent += int64(turn.DownSent)
+	n.DownArrived += int64(turn.DownArrived)
+	n.InputsDue += int64(turn.InputsDue)
+	n.lateInputs += int64(turn.InputsLate)
+}
+
+func (n *network) addSnapshot(snapshot *measure.Snapshot) {
+	n.Snapshots++
+	n.Bodies += int64(snapshot.Bodies)
+	if snapshot.Timed {
+		n.rtt.addDuration(snapshot.RTT)
+		n.age.addDuration(snapshot.Age)
+	}
+}
+
+// figures is nil if no bot played.
+func (n *network) figures(out sheet) *report.Network {
+	if n.Turns == 0 && n.Snapshots == 0 {
+		return nil
+	}
+	figures := &report.Network{
+		RTTMs: out.spread("rtt_ms", &n.rtt), SnapshotAgeMs: out.spread("snapshot_age_ms", &n.age),
+		LateInputs: n.lateInputs, Totals: n.Traffic,
+	}
+	deriveRates(figures, out.report.World.PeriodMs)
+	return figures
+}
+
+func botSeconds(t report.Traffic, periodMs float64) float64 {
+	return float64(t.Turns+t.Missed) * periodMs / 1000
+}
+
+func deriveRates(n *report.Network, periodMs float64) {
+	t := n.Totals
+	// A packet can be sent before a window and arrive inside it.
+	lostUp, lostDown := max(t.UpSent-t.UpArrived, 0), max(t.DownSent-t.DownArrived, 0)
+	n.Loss, n.LossUp, n.LossDown = ratio(lostUp+lostDown, t.UpSent+t.DownSent), ratio(lostUp, t.UpSent), ratio(lostDown, t.DownSent)
+	n.LateInputRate, n.LeadSteps = ratio(n.LateInputs, t.InputsDue), ratio(t.Lead, t.Turns)
+	seconds := botSeconds(t, periodMs)
+	n.BytesUpPerBotSecond, n.BytesDownPerBotSecond = ratio(t.BytesUp, seconds), ratio(t.BytesDown, seconds)
+	n.BodiesPerBotSecond, n.SnapshotsPerBotSecond = ratio(t.Bodies, seconds), ratio(t.Snapshots, seconds)
+}

@@ -1,0 +1,144 @@
+package record
+
+import (
+	"slices"
+	"time"
+
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/usage"
+	"simulate.example/simulate/report"
+)
+
+// Describe returns a report that names a game and its settings, and has measured nothing.
+func Describe(g *game.Game) *report.Report { return describe(g, g.Settings()) }
+
+func describe(g *game.Game, settings map[string]string) *report.Report {
+	return &report.Report{
+		Format: report.Format, Verdict: report.Running, Scenario: g.Scenario.File, Settings: settings,
+		Notes: append([]string{}, g.Notes...), Progress: report.Progress{Phase: report.Done},
+		World: report.World{
+			Name: g.Name, Runtime: g.Runtime, Build: g.Build, Predicted: g.Predicts, PeriodMs: float64(g.Timestep) * 1000,
+		},
+		Machine: new(usage.Machine()),
+	}
+}
+
+// Report returns the figures so far, with live thresholds and validity. From the
+// time given to End it is the result, ready for [Judge]. The caller owns it, but
+// must not write through its Settings or its spreads' pointers.
+func (r *Recorder) Report(now time.Duration) *report.Report {
+	rep := describe(r.game, r.settings)
+	rep.Mode, rep.Machine.Workers = report.Live, r.options.Workers
+	if r.options.Virtual {
+		rep.Mode = report.Virtual
+	}
+	if r.options.Shards > 1 {
+		rep.Shard = &report.Shard{Index: r.options.Shard, Count: r.options.Shards}
+	}
+	for _, text := range r.game.Scenario.Thresholds {
+		rep.Thresholds = append(rep.Thresholds, report.Threshold{Text: text})
+	}
+	r.write(rep, now)
+	assess(rep)
+	return rep
+}
+
+func (r *Recorder) write(rep *report.Report, now time.Duration) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	phase := r.phase(now)
+	now = min(now, r.end)
+	measured := max(now-r.begin, 0)
+	rep.Progress = report.Progress{Phase: phase, ElapsedS: now.Seconds(), MeasuredS: measured.Seconds(), DurationS: r.game.Scenario.Duration.Seconds()}
+	rep.Bots = r.roster.figures()
+	rep.Curves, rep.Histograms = map[string][]report.CurvePoint{}, map[string]report.Histogram{}
+
+	s, length := r.window, measured
+	if phase == report.Joining || phase == report.WarmingUp {
+		s, length = r.warmup, now
+	}
+	final := phase == report.Done
+	out := sheet{report: rep, detail: detail{curve: true, samples: final}}
+	r.writeServer(out.under("tick"), &s.server)
+	if length <= 0 {
+		return
+	}
+	r.writeBots(out, s)
+	rep.Map = r.mapOf(s, final)
+	if !r.options.Virtual {
+		rep.Cost = costOf(r.botsCost, r.serverCost)
+	}
+	// Only a shard needs the samples behind its cohorts and its timeline.
+	out = out.keeping(detail{samples: final && rep.Shard != nil})
+	r.writeCohorts(out.under("cohorts"), s)
+	r.writeTimeline(out.under("timeline"), &s.timeline, length)
+}
+
+func (r *Recorder) phase(now time.Duration) report.Phase {
+	switch {
+	case now >= r.end:
+		return report.Done
+	case now >= r.begin:
+		return report.Measuring
+	case r.roster.Joined+r.roster.Failed < r.roster.Requested:
+		return report.Joining
+	default:
+		return report.WarmingUp
+	}
+}
+
+func (r *Recorder) writeBots(out sheet, s *span) {
+	rep := out.report
+	rep.Network = s.all.network.figures(out.under("network"))
+	if r.game.Predicts && slices.ContainsFunc(r.game.Cohorts, func(c game.Cohort) bool { return c.Predict }) {
+		rep.Mispredictions = s.all.mispredictions(out.under("mispredictions"), r.game.Layout)
+	}
+	rep.WorstBots = r.worstBots(s)
+
+	validity := &rep.Validity
+	validity.Judgeable, validity.Judged = s.judgeable, s.judged
+	if !r.options.Virtual {
+		validity.BotLagMs = new(out.spread("validity.bot_lag_ms", &s.lag))
+	}
+	groups := grouping{}
+	for _, b := range s.bots {
+		groups.add(b.number, b.own.judged, b.own.count)
+		if b.silent {
+			validity.SilentBots++
+		}
+		if b.stale {
+			validity.StaleBots++
+		}
+	}
+	rep.BotGroups = groups.sorted()
+}
+
+func (r *Recorder) writeCohorts(out sheet, s *span) {
+	out.report.Cohorts = map[string]*report.Cohort{}
+	for i, cohort := range r.game.Cohorts {
+		g, out := &s.all, out.under(cohort.Name)
+		if s.cohorts != nil {
+			g = &s.cohorts[i]
+		}
+		figures := &report.Cohort{Bots: r.roster.byCohort[i], Predicts: r.predicts(i), Network: g.network.figures(out.under("network"))}
+		if figures.Predicts {
+			figures.Mispredictions = g.mispredictions(out.under("mispredictions"), r.game.Layout)
+		}
+		out.report.Cohorts[cohort.Name] = figures
+	}
+}
+
+func costOf(bots, server *measure.Usage) *report.Cost {
+	if bots == nil && server == nil {
+		return nil
+	}
+	var cost report.Cost
+	if bots != nil {
+		cost.BotsCPUS, cost.BotsRSSMB = new(bots.CPU.Seconds()), new(float64(bots.RSS)/1e6)
+	}
+	if server != nil {
+		cost.ServerCPUS, cost.ServerRSSMB = new(server.CPU.Seconds()), new(float64(server.RSS)/1e6)
+	}
+	return &cost
+}

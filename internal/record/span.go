@@ -1,0 +1,131 @@
+package record
+
+import (
+	"time"
+
+	"simulate.example/simulate/internal/measure"
+)
+
+// span is everything recorded in one stretch of a run.
+type span struct {
+	origin time.Duration
+	all    group
+	// cohorts is empty when there is only one, which is then all.
+	cohorts []group
+	bots    map[int]*bot
+	lag     histogram
+	// judgeable and judged count snapshots.
+	judgeable, judged int64
+	server            server
+	timeline
+	chart chart
+}
+
+func (r *Recorder) newSpan(origin, planned time.Duration) *span {
+	s := &span{
+		origin: origin, all: newGroup(), bots: map[int]*bot{}, lag: histogram{geometry: durations},
+		server: newServer(), timeline: newTimeline(planned),
+	}
+	if len(r.game.Cohorts) > 1 {
+		for range r.game.Cohorts {
+			s.cohorts = append(s.cohorts, newGroup())
+		}
+	}
+	return s
+}
+
+func (s *span) intervalAt(at time.Duration) *interval { return s.timeline.at(at - s.origin) }
+
+func (r *Recorder) botIn(s *span, number int) *bot {
+	b := s.bots[number]
+	if b == nil {
+		b = &bot{number: number, cohort: r.game.CohortOf(number), staleSince: never}
+		b.patience = patienceOf(r.game, b.cohort)
+		b.groups = []*group{&s.all}
+		if s.cohorts != nil {
+			b.groups = append(b.groups, &s.cohorts[b.cohort])
+		}
+		s.bots[number] = b
+	}
+	return b
+}
+
+func (r *Recorder) addTurn(s *span, interval *interval, at time.Duration, turn *measure.Turn) {
+	b := r.botIn(s, turn.Bot)
+	for _, g := range b.groups {
+		g.network.addTurn(turn)
+		g.steps += int64(turn.Steps)
+		g.replayed += int64(turn.Replayed)
+	}
+	interval.network.addTurn(turn)
+	b.lateInputs += int64(turn.InputsLate)
+	if turn.Placed {
+		b.position, b.placedAt, b.placed = turn.Position, at, true
+	}
+	r.watchSilence(b, at, turn.Silence)
+	if r.options.Virtual {
+		return
+	}
+	// Turns that were missed count too, or a long freeze would be one sample.
+	for missed := range turn.Missed + 1 {
+		lag := turn.Lag - time.Duration(missed)*r.period
+		s.lag.addDuration(lag)
+		interval.lag.addDuration(lag)
+	}
+}
+
+func (r *Recorder) addSnapshot(s *span, interval *interval, at time.Duration, snapshot *measure.Snapshot) {
+	b := r.botIn(s, snapshot.Bot)
+	for _, g := range b.groups {
+		g.addSnapshot(snapshot)
+	}
+	interval.network.addSnapshot(snapshot)
+	interval.own.judged += int64(snapshot.Own)
+	b.own.judged += int64(snapshot.Own)
+	if snapshot.Judgeable {
+		s.judgeable++
+		if snapshot.Judged {
+			s.judged++
+		}
+	}
+	if snapshot.Timed {
+		b.rttSum += snapshot.RTT
+		b.timed++
+		r.watchAge(b, at, snapshot.Age)
+	}
+}
+
+func (r *Recorder) addMisprediction(s *span, interval *interval, at time.Duration, m *measure.Misprediction) {
+	b := r.botIn(s, m.Bot)
+	for _, g := range b.groups {
+		g.corrections(m.Own).add(m)
+	}
+	if !m.Own {
+		return
+	}
+	interval.own.count++
+	interval.distance.add(m.Distance)
+	if distance := finite(m.Distance); b.own.count == 0 || distance > b.maxDistance {
+		b.maxDistance, b.worstStep = distance, m.Step
+	}
+	b.own.count++
+	s.chart.addCorrection(at-s.origin, m)
+}
+
+// AddDiagnosis gives an earlier misprediction its cause. It may come after End.
+func (r *Recorder) AddDiagnosis(d measure.Diagnosis) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	s := r.spanAt(d.At)
+	if s == nil {
+		return
+	}
+	b := r.botIn(s, d.Bot)
+	for _, g := range b.groups {
+		g.corrections(d.Own).diagnose(d)
+	}
+	if d.Own {
+		b.own.causes.add(d.Cause)
+		s.intervalAt(d.At).own.causes.add(d.Cause)
+	}
+}

@@ -1,0 +1,66 @@
+package record
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/report"
+)
+
+const leastJudgedShare = 0.9
+
+// validate decides from a report's own figures whether it can be trusted, so a merged report is held to the same rules.
+func validate(rep *report.Report) {
+	v := &rep.Validity
+	v.Reasons, v.JudgedShare = []string{}, ratio(v.Judged, v.Judgeable)
+	doubt := func(format string, values ...any) { v.Reasons = append(v.Reasons, fmt.Sprintf(format, values...)) }
+
+	if lag := v.BotLagMs; lag != nil && lag.P99 != nil && *lag.P99 > rep.World.PeriodMs {
+		v.Starved = true
+		doubt("the generator was starved: bots ran %s behind their schedule at p99, and a tick is %s",
+			figure.Millis(*lag.P99), figure.Millis(rep.World.PeriodMs))
+	} else if v.Starved {
+		doubt("the generator was starved: a shard's bots ran more than a tick behind their schedule at p99")
+	}
+
+	bots, done := rep.Bots, rep.Progress.Phase == report.Done
+	if bots.Failed > 0 || done && bots.Joined < bots.Requested {
+		doubt("only %s of %s joined%s", figure.Count(bots.Joined), figure.Plural(bots.Requested, "bot"), commonest(bots.Errors))
+	}
+	if bots.Dropped > 0 {
+		doubt("%s of %s dropped%s", figure.Count(bots.Dropped), figure.Plural(bots.Joined, "bot"), commonest(bots.Errors))
+	}
+	if v.JudgedShare != nil && *v.JudgedShare < leastJudgedShare {
+		doubt("bots judged only %s of the snapshots they received, and need %s: the rest came for steps they had no prediction of",
+			figure.Percent(*v.JudgedShare), figure.Percent(leastJudgedShare))
+	}
+	const unexplained = "with no blackout, stall or lossy link to account for it"
+	if v.SilentBots > 0 {
+		doubt("snapshots stopped for a second for %s, %s", figure.Plural(v.SilentBots, "bot"), unexplained)
+	}
+	if v.StaleBots > 0 {
+		doubt("snapshots went stale for a second for %s, %s", figure.Plural(v.StaleBots, "bot"), unexplained)
+	}
+	if done && bots.Joined > 0 {
+		switch {
+		case rep.Progress.MeasuredS == 0:
+			doubt("the run ended before measuring began")
+		case rep.Network == nil || rep.Network.Totals.Snapshots == 0:
+			doubt("no snapshot arrived in the measured window")
+		case bots.Predicting > 0 && v.Judgeable == 0:
+			doubt("no bot began to predict, so nothing was judged")
+		}
+	}
+	v.Reasons = append(v.Reasons, v.Doubts...)
+	v.OK = len(v.Reasons) == 0
+}
+
+// commonest returns the most frequent error, to end a sentence with.
+func commonest(errors map[string]int) string {
+	if len(errors) == 0 {
+		return ""
+	}
+	return ": " + slices.MaxFunc(slices.Sorted(maps.Keys(errors)), func(a, b string) int { return errors[a] - errors[b] })
+}

@@ -1,0 +1,122 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/measure"
+)
+
+// Cause is one cause's part in some mispredictions, and what to do about it.
+type Cause struct {
+	Name  string
+	Count int64
+	Share float64
+	// Owner says whose it is: "game" (a fault to fix), "network", "design"
+	// (inherent in prediction), "generator", or "" where nothing was proved.
+	Owner  string
+	Advice string
+}
+
+var advice = map[measure.Cause]Cause{
+	measure.LateInput:   {Owner: "network", Advice: "raise prediction.input_margin or input_redundancy"},
+	measure.BotLag:      {Owner: "generator", Advice: "a bot sent late: use fewer bots, or --virtual"},
+	measure.OtherBody:   {Owner: "design", Advice: "another body's move: predict it, or soften contact"},
+	measure.ServerWrite: {Owner: "design", Advice: "room code wrote it: move that rule into the step"},
+	measure.ServerOnly:  {Owner: "game", Advice: "give the client the force that only the server has"},
+	measure.Timestep:    {Owner: "game", Advice: "step the client with exactly the server's dt"},
+	measure.TickOffset:  {Owner: "game", Advice: "the two sides number their steps one apart"},
+	measure.Precision:   {Owner: "game", Advice: "send a wider type, or raise epsilon"},
+	measure.QueryCap:    {Owner: "game", Advice: "narrow the query, or sort its hits before the cap"},
+	measure.HiddenState: {Owner: "game", Advice: "put all that the step remembers in the schema"},
+	measure.Mixed:       {Advice: "only several causes together explain these"},
+	measure.Unknown:     {Advice: "no re-step made the error vanish"},
+	measure.Unexamined:  {Advice: "past the budget: raise diagnosis.per_second"},
+}
+
+// RankedCauses returns the causes that occurred, commonest first, with the unexamined last.
+func (c *Corrections) RankedCauses() []Cause {
+	var ranked []Cause
+	for _, name := range ranking(c.Causes, func(count int64) float64 { return float64(count) }) {
+		if count := c.Causes[name]; count > 0 {
+			cause := advice[measure.Cause(name)]
+			cause.Name, cause.Count, cause.Share = name, count, float64(count)/float64(max(c.Count, count))
+			ranked = append(ranked, cause)
+		}
+	}
+	if i := slices.IndexFunc(ranked, func(c Cause) bool { return c.Name == unexamined }); i >= 0 {
+		last := ranked[i]
+		ranked = append(slices.Delete(ranked, i, i+1), last)
+	}
+	return ranked
+}
+
+// ranking returns a table's names, heaviest first.
+func ranking[T any](table map[string]T, weight func(T) float64) []string {
+	return slices.SortedFunc(maps.Keys(table), func(a, b string) int {
+		return cmp.Or(cmp.Compare(weight(table[b]), weight(table[a])), cmp.Compare(a, b))
+	})
+}
+
+// NextCommand suggests what to run after reading the report.
+func (r *Report) NextCommand() string {
+	if r.Scenario == "" {
+		return "simulate --help"
+	}
+	scenario := shellWord(r.Scenario)
+	run := "simulate " + scenario
+	switch m := r.Mispredictions; {
+	case r.Verdict == WorldFault:
+		return "simulate check " + scenario
+	case r.Verdict == Unreachable:
+		return "simulate serve " + scenario + " --listen 127.0.0.1:0"
+	case r.Validity.Starved:
+		return run + " --virtual"
+	case r.Shard != nil:
+		return "simulate report RUN...   (one folder for each shard)"
+	case r.Capacity != nil:
+		return run + " --bots " + strings.ReplaceAll(figure.Count(max(r.Capacity.Bots, 1)), ",", "") + " --out run"
+	case r.Bots.Requested == 0 || r.Verdict == Interrupted:
+		return run
+	case r.Tick != nil && r.Tick.Spiral:
+		return run + r.sameSize() + " --set server.max_passes=4"
+	case m != nil && m.Count > 0 && r.Dir != "":
+		return "simulate explain " + shellWord(r.Dir)
+	case r.Dir == "" && (r.Verdict != Pass || m != nil && m.Count > 0):
+		return run + r.sameSize() + " --out run"
+	case r.Verdict != Pass:
+		return "simulate report " + shellWord(r.Dir) + " --json"
+	default:
+		return "simulate capacity " + scenario
+	}
+}
+
+// sameSize is the flags that repeat a run's mode and size.
+func (r *Report) sameSize() (flags string) {
+	if r.Mode == Virtual {
+		flags = " --virtual"
+	}
+	for _, key := range []string{"bots", "duration"} {
+		if value := r.Settings[key]; value != "" {
+			flags += " --" + key + " " + shellWord(value)
+		}
+	}
+	return flags
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:@+][\w./:@+=,-]*$`)
+
+// shellWord quotes a name so that a shell takes it as one word of text.
+func shellWord(name string) string {
+	if name = figure.Clean(name); strings.HasPrefix(name, "-") {
+		name = "./" + name
+	}
+	if plainWord.MatchString(name) {
+		return name
+	}
+	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+}
