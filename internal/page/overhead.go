@@ -1,0 +1,55 @@
+package page
+
+import (
+	"math"
+	"slices"
+
+	"github.com/go-analyze/charts/chartdraw"
+
+	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/view"
+	"simulate.example/simulate/report"
+)
+
+// The map's size, and about how much of it the axes leave.
+const (
+	mapHeight = 380
+	mapAspect = (chartWidth - 50.0) / (mapHeight - 40.0)
+)
+
+// overhead draws the world from above. A correction's area grows with its distance.
+func overhead(m *report.Map) (chart, error) {
+	c := chart{Title: "From above"}
+	plane, found := view.Frame(m, mapAspect)
+	if !found {
+		return c, nil
+	}
+	c.Note = "x across, " + plane.Axis + " up"
+	var series []chartdraw.Series
+	layer := func(class, name string, points []report.Point, radius func(report.Point) float64) {
+		if len(points) > 0 {
+			c.Legend = append(c.Legend, key{Class: class + " round", Name: name})
+		}
+		for _, point := range points {
+			if x, up, ok := plane.Place(point); ok {
+				series = append(series, chartdraw.ContinuousSeries{Style: dot("spot "+class, radius(point)), XValues: []float64{x}, YValues: []float64{up}})
+			}
+		}
+	}
+	largest := math.SmallestNonzeroFloat64
+	for _, point := range m.Corrections {
+		largest = max(largest, point.Size)
+	}
+	layer("bot", "bots", m.Bots, func(report.Point) float64 { return 2 })
+	layer("correction", "corrections", m.Corrections, func(p report.Point) float64 { return 2 + 6*math.Sqrt(p.Size/largest) })
+	layer("truncation", "truncated queries", m.Truncations, func(report.Point) float64 { return 3.5 })
+	var err error
+	c.SVG, _, err = render(chartWidth, mapHeight, ticksWithin(plane.Left, plane.Right), ticksWithin(plane.Bottom, plane.Top), series)
+	return c, err
+}
+
+// ticksWithin keeps an axis to exactly its ends, which get no label.
+func ticksWithin(low, high float64) []chartdraw.Tick {
+	inside := slices.DeleteFunc(ticks(low, high, false, figure.Number), func(t chartdraw.Tick) bool { return t.Value <= low || t.Value >= high })
+	return slices.Concat([]chartdraw.Tick{{Value: low}}, inside, []chartdraw.Tick{{Value: high}})
+}

@@ -1,0 +1,16 @@
+package tui
+
+import (
+	"simulate.example/simulate/internal/view"
+	"simulate.example/simulate/report"
+)
+
+func serverPage(r *report.Report, width int) block {
+	ifAny := func(t view.Table) block {
+		if len(t.Rows) == 0 {
+			return nil
+		}
+		return table(t, width)
+	}
+	return stack(ifAny(view.Failures(r.Tick)), table(view.Stages(r.Tick), width), table(view.Sites(r.Queries), width), ifAny(view.Metrics(r)))
+}

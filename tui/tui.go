@@ -1,0 +1,47 @@
+// Package tui is the terminal dashboard: it draws the successive reports of a run.
+// It knows nothing of how a run is carried out.
+package tui
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"simulate.example/simulate/report"
+	"simulate.example/simulate/tui/internal/noquery"
+)
+
+func init() { noquery.Restore() }
+
+// Source is a run in progress. Its methods may be called from several goroutines at once.
+type Source interface {
+	// Report returns the figures so far, or nil before the run starts. It is called
+	// twice a second, and what it returns must not change afterwards.
+	Report() *report.Report
+	// AddBots adds n bots to a live run, or removes them if n is negative.
+	AddBots(n int)
+	// Stall makes one tick of a live run's server take d.
+	Stall(d time.Duration)
+	// Quit ends the run early.
+	Quit()
+}
+
+// Run fills the terminal on standard output with the dashboard, until ctx ends or
+// the user quits, which calls the source's Quit. It restores the terminal before it
+// returns. Signals are left to the caller.
+func Run(ctx context.Context, source Source) error {
+	// A key shows within a frame, and each frame wakes the process even when nothing changed.
+	const framesPerSecond = 20
+	program := tea.NewProgram(newDashboard(source), tea.WithAltScreen(), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
+	defer context.AfterFunc(ctx, program.Quit)()
+	last, err := program.Run()
+	if err != nil {
+		return fmt.Errorf("show the dashboard: %w", err)
+	}
+	if last.(dashboard).quit {
+		source.Quit()
+	}
+	return nil
+}
