@@ -1,0 +1,38 @@
+GOLANGCI_LINT ?= golangci-lint
+# Folders with npm packages of their own, which their tests need.
+NPM_WORLDS := $(patsubst %/package-lock.json,%,$(wildcard scenarios/*/package-lock.json))
+NPM_STAMP := node_modules/.package-lock.json
+
+.PHONY: build test lint typecheck schemas cross
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/simulate
+
+# Tests that need a missing program are skipped, or fail if SIMULATE_TEST_ALL=1.
+test: $(if $(shell command -v npm),$(NPM_WORLDS:%=%/$(NPM_STAMP)))
+	go test $(TESTFLAGS) ./...
+
+lint:
+	go vet ./...
+	$(GOLANGCI_LINT) run ./...
+
+typecheck: $(NPM_STAMP) $(NPM_WORLDS:%=%/$(NPM_STAMP))
+	for project in . $(NPM_WORLDS); do node_modules/.bin/tsc --noEmit -p $$project || exit 1; done
+
+schemas:
+	go run ./cmd/simulate schema scenario > schemas/scenario.schema.json
+	go run ./cmd/simulate schema report > schemas/report.schema.json
+
+# Compiles for every platform that is released.
+cross:
+	for os in linux darwin windows; do for arch in amd64 arm64; do \
+		echo $$os/$$arch; CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build ./... || exit 1; \
+	done; done
+
+NPM_CI := npm ci --no-audit --no-fund --ignore-scripts
+
+$(NPM_STAMP): package-lock.json
+	$(NPM_CI)
+
+%/$(NPM_STAMP): %/package-lock.json
+	cd $* && $(NPM_CI)
