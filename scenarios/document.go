@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"simulate.example/simulate/internal/figure"
 )
 
 // Limits on a scenario file. Values and their text are counted with every alias expanded.
@@ -49,15 +51,20 @@ type document struct {
 }
 
 func (d *document) fail(at place, format string, args ...any) {
-	d.problems = append(d.problems, problem{at, fmt.Sprintf(format, args...)})
+	if !d.full() {
+		d.problems = append(d.problems, problem{at, figure.Clean(fmt.Sprintf(format, args...))})
+	}
 }
+
+// full says that there are more mistakes than are shown, so reading can stop.
+func (d *document) full() bool { return len(d.problems) > maxProblemsShown }
 
 func (d *document) err() error {
 	slices.SortStableFunc(d.problems, func(a, b problem) int { return cmp.Compare(a.line, b.line) })
 	var lines []error
 	for i, p := range d.problems {
 		if i == maxProblemsShown {
-			lines = append(lines, fmt.Errorf("and %d more", len(d.problems)-i))
+			lines = append(lines, errors.New("and more"))
 			break
 		}
 		lines = append(lines, fmt.Errorf("%s: %s", p.place, p.message))

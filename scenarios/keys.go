@@ -47,7 +47,7 @@ func (s *Scenario) shape() shape {
 		{"server", s.Server.shape(), "The server's loop."},
 	}, s.keys(), []key{
 		{"cohorts", s.cohorts(), "Groups of bots with settings and figures of their own."},
-		{"events", list(&s.Events, s.event), "What happens during the run."},
+		{"events", list(&s.Events, s.event).then(s.limitJoins), "What happens during the run."},
 		{"check", s.Check.shape(), "The checks of the world alone."},
 		{"diagnosis", s.Diagnosis.shape(), "How many mispredictions have their cause proved: off, or {per_second: N}."},
 		{"thresholds", list(&s.Thresholds, threshold), "Limits on figures of the report, such as `tick.overrun_rate < 0.1%`."},
@@ -204,6 +204,16 @@ func (s *Scenario) event(e *Event) shape {
 			wake.fail("false does nothing; write true, or remove the event")
 		}
 	})
+}
+
+func (s *Scenario) limitJoins(n *node) {
+	total := s.Bots
+	for _, e := range s.Events {
+		total += e.Join
+	}
+	if total > maxBots {
+		n.fail("the joins take the run past the limit of %d bots; lower them", maxBots)
+	}
 }
 
 func (c *Check) shape() shape {

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -120,4 +121,14 @@ func (s *Scenario) Where(key string) string {
 		key = key[:max(strings.LastIndexByte(key, '.'), 0)]
 	}
 	return s.File
+}
+
+// JSONSchema describes the scenario file to editors. It is stricter than
+// [Parse], which also takes quoted numbers and other letter case.
+func JSONSchema() json.RawMessage {
+	described := defaults().shape().schema()
+	described["$schema"] = "http://json-schema.org/draft-07/schema#"
+	described["title"] = "simulate scenario"
+	encoded, _ := json.Marshal(described) // it holds only plain values
+	return encoded
 }

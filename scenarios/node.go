@@ -62,6 +62,9 @@ func (n *node) scalar() string {
 
 // entries returns a mapping's values. A section with nothing under it has none.
 func (n *node) entries() []*node {
+	if n.doc.full() {
+		return nil
+	}
 	if !n.isMapping() && !n.null() {
 		n.want("keys and values, such as {key: value}")
 		return nil

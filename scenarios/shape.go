@@ -16,6 +16,8 @@ type shape struct {
 	show func(path string, into map[string]string)
 	// schema returns its JSON Schema.
 	schema func() object
+	// keys are the names of a section's keys.
+	keys []string
 }
 
 type object = map[string]any
@@ -35,10 +37,11 @@ func section(keys ...key) shape {
 		names = append(names, k.name)
 	}
 	return shape{
+		keys: names,
 		read: func(n *node) {
 			for _, entry := range n.entries() {
-				if !slices.Contains(names, entry.key) {
-					n.doc.fail(entry.place, "%s", unknownKey(entry.key, names))
+				if !slices.Contains(names, entry.key) && !n.doc.full() {
+					n.doc.fail(entry.place, "%s", unknownKey(entry.key, keys))
 				}
 			}
 			for _, k := range keys {
@@ -64,12 +67,14 @@ func section(keys ...key) shape {
 	}
 }
 
-// unknownKey also finds a key that was written in the wrong section.
-func unknownKey(name string, known []string) string {
-	for _, path := range slices.Sorted(maps.Keys(defaults().Settings())) {
-		if len(path) > len(name) && path[len(path)-len(name)-1:] == "."+name {
-			return "unknown key " + strconv.Quote(name) + "; it belongs under " + path[:len(path)-len(name)-1]
+// unknownKey also finds a key that was written beside its section and not in it.
+func unknownKey(name string, keys []key) string {
+	var known []string
+	for _, k := range keys {
+		if slices.Contains(k.shape.keys, name) {
+			return "unknown key " + strconv.Quote(name) + "; it belongs under " + k.name
 		}
+		known = append(known, k.name)
 	}
 	return suggest.Unknown("key", name, known)
 }
@@ -80,6 +85,9 @@ func list[T any](items *[]T, item func(*T) shape) shape {
 		read: func(n *node) {
 			*items = nil
 			for _, child := range n.items() {
+				if n.doc.full() {
+					return
+				}
 				var value T
 				item(&value).read(child)
 				*items = append(*items, value)
@@ -175,6 +183,7 @@ func (long shape) orShort(short shape) shape {
 			}
 		},
 		show:   long.show,
+		keys:   long.keys,
 		schema: func() object { return object{"anyOf": []object{short.schema(), long.schema()}} },
 	}
 }
@@ -184,7 +193,7 @@ func (s shape) then(step func(*node)) shape {
 	read := s.read
 	s.read = func(n *node) {
 		before := len(n.doc.problems)
-		if read(n); len(n.doc.problems) == before {
+		if read(n); len(n.doc.problems) == before && !n.doc.full() {
 			step(n)
 		}
 	}

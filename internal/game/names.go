@@ -4,13 +4,16 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/suggest"
+	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
 
-// checkNames finds each intent, epsilon key and behaviour that the world lacks.
+// checkNames finds each intent, epsilon key, behaviour or cohort that is named and does not exist.
 func (g *Game) checkNames() error {
 	if g.Layout == nil {
 		return nil
@@ -20,7 +23,7 @@ func (g *Game) checkNames() error {
 	for _, c := range s.Cohorts {
 		mistakes = append(mistakes, g.checkPlay("cohorts."+c.Name+".", c.Play, s.Play)...)
 	}
-	return errors.Join(mistakes...)
+	return errors.Join(append(mistakes, g.checkThresholds()...)...)
 }
 
 // checkPlay skips what is inherited, which has been checked where it was written.
@@ -42,6 +45,26 @@ func (g *Game) checkPlay(prefix string, play, inherited scenarios.Play) (mistake
 		mistakes = append(mistakes, g.mistake(prefix+"behavior", "%s", suggest.Unknown("behavior", script, g.Behaviors)))
 	case g.Scenario.World.Module == "":
 		mistakes = append(mistakes, g.mistake(prefix+"behavior", "a behavior module needs a TypeScript or JavaScript world; give a pattern for each intent instead"))
+	}
+	return mistakes
+}
+
+// checkThresholds spares a run that would end inconclusive over a mistyped name.
+func (g *Game) checkThresholds() (mistakes []error) {
+	cohorts := []string{"default"}
+	for _, c := range g.Scenario.Cohorts {
+		cohorts = append(cohorts, c.Name)
+	}
+	for i, text := range g.Scenario.Thresholds {
+		key := "thresholds." + strconv.Itoa(i)
+		threshold, err := report.ParseThreshold(text)
+		if err != nil {
+			mistakes = append(mistakes, g.mistake(key, "%v", err))
+		} else if rest, ok := strings.CutPrefix(threshold.Path, "cohorts."); ok {
+			if name, _, _ := strings.Cut(rest, "."); !slices.Contains(cohorts, name) {
+				mistakes = append(mistakes, g.mistake(key, "%s", suggest.Unknown("cohort", name, cohorts)))
+			}
+		}
 	}
 	return mistakes
 }

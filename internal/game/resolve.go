@@ -29,6 +29,7 @@ func Resolve(scenario *scenarios.Scenario, source Source) (*Game, error) {
 		g.note("%s has no world factory, so only room code moves rows and bots interpolate.", g.Name)
 	}
 	g.formCohorts()
+	g.noteClampedIntents()
 	g.scheduleEvents()
 	return g, nil
 }
@@ -111,6 +112,21 @@ func pick[T comparable](written *T, exported, fallback T) T {
 		return *written
 	}
 	return cmp.Or(exported, fallback)
+}
+
+// noteClampedIntents tells of a pattern such as [-1, 0, 1] for an unsigned intent.
+func (g *Game) noteClampedIntents() {
+	for _, field := range g.Layout.Input {
+		least, greatest := field.Type.Limits()
+		outside := func(value float64) bool { return value < least || value > greatest }
+		if slices.ContainsFunc(g.Cohorts, func(c Cohort) bool {
+			p := c.Behavior.Intents[field.Name]
+			return slices.ContainsFunc(p.Choose, outside) || p.Seek != nil && outside(-1) ||
+				p.Between != nil && (outside(p.Between.Min) || outside(p.Between.Max))
+		}) {
+			g.note("The behavior of %q gives values outside its type, %s; they are clamped.", field.Name, field.Type)
+		}
+	}
 }
 
 func (g *Game) scheduleEvents() {

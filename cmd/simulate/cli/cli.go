@@ -24,6 +24,7 @@ type app struct {
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.settingsCommand(),
+		a.schemaCommand(),
 	}
 }
 
