@@ -1,0 +1,145 @@
+package sweep
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/report"
+)
+
+type column struct {
+	title string
+	cell  func(*report.Report) string
+}
+
+// columns set what a setting buys beside what it costs.
+var columns = []column{
+	{"verdict", func(r *report.Report) string { return string(r.Verdict) }},
+	{"mispredictions", at("mispredictions.count", figure.Number)},
+	{"rate", at("mispredictions.rate", figure.Percent)},
+	{"p99 distance", at("mispredictions.distance.p99", figure.Number)},
+	{"late inputs", at("network.late_input_rate", figure.Percent)},
+	{"delay", delay},
+	{"kB/s up", at("network.bytes_up_per_bot_second", kilo)},
+	{"kB/s down", at("network.bytes_down_per_bot_second", kilo)},
+	{"main cause", mainCause},
+}
+
+func at(path string, format func(float64) string) func(*report.Report) string {
+	return func(r *report.Report) string {
+		if value, measured := r.Figure(path); measured {
+			return format(value)
+		}
+		return figure.Missing
+	}
+}
+
+func kilo(bytes float64) string { return figure.Number(bytes / 1000) }
+
+// delay is how long a bot waits for the server's word on an input: the steps by
+// which its present leads its latest snapshot.
+func delay(r *report.Report) string {
+	return at("network.lead_steps", func(steps float64) string { return figure.Millis(steps * r.World.PeriodMs) })(r)
+}
+
+// mainCause is the commonest cause, with its share of those examined.
+func mainCause(r *report.Report) string {
+	if count, measured := r.Figure("mispredictions.count"); !measured {
+		return figure.Missing
+	} else if count == 0 {
+		return "none"
+	}
+	causes := r.Mispredictions.Causes
+	var main string
+	var examined int64
+	for _, cause := range slices.Sorted(maps.Keys(causes)) {
+		if cause == string(measure.Unexamined) {
+			continue
+		}
+		if examined += causes[cause]; causes[cause] > causes[main] {
+			main = cause
+		}
+	}
+	if examined == 0 {
+		return string(measure.Unexamined)
+	}
+	return main + " " + figure.Percent(float64(causes[main])/float64(examined))
+}
+
+// WriteText writes the verdict, the table, and why each row that did not pass did not.
+func (r *Result) WriteText(w io.Writer) error {
+	var text strings.Builder
+	var passed int
+	var remarks []string
+	for _, row := range r.Rows {
+		if row.Report.Verdict == report.Pass {
+			passed++
+		} else if reasons := row.Report.Reasons; len(reasons) > 0 {
+			remarks = append(remarks, label(row.Values)+": "+figure.Clean(reasons[0]))
+		}
+	}
+	fmt.Fprintf(&text, "%s  %d of %s passed, in virtual time", strings.ToUpper(string(r.Verdict)), passed, figure.Plural(len(r.Rows), "run"))
+	if left := r.Planned - len(r.Rows); left > 0 {
+		fmt.Fprintf(&text, "; %d more did not run", left)
+	}
+	text.WriteString("\n\n")
+	r.writeTable(&text)
+	if remarks = append(remarks, r.notes()...); len(remarks) > 0 {
+		fmt.Fprintf(&text, "\n%s\n", strings.Join(remarks, "\n"))
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func (r *Result) writeTable(text *strings.Builder) {
+	shown := slices.Clone(columns)
+	for _, path := range r.show {
+		shown = append(shown, column{path, at(path, figure.Number)})
+	}
+	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
+	writeLine := func(cells []string) {
+		for i := range cells {
+			cells[i] = figure.Clean(cells[i])
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	titles := slices.Clone(r.Keys)
+	for _, c := range shown {
+		titles = append(titles, c.title)
+	}
+	writeLine(titles)
+	for _, row := range r.Rows {
+		var cells []string
+		for _, key := range r.Keys {
+			cells = append(cells, row.Values[key])
+		}
+		for _, c := range shown {
+			cells = append(cells, c.cell(row.Report))
+		}
+		writeLine(cells)
+	}
+	_ = table.Flush() // a Builder does not fail
+}
+
+// notes are those of the runs, each said once.
+func (r *Result) notes() (notes []string) {
+	alike := len(r.Rows) > 1
+	for _, row := range r.Rows {
+		alike = alike && row.Report.Digest != "" && row.Report.Digest == r.Rows[0].Report.Digest
+		for _, note := range row.Report.Notes {
+			if note = figure.Clean(note); !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
+		}
+	}
+	if alike {
+		notes = append(notes, "Every run has the same digest: these values change nothing that was simulated.")
+	}
+	return notes
+}
