@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"simulate.example/simulate/internal/foreign"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/suggest"
 	"simulate.example/simulate/scenarios"
@@ -31,7 +32,7 @@ func Game(ctx context.Context, scenario *scenarios.Scenario, extra []world.Defin
 
 func findSource(ctx context.Context, scenario *scenarios.Scenario, extra []world.Definition) (game.Source, error) {
 	if scenario.World.Name == "" {
-		return game.Source{}, fmt.Errorf("%s: this build runs only Go worlds", scenario.Where("world"))
+		return foreign.Load(ctx, scenario)
 	}
 	var names []string
 	for _, definition := range slices.Concat(extra, builtins()) {

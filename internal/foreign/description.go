@@ -1,0 +1,114 @@
+package foreign
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"simulate.example/simulate/internal/foreign/child"
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/scenarios"
+	"simulate.example/simulate/world"
+)
+
+// description is what a world says of itself. Its keys are a module's exports.
+type description struct {
+	Runtime             string        `json:"runtime"`
+	Schema              world.Schema  `json:"schema"`
+	Timestep            *float64      `json:"timestep"`
+	Epsilon             world.Epsilon `json:"epsilon"`
+	MaxPredictedBodies  *int          `json:"maxPredictedBodies"`
+	SmoothingHalfLifeMs *float64      `json:"smoothingHalfLifeMs"`
+	SmoothingSnapUnits  *float64      `json:"smoothingSnapUnits"`
+	RenderLagTicks      *int          `json:"renderLagTicks"`
+
+	// Only the Node host says these.
+	NoFactory    bool     `json:"noFactory"`
+	MissingHooks []string `json:"missingHooks"`
+	Behaviors    []string `json:"behaviors"`
+	Mistakes     []string `json:"mistakes"`
+}
+
+// adopt checks a world's description, and completes its source.
+func adopt(text []byte, scenario *scenarios.Scenario, source *game.Source) error {
+	var d description
+	if err := json.Unmarshal(text, &d); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			return fmt.Errorf("%s: %s must be of type %s, not %s", source.Name, wrong.Field, wrong.Type, wrong.Value)
+		}
+		return fmt.Errorf("%s: its description is not JSON: %w", source.Name, err)
+	}
+	if err := errors.Join(d.check(source.Name), d.checkBehaviors(scenario, source.Name)); err != nil {
+		return err
+	}
+	source.Runtime = cmp.Or(child.Harmless(d.Runtime), source.Runtime)
+	source.Schema, source.Predicts, source.Tuning = d.Schema, !d.NoFactory, d.tuning()
+	if d.RenderLagTicks != nil && *d.RenderLagTicks == 0 {
+		source.Notes = append(source.Notes, "A renderLagTicks of 0 takes the default; set prediction.render_lag_ticks to 0 in the scenario instead.")
+	}
+	hasState := func(c world.Collection) bool { return len(c.State) > 0 }
+	if i := slices.IndexFunc(scenario.Schema, hasState); i >= 0 && len(d.MissingHooks) > 0 {
+		source.Notes = append(source.Notes, fmt.Sprintf("%s declares state, but the stepper of %s has no %s, so that state does not survive a rebase.",
+			scenario.Schema[i].Name, source.Name, strings.Join(d.MissingHooks, " or ")))
+	}
+	return nil
+}
+
+func (d *description) check(name string) error {
+	var mistakes []error
+	for _, mistake := range d.Mistakes {
+		mistakes = append(mistakes, errors.New(child.Harmless(mistake)))
+	}
+	require := func(ok bool, export, want string) {
+		if !ok {
+			mistakes = append(mistakes, fmt.Errorf("%s: %s must be %s", name, export, want))
+		}
+	}
+	require(d.Timestep == nil || *d.Timestep > 0, "timestep", "a number of seconds, such as 1 / 60")
+	require(d.MaxPredictedBodies == nil || *d.MaxPredictedBodies > 0, "maxPredictedBodies", "1 or more")
+	require(value(d.SmoothingHalfLifeMs) >= 0 && value(d.SmoothingHalfLifeMs) <= 60_000, "smoothingHalfLifeMs", "from 0 to 60000")
+	require(value(d.SmoothingSnapUnits) >= 0, "smoothingSnapUnits", "0 or more")
+	require(value(d.RenderLagTicks) >= 0 && value(d.RenderLagTicks) <= 240, "renderLagTicks", "from 0 to 240")
+	for _, key := range slices.Sorted(maps.Keys(d.Epsilon)) {
+		require(d.Epsilon[key] >= 0, fmt.Sprintf("the epsilon of %q", key), "0 or more")
+	}
+	return errors.Join(mistakes...)
+}
+
+func (d *description) checkBehaviors(scenario *scenarios.Scenario, name string) error {
+	for _, script := range scripts(scenario) {
+		if !scenarios.IsModule(script) && !slices.Contains(d.Behaviors, script) {
+			return fmt.Errorf("%s: %s has no behavior %q; its `behaviors` export holds %q, and a module's path ends in .ts or .js",
+				scenario.Where("behavior"), name, script, d.Behaviors)
+		}
+	}
+	return nil
+}
+
+func (d *description) tuning() world.Tuning {
+	tuning := world.Tuning{
+		Timestep: value(d.Timestep), Epsilon: d.Epsilon,
+		MaxPredictedBodies: value(d.MaxPredictedBodies), RenderLagTicks: value(d.RenderLagTicks),
+	}
+	// An exported 0 becomes the least that is not, since a zero field takes the default.
+	if d.SmoothingHalfLifeMs != nil {
+		tuning.SmoothingHalfLife = max(1, time.Duration(*d.SmoothingHalfLifeMs*float64(time.Millisecond)))
+	}
+	if d.SmoothingSnapUnits != nil {
+		tuning.SmoothingSnapUnits = max(math.SmallestNonzeroFloat64, *d.SmoothingSnapUnits)
+	}
+	return tuning
+}
+
+func value[T any](optional *T) (found T) {
+	if optional != nil {
+		found = *optional
+	}
+	return found
+}

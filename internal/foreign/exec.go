@@ -1,0 +1,65 @@
+package foreign
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"simulate.example/simulate/internal/foreign/child"
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/scenarios"
+)
+
+// execPatience is how long a program may stay silent before it has hung.
+const execPatience = 5 * time.Second
+
+func prepareExec(scenario *scenarios.Scenario) (*program, error) {
+	command := scenario.World.Exec
+	if scenario.Room != "" {
+		return nil, fmt.Errorf("%s: a room module needs a TypeScript world; an exec world keeps its rules in its server-side step", scenario.Where("room"))
+	}
+	if named := scripts(scenario); len(named) > 0 {
+		return nil, fmt.Errorf("%s: an exec world has no behavior %q; give each intent a pattern instead", scenario.Where("behavior"), named[0])
+	}
+	path := command[0]
+	if filepath.Base(path) != path {
+		path = within(scenario.Dir, path)
+	}
+	path, err := exec.LookPath(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; build it first, and write a path from the scenario's folder as ./name", scenario.Where("world"), err)
+	}
+	hash := sha256.New()
+	hashFile(hash, path)
+	for _, argument := range command[1:] { // an interpreter's script is among them
+		fmt.Fprintf(hash, "%q", argument)
+		hashFile(hash, within(scenario.Dir, argument))
+	}
+	return &program{
+		source:  game.Source{Name: strings.Join(command, " "), Runtime: "exec", Build: fmt.Sprintf("%x", hash.Sum(nil)[:8]), Predicts: true},
+		options: child.Options{Path: path, Args: command[1:], Patience: execPatience},
+	}, nil
+}
+
+// hashFile adds a path's contents if it is a file that can be read.
+func hashFile(hash io.Writer, path string) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	if file, err := os.Open(path); err == nil {
+		_, _ = io.Copy(hash, file)
+		_ = file.Close()
+	}
+}
+
+func within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}

@@ -1,0 +1,106 @@
+// Package frame reads and writes the bytes of the frame protocol, which
+// docs/frame-protocol.md describes. It knows nothing of processes or worlds.
+package frame
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// Magic opens every frame. Its last character is the protocol's version.
+const Magic = "SIM1"
+
+// MaxSize is the most bytes that may follow a frame's header.
+const MaxSize = 64 << 20
+
+const headerSize = len(Magic) + 4
+
+// Kind says what a message is.
+type Kind uint8
+
+// What simulate sends to any world.
+const (
+	Hello Kind = iota + 1
+	Schema
+	Open
+	Close
+	Create
+	Remove
+	SetRow
+	Write
+	Pin
+	Configure
+	Update
+	Step
+	Read
+)
+
+// What simulate sends only to its own Node host.
+const (
+	Program Kind = iota + 64
+	OpenScript
+	CloseScript
+	Decide
+	OpenRules
+	RowAdded
+	RowChanged
+	RowRemoved
+	Events
+	Call
+	Answer
+)
+
+// What any world sends back.
+const (
+	Done Kind = iota + 128
+	Description
+	Vector
+	Fault
+	Queries
+	Count
+	Gauge
+	Impurity
+)
+
+// What only the Node host sends back.
+const (
+	Decision Kind = iota + 192
+	FieldSet
+	Question
+)
+
+// Malformed is bytes that do not follow the protocol.
+type Malformed string
+
+func (m Malformed) Error() string { return string(m) }
+
+// Receive reads one frame and returns its messages, in buffer if they fit.
+// Its error is [Malformed] or the reader's.
+func Receive(from *bufio.Reader, buffer []byte) ([]byte, error) {
+	// Byte by byte, so that even a short stray line is refused without waiting for more.
+	for n := 1; n <= len(Magic); n++ {
+		start, err := from.Peek(n)
+		if err != nil {
+			return nil, err
+		}
+		if start[n-1] != Magic[n-1] {
+			stray, _ := from.Peek(min(from.Buffered(), 80)) // buffered bytes are always there
+			return nil, Malformed(fmt.Sprintf("%q where a frame should start with %q", stray, Magic))
+		}
+	}
+	header, err := from.Peek(headerSize)
+	if err != nil {
+		return nil, err
+	}
+	size := binary.LittleEndian.Uint32(header[len(Magic):])
+	if size > MaxSize {
+		return nil, Malformed(fmt.Sprintf("a frame of %d bytes, where the limit is %d", size, MaxSize))
+	}
+	_, _ = from.Discard(headerSize) // they were just peeked
+	buffer = slices.Grow(buffer[:0], int(size))[:size]
+	_, err = io.ReadFull(from, buffer)
+	return buffer, err
+}

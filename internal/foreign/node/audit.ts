@@ -1,0 +1,72 @@
+// Noticing when a world reads randomness or a clock. Each read still gets its
+// true value, since a throw could be swallowed.
+
+import crypto from 'node:crypto';
+import { syncBuiltinESMExports } from 'node:module';
+import { here } from './fault.ts';
+import { Kind, reply } from './pipe.ts';
+
+/** Whose code is running. */
+export const running = {
+  audited: false,
+  /** Room code and behaviours get their seeded stream from Math.random too, so that runs repeat. */
+  random: undefined as (() => number) | undefined,
+};
+
+// A stack is slow to take, so each function gets only so many in a frame.
+const MAX_TRACES = 200;
+const traces = new Map<string, number>();
+const found = new Map<string, [kind: string, call: string, location: string]>();
+
+function note(kind: 'random' | 'clock', call: string): void {
+  if (!running.audited) return;
+  const taken = traces.get(call) ?? 0;
+  if (taken >= MAX_TRACES) return;
+  traces.set(call, taken + 1);
+  running.audited = false;
+  const { location } = here();
+  running.audited = true;
+  found.set(call + location, [kind, call, location]);
+}
+
+export function sendImpurities(): void {
+  if (found.size === 0) return;
+  for (const [kind, call, location] of found.values()) reply.begin(Kind.Impurity).text(kind).text(call).text(location);
+  found.clear();
+  traces.clear();
+}
+
+function watch(kind: 'random' | 'clock', ownerName: string, owner: any, ...keys: string[]): void {
+  for (const key of keys) {
+    const real = owner[key];
+    const call = `${ownerName}.${key}`;
+    owner[key] = Object.assign(function (...args: unknown[]) {
+      note(kind, call);
+      return real.apply(owner, args);
+    }, real);
+  }
+}
+
+/** Wraps each source before any of the user's code can keep a reference to it. */
+export function watchSources(): void {
+  const random = Math.random;
+  Math.random = () => (running.random ?? random)();
+  watch('random', 'Math', Math, 'random');
+  watch('random', 'crypto', crypto, 'randomBytes', 'randomFillSync', 'randomInt', 'randomUUID');
+  watch('random', 'crypto', crypto.webcrypto, 'getRandomValues', 'randomUUID');
+  watch('clock', 'Date', Date, 'now');
+  watch('clock', 'performance', performance, 'now');
+  watch('clock', 'process.hrtime', process.hrtime, 'bigint');
+  watch('clock', 'process', process, 'hrtime', 'uptime');
+  globalThis.Date = new Proxy(Date, {
+    apply(real) {
+      note('clock', 'Date');
+      return real();
+    },
+    construct(real, args, target) {
+      if (args.length === 0) note('clock', 'new Date');
+      return Reflect.construct(real, args, target);
+    },
+  });
+  syncBuiltinESMExports();
+}

@@ -1,0 +1,33 @@
+// Telling simulate how the world ended.
+
+import { inspect } from 'node:util';
+import { Kind, exit, reply } from './pipe.ts';
+import { type Trace, trace } from './program.ts';
+
+/** Describes anything that was thrown. */
+export function describeThrown(thrown: unknown): Trace & { message: string } {
+  if (thrown instanceof Error) return { message: `${thrown.name}: ${thrown.message}`, ...trace(thrown.stack) };
+  return { message: `the world threw ${inspect(thrown)}`, location: '', stack: '' };
+}
+
+/** The user's frames under the caller. */
+export const here = (): Trace => trace(new Error().stack);
+
+/** Sends a fault and exits. */
+export function die(kind: 'crash' | 'hang', { message, location, stack }: Trace & { message: string }): never {
+  try {
+    reply.discard().begin(Kind.Fault).text(kind).text(message.slice(0, 4000)).text(location).text(stack).send();
+  } finally {
+    exit(1);
+  }
+  throw new Error('unreachable');
+}
+
+/** Makes a fault of every way in which JavaScript can end the process. */
+export function catchEndings(): void {
+  Error.stackTraceLimit = 50; // the user's frame may lie under many of a package's
+  process.on('uncaughtException', (thrown) => die('crash', describeThrown(thrown)));
+  process.on('unhandledRejection', (thrown) => die('crash', describeThrown(thrown)));
+  process.on('beforeExit', () => die('hang', { message: 'a top-level await can never finish', location: '', stack: '' }));
+  process.exit = (code) => die('crash', { message: `the world called process.exit(${code ?? ''})`, ...here() });
+}

@@ -1,0 +1,150 @@
+// The Node host: it serves simulate's frames with the user's modules, until its input closes.
+
+import { running, sendImpurities, watchSources } from './audit.ts';
+import { describe, toJSON } from './describe.ts';
+import { catchEndings, describeThrown, die } from './fault.ts';
+import { Meter, sendTallies } from './meter.ts';
+import { Kind, redirectPrinting, reply, request } from './pipe.ts';
+import { type Copy, install, newCopy } from './program.ts';
+import { Rules, roomExports } from './room.ts';
+import { readParams, readSchema } from './schema.ts';
+import { Script } from './script.ts';
+import { startWatchdog, waiting, working } from './watchdog.ts';
+import { World, buildStepper } from './world.ts';
+
+const worlds: (World | undefined)[] = [];
+const rooms = new Map<World, Rules>();
+const scripts = new Map<number, Script>();
+/** Audited worlds share this copy of the modules, so that state kept in a module shows. */
+let auditedCopy: Copy | undefined;
+/** Whether this process was started only to describe the modules. */
+let probing = false;
+
+function world(): World {
+  const found = worlds[request.u32()]!;
+  running.audited = found.audited;
+  return found;
+}
+
+const rules = () => rooms.get(worlds[request.u32()]!)!;
+
+/** Serves the current message. Those that evaluate a module return a promise. */
+function serve(kind: Kind): Promise<void> | void {
+  working();
+  running.audited = false;
+  running.random = undefined;
+  switch (kind) {
+    case Kind.Pin: return world().pin();
+    case Kind.Step: return world().step();
+    case Kind.Read: return world().read();
+    case Kind.SetRow: return world().setRow();
+    case Kind.Write: return world().write();
+    case Kind.Update: return world().update();
+    case Kind.Create: return world().create();
+    case Kind.Remove: return world().remove();
+    case Kind.Configure: return world().configure();
+    case Kind.Open: return open();
+    case Kind.Close: return close();
+    case Kind.OpenRules: return openRules();
+    case Kind.RowAdded: return rules().rows.added();
+    case Kind.RowChanged: return rules().rows.changed();
+    case Kind.RowRemoved: return rules().rows.removed();
+    case Kind.Events: return rules().readEvents();
+    case Kind.Call: return rules().call();
+    case Kind.OpenScript: return openScript();
+    case Kind.Decide: return scripts.get(request.u32())!.decide();
+    case Kind.CloseScript: return void scripts.delete(request.u32());
+    case Kind.Program: return program();
+    case Kind.Hello: return hello();
+    case Kind.Schema: return readSchema();
+    default: throw new Error(`unknown message ${kind}`);
+  }
+}
+
+function program(): Promise<void> {
+  probing = request.bool();
+  return install(JSON.parse(request.text()));
+}
+
+async function hello(): Promise<void> {
+  readParams();
+  const description = toJSON(probing ? await describe() : {});
+  reply.begin(Kind.Description).text(description);
+}
+
+async function open(): Promise<void> {
+  const [id, cap, server, counted, audited] = [request.u32(), request.u32(), request.bool(), request.bool(), request.bool()];
+  const copy = audited ? (auditedCopy ??= newCopy()) : newCopy();
+  const meter = new Meter(id, cap, counted);
+  running.audited = audited;
+  worlds[id] = new World(copy, buildStepper(await copy[0](), server ? 'server' : 'client', meter), meter, audited);
+}
+
+function close(): void {
+  const id = request.u32();
+  worlds[id]!.stepper?.dispose?.();
+  rooms.delete(worlds[id]!);
+  worlds[id] = undefined;
+}
+
+async function openRules(): Promise<void> {
+  const owner = worlds[request.u32()]!;
+  rooms.set(owner, new Rules(owner, await roomExports(owner.copy), awaitAnswer));
+}
+
+async function openScript(): Promise<void> {
+  scripts.set(request.u32(), await Script.open());
+}
+
+function finishReply(): void {
+  running.audited = false;
+  sendTallies();
+  sendImpurities();
+  reply.begin(Kind.Done).send();
+}
+
+function awaitRequest(): void {
+  waiting();
+  request.receive();
+}
+
+/** Serves what simulate sends while room code waits, such as the body of a row that it added. */
+function awaitAnswer(): void {
+  try {
+    for (;;) {
+      finishReply();
+      awaitRequest();
+      for (let kind; (kind = request.next()) !== undefined; ) {
+        if (kind === Kind.Answer) return working();
+        serve(kind);
+      }
+    }
+  } catch (thrown) {
+    die('crash', describeThrown(thrown)); // the world threw, which room code must not catch
+  }
+}
+
+/** Serves a frame, or as much of it as comes before a message that must be awaited. */
+function serveUntilPromise(): unknown {
+  for (let kind; (kind = request.next()) !== undefined; ) {
+    const pending = serve(kind);
+    if (pending) return pending;
+  }
+  return undefined;
+}
+
+async function main(): Promise<void> {
+  for (let frames = 1; ; frames++) {
+    awaitRequest();
+    for (let pending; (pending = serveUntilPromise()); ) await pending;
+    // Promises, and now and then the engine's own tasks, need a turn of the event loop.
+    await (frames % 32 === 0 ? new Promise(setImmediate) : undefined);
+    finishReply();
+  }
+}
+
+redirectPrinting();
+catchEndings();
+watchSources();
+startWatchdog();
+main().catch((thrown) => die('crash', describeThrown(thrown)));

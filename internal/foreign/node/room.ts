@@ -1,0 +1,144 @@
+// A room module: checking its exports, and running the callbacks that simulate asks for.
+
+import type { Death, Room, RoomEvent, RoomModule, Row, Settings, State } from 'simulate';
+import { running } from './audit.ts';
+import { toJSON } from './describe.ts';
+import { describeThrown } from './fault.ts';
+import { Kind, reply, request } from './pipe.ts';
+import { type Copy, manifest } from './program.ts';
+import { readStream } from './random.ts';
+import { roomFor } from './room_api.ts';
+import { Rows } from './rows.ts';
+import { hang } from './watchdog.ts';
+import type { World } from './world.ts';
+
+const HOOKS = ['opened', 'update', 'tick', 'physicsUpdate', 'joined', 'left', 'died'] as const;
+
+export async function roomExports(copy: Copy): Promise<RoomModule> {
+  const exports = await copy[manifest.room!]();
+  return { ...exports.default, ...exports };
+}
+
+export function roomMistakes(module: RoomModule): string[] {
+  const { systems = [], mortal = [], settings } = module;
+  const mistakes = HOOKS.filter((hook) => !['function', 'undefined'].includes(typeof module[hook])).map((hook) => `\`${hook}\` must be a function`);
+  if (!Array.isArray(systems) || systems.some((system) => typeof system?.name !== 'string' || typeof system.run !== 'function')) {
+    mistakes.push('`systems` must be a list of {name, phase, run}');
+  }
+  if (!Array.isArray(mortal) || mortal.some((checks) => typeof checks?.collection !== 'string')) {
+    mistakes.push('`mortal` must be a list of {collection, health, fallHeight, respawnAfter}');
+  }
+  if (!HOOKS.some((hook) => module[hook]) && !module.systems && !module.mortal && !settings) {
+    mistakes.push(`a room module exports \`tick(state, dt, room)\`, or any of ${HOOKS.join(', ')}, systems, mortal and settings`);
+  }
+  return mistakes;
+}
+
+interface Arguments {
+  dt: number;
+  player: number;
+  row: Row | undefined;
+  cause: Death;
+}
+
+type Callback = (state: State, room: Room, args: Arguments) => unknown;
+
+function hooksOf(m: RoomModule): [string, Callback][] {
+  const hooks: [string, unknown, Callback][] = [
+    ['opened', m.opened, (state, room) => m.opened!(state, room)],
+    ['update', m.update, (state, room, { dt }) => m.update!(state, dt, room)],
+    ['tick', m.tick ?? m.physicsUpdate, (state, room, { dt }) => (m.physicsUpdate?.(state, dt, room), m.tick?.(state, dt, room))],
+    ['joined', m.joined, (state, room, { player }) => m.joined!(state, player, room)],
+    ['left', m.left, (state, room, { player }) => m.left!(state, player, room)],
+    ['died', m.died, (state, room, { row, cause }) => row && m.died!(state, row, cause, room)],
+  ];
+  return hooks.filter(([, exported]) => exported).map(([name, , callback]) => [name, callback]);
+}
+
+export class Rules {
+  readonly rows: Rows;
+  step = 0;
+  events: RoomEvent[] = [];
+  random: (() => number) | undefined;
+  private readonly room: Room;
+  private readonly callbacks: Callback[];
+  private calling = false;
+  private sentSettings: string;
+
+  /** `awaitAnswer` serves simulate's messages until an Answer is the current one. */
+  constructor(
+    readonly world: World,
+    private readonly module: RoomModule,
+    private readonly awaitAnswer: () => void,
+  ) {
+    this.room = roomFor(this);
+    const { add, remove } = this.room;
+    this.rows = new Rows({ add, remove, requireCall: () => this.requireCall() }, world.stepper !== undefined);
+    const { systems = [], mortal } = module;
+    const hooks = hooksOf(module);
+    this.callbacks = hooks.map(([, callback]) => callback);
+    for (const system of systems) this.callbacks.push((state, room, { dt }) => system.run(state, dt, room));
+    this.sentSettings = toJSON(this.settings());
+    reply.begin(Kind.Description).text(toJSON({
+      hooks: hooks.map(([name]) => name),
+      systems: systems.map(({ name, phase }) => ({ name, phase })),
+      mortal,
+      settings: this.settings(),
+    }));
+  }
+
+  private settings(): Partial<Settings> | undefined {
+    const { settings } = this.module;
+    return settings && { ...settings, ignores: Array.from(settings.ignores ?? [], (mask) => mask >>> 0) };
+  }
+
+  readEvents(): void {
+    this.events = [];
+    while (request.left > 0) {
+      this.events.push({ name: request.text(), player: request.u32(), step: request.f64(), data: JSON.parse(request.text() || 'null') ?? undefined });
+    }
+  }
+
+  call(): void {
+    const callback = this.callbacks[request.u32()];
+    this.step = request.f64();
+    const args = { dt: request.f64(), player: request.u32(), row: this.rows.byHandle.get(request.u32())?.row, cause: request.text() as Death };
+    running.random = this.random ??= readStream();
+    this.calling = true;
+    try {
+      const result = callback(this.rows.state, this.room, args);
+      if (result instanceof Promise) {
+        result.catch(() => {});
+        throw new TypeError('room code cannot be async: the tick does not wait for it');
+      }
+      this.sendSettings();
+    } catch (thrown) {
+      reply.begin(Kind.Question).text(JSON.stringify({ ask: 'threw', fault: describeThrown(thrown) }));
+    }
+    this.calling = false;
+  }
+
+  private sendSettings(): void {
+    const settings = this.settings();
+    if (!settings || toJSON(settings) === this.sentSettings) return;
+    this.ask({ ask: 'settings', settings });
+    this.sentSettings = toJSON(settings);
+  }
+
+  requireCall(): void {
+    if (!this.calling) throw new Error('the room can be changed only while one of its callbacks runs');
+  }
+
+  /** Sends the Go type `question` and waits for its answer. */
+  ask(question: { ask: string; [argument: string]: unknown }): number[] {
+    this.requireCall();
+    const text = toJSON(question);
+    reply.begin(Kind.Question).text(text);
+    this.awaitAnswer();
+    running.random = this.random;
+    if (request.bool()) hang();
+    const refusal = request.text();
+    if (refusal) throw new Error(refusal);
+    return request.numbers(request.left / 8);
+  }
+}

@@ -1,0 +1,91 @@
+// The `room` that room code gets. Most of it is a question to simulate.
+
+import type { Past, Pose, Room } from 'simulate';
+import type { Rules } from './room.ts';
+import { entryOf } from './rows.ts';
+import { POSE, fillPose, params, restingPose } from './schema.ts';
+
+function handleOf(row: object): number {
+  const { handle, removed, collection, id } = entryOf(row);
+  if (removed) throw new Error(`the row ${collection.name}/${id} has been removed`);
+  return handle;
+}
+
+function finite<T extends object>(values: T): T {
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => {
+    if (!Number.isFinite(Number(value))) throw new RangeError(`${name} must be a finite number, not ${value}`);
+    return [name, Number(value)];
+  })) as T;
+}
+
+export function roomFor(rules: Rules): Room {
+  const { world } = rules;
+  const pose = (row: object) => fillPose(restingPose(), rules.ask({ ask: 'pose', row: handleOf(row) }), 0);
+  return {
+    get step() {
+      return rules.step;
+    },
+    get events() {
+      return rules.events;
+    },
+    params,
+    queries: world.meter.queries,
+    metrics: world.meter.metrics,
+    physicsCustom: {
+      body: <Body>(collection: string, id: string) => world.body(collection, id) as Body | undefined,
+      get stepper() {
+        if (!world.stepper) throw new Error('there is no stepper, since the world module exports no world()');
+        return world.stepper;
+      },
+    },
+    random: () => rules.random!(),
+    rewind: (step, look) => look(rewind(rules, step)),
+    add(collection, id, values = {}) {
+      const [handle] = rules.ask({ ask: 'add', collection, id: String(id), values: finite(values) });
+      return rules.rows.byHandle.get(handle)!.row;
+    },
+    remove(row) {
+      if (!entryOf(row).removed) rules.ask({ ask: 'remove', row: handleOf(row) });
+    },
+    collection: (row) => entryOf(row).collection.name,
+    id: (row) => entryOf(row).id,
+    owner: (row) => entryOf(row).owner,
+    dead: (row) => entryOf(row).dead,
+    pose,
+    setPose(row, channels) {
+      rules.ask({ ask: 'setPose', row: handleOf(row), pose: { ...pose(row), ...finite(channels) } });
+    },
+    setParent(row, parent, local = {}) {
+      rules.ask({ ask: 'setParent', row: handleOf(row), other: parent && handleOf(parent), pose: { ...restingPose(), ...finite(local) } });
+    },
+    weld(row, to) {
+      rules.ask({ ask: 'weld', row: handleOf(row), other: handleOf(to) });
+    },
+    setLifetime(row, seconds) {
+      rules.ask({ ask: 'setLifetime', row: handleOf(row), ...finite({ seconds }) });
+    },
+  };
+}
+
+function rewind(rules: Rules, requested: number): Past {
+  const step = Math.round(finite({ step: requested }).step);
+  // The step that was found, and then each row's handle and pose.
+  const numbers = rules.ask({ ask: 'rewind', step });
+  const offsets = new Map<number, number>();
+  for (let at = 1; at < numbers.length; at += 1 + POSE) offsets.set(numbers[at], at + 1);
+
+  const pose = (collection: string, id: string): Pose | undefined => {
+    const row = rules.rows.state[collection]?.get(id);
+    const at = row && offsets.get(entryOf(row).handle);
+    if (row) return at === undefined ? undefined : fillPose(restingPose(), numbers, at);
+    const gone = rules.ask({ ask: 'pastPose', step, collection, id: String(id) });
+    return gone.length > 0 ? fillPose(restingPose(), gone, 0) : undefined;
+  };
+  const each: Past['custom']['each'] = (visit) => {
+    for (const [handle, at] of offsets) {
+      const entry = rules.rows.byHandle.get(handle);
+      if (entry) visit(entry.collection.name, entry.id, fillPose(restingPose(), numbers, at));
+    }
+  };
+  return { tick: numbers[0], requested, clamped: numbers[0] !== step, custom: { pose, each }, channels: pose };
+}

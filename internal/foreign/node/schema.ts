@@ -1,0 +1,67 @@
+// The schema and params that every world of this process shares.
+
+import type { Fields, Pose } from 'simulate';
+import { request } from './pipe.ts';
+
+export const CHANNELS = ['x', 'y', 'z', 'qx', 'qy', 'qz', 'qw', 'vx', 'vy', 'vz', 'wx', 'wy', 'wz'] as const;
+export const POSE = CHANNELS.length;
+const UNBOUND = 0xffffffff;
+
+export interface Collection {
+  name: string;
+  /** The length of a body's vector: the pose, then the state. */
+  width: number;
+  fields: string[];
+  /** Whether each field belongs to the body. */
+  bound: boolean[];
+  state: string[];
+  /** A record of zeros. Its copies share one hidden class, which keeps the user's code fast. */
+  blank: Fields;
+}
+
+export let collections: Collection[] = [];
+export let params: Record<string, unknown> = {};
+
+export function readParams(): void {
+  params = JSON.parse(request.text(), (_key, value) => Object.freeze(value));
+}
+
+export function readSchema(): void {
+  collections = request.list(() => {
+    const [name, width] = [request.text(), request.u32()];
+    const fields = request.list(() => ({ name: request.text(), entry: request.u32() }));
+    const state = fields.filter((f) => f.entry >= POSE && f.entry !== UNBOUND).sort((a, b) => a.entry - b.entry);
+    return {
+      name,
+      width,
+      fields: fields.map((f) => f.name),
+      bound: fields.map((f) => f.entry !== UNBOUND),
+      state: state.map((f) => f.name),
+      blank: Object.fromEntries(fields.map((f) => [f.name, 0])),
+    };
+  });
+}
+
+export function readRecord({ fields }: Collection, into: Fields): Fields {
+  for (let i = 0; i < fields.length; i++) into[fields[i]] = request.f64();
+  return into;
+}
+
+export const restingPose = (): Pose => ({ x: 0, y: 0, z: 0, qx: 0, qy: 0, qz: 0, qw: 1, vx: 0, vy: 0, vz: 0, wx: 0, wy: 0, wz: 0 });
+
+export function fillPose(pose: Pose, numbers: number[], at: number): Pose {
+  pose.x = numbers[at];
+  pose.y = numbers[at + 1];
+  pose.z = numbers[at + 2];
+  pose.qx = numbers[at + 3];
+  pose.qy = numbers[at + 4];
+  pose.qz = numbers[at + 5];
+  pose.qw = numbers[at + 6];
+  pose.vx = numbers[at + 7];
+  pose.vy = numbers[at + 8];
+  pose.vz = numbers[at + 9];
+  pose.wx = numbers[at + 10];
+  pose.wy = numbers[at + 11];
+  pose.wz = numbers[at + 12];
+  return pose;
+}

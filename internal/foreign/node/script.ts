@@ -1,0 +1,64 @@
+// One bot's user-written behaviour.
+
+import type { Behavior, Controls, Seen } from 'simulate';
+import { running } from './audit.ts';
+import { Kind, reply, request } from './pipe.ts';
+import { manifest, newCopy } from './program.ts';
+import { readStream } from './random.ts';
+import { collections, readRecord } from './schema.ts';
+
+export class Script {
+  private readonly sets = new Map<number, number>();
+  private events: [name: string, data: string][] = [];
+
+  private constructor(
+    private readonly behavior: Behavior,
+    private readonly random: () => number,
+    private readonly intents: string[],
+  ) {}
+
+  /** Each bot gets its own copy of the modules, so that sharing a process changes nothing. */
+  static async open(): Promise<Script> {
+    const [name, random, intents] = [request.text(), readStream(), request.list(() => request.text())];
+    running.random = random;
+    const own = Object.hasOwn(manifest.behaviors, name);
+    const exports = await newCopy()[own ? manifest.behaviors[name] : 0]();
+    const factory = own ? exports.default : exports.behaviors[name];
+    const behavior = typeof factory === 'function' && factory.length === 0 ? factory() : undefined;
+    if (typeof behavior !== 'function') {
+      throw new TypeError(`the behavior ${name} must have the form () => (view, controls) => {...}: the outer function runs once per bot`);
+    }
+    return new Script(behavior, random, intents);
+  }
+
+  private readonly controls: Controls = {
+    set: (intent, value) => {
+      if (!this.intents.includes(intent)) throw new RangeError(`the behavior set "${intent}", which is not an intent of an owned collection`);
+      if (!Number.isFinite(Number(value))) throw new RangeError(`the behavior set "${intent}" to ${value}`);
+      this.intents.forEach((name, index) => name === intent && this.sets.set(index, value));
+    },
+    send: (name, data) => void this.events.push([String(name), JSON.stringify(data) ?? 'null']),
+  };
+
+  decide(): void {
+    const { random } = this;
+    running.random = random;
+    const view = { bot: request.u32(), step: request.f64(), seenStep: request.f64(), own: request.list(readSeen), others: request.list(readSeen), random };
+    this.behavior(view, this.controls);
+    reply.begin(Kind.Decision).u32(this.sets.size);
+    for (const [intent, value] of this.sets) reply.u32(intent).f64(value);
+    for (const [name, data] of this.events) reply.text(name).text(data);
+    this.sets.clear();
+    this.events = [];
+  }
+}
+
+function readSeen(): Seen {
+  const collection = collections[request.u32()];
+  return {
+    collection: collection.name,
+    id: request.text(),
+    position: { x: request.f64(), y: request.f64(), z: request.f64() },
+    record: readRecord(collection, { ...collection.blank }),
+  };
+}

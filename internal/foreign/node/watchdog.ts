@@ -1,0 +1,54 @@
+// A thread that notices a call that never returns, and asks the inspector where it is stuck.
+
+import { Worker } from 'node:worker_threads';
+import { die, here } from './fault.ts';
+import { reply } from './pipe.ts';
+
+const PROGRESS = 0; // changes with each message, and is 0 while we wait for simulate
+const NUDGE = 1; // set when simulate has heard nothing for a while
+const shared = new Int32Array(new SharedArrayBuffer(8));
+let messages = 0;
+
+/** Notes that a call begins. In a long batch it also tells simulate that we are alive. */
+export function working(): void {
+  shared[PROGRESS] = (++messages & 0xfffffff) + 1;
+  if (shared[NUDGE] !== 0) {
+    shared[NUDGE] = 0;
+    reply.send();
+  }
+}
+
+export function waiting(): void {
+  shared[PROGRESS] = shared[NUDGE] = 0;
+}
+
+export function hang(): never {
+  die('hang', { message: 'a call into the world did not return within seconds', ...here() });
+}
+
+// This runs in the thread, from its text, so it can use nothing else in this file.
+// It counts ticks and processor time, so that a starved or suspended process gets longer.
+function watch(load: NodeJS.Require, flags: Int32Array, progress: number, nudge: number): void {
+  const tickMs = 250;
+  const cpuMs = () => process.cpuUsage().user / 1000;
+  let [last, stuckMs, cpuBefore] = [0, 0, 0];
+  setInterval(() => {
+    const now = Atomics.load(flags, progress);
+    if (now !== 0) Atomics.store(flags, nudge, 1);
+    if (now === 0 || now !== last) [last, stuckMs, cpuBefore] = [now, -tickMs, cpuMs()];
+    stuckMs += tickMs;
+    if (stuckMs >= 6500 || (stuckMs >= 4000 && cpuMs() - cpuBefore >= 3000)) {
+      const session = new (load('node:inspector').Session)();
+      session.connectToMainThread();
+      session.post('Runtime.evaluate', { expression: 'globalThis[Symbol.for("simulate.hang")]()' });
+    }
+  }, tickMs);
+}
+
+export function startWatchdog(): void {
+  Object.defineProperty(globalThis, Symbol.for('simulate.hang'), { value: hang });
+  const code = `(${watch})(require, require('node:worker_threads').workerData, ${PROGRESS}, ${NUDGE})`;
+  const thread = new Worker(code, { eval: true, workerData: shared, execArgv: [] });
+  thread.on('error', () => {}); // in a Node with no inspector, simulate ends a hang from outside
+  thread.unref();
+}

@@ -1,0 +1,118 @@
+package foreign
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/foreign/child"
+	"simulate.example/simulate/internal/foreign/frame"
+	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/world"
+)
+
+// question is what room code wants of the room, while it waits.
+type question struct {
+	Ask string
+	// Row and Other are handles, or 0.
+	Row, Other     int
+	Collection, ID string
+	Values         map[string]float64
+	Pose           world.Pose
+	Seconds        float64
+	Step           int64
+	Settings       world.Settings
+	Fault          engine.Fault
+}
+
+// answer replies to the last question with numbers, or with a message for the
+// room's code to throw at its own line.
+func (r *rules) answer(room world.Room, overdue bool) {
+	var q question
+	err := json.Unmarshal(r.question, &q)
+	if q.Ask == "threw" { // the callback is over, and waits for nothing
+		panic(&engine.Fault{
+			Kind: engine.Crash, Message: text([]byte(q.Fault.Message)),
+			Location: child.Harmless(q.Fault.Location), Stack: text([]byte(q.Fault.Stack)),
+		})
+	}
+	var numbers []float64
+	if err == nil {
+		numbers, err = r.attempt(room, &q)
+	}
+	var refusal string
+	if err != nil {
+		refusal = err.Error()
+	}
+	r.world.begin(frame.Answer).Bool(overdue).Text(refusal).F64(numbers...)
+}
+
+// attempt turns the panic with which a room refuses a call into an error.
+func (r *rules) attempt(room world.Room, q *question) (numbers []float64, err error) {
+	defer func() {
+		if refusal := recover(); refusal != nil {
+			err = fmt.Errorf("%v", refusal)
+		}
+	}()
+	switch q.Ask {
+	case "add":
+		added := room.Add(q.Collection, q.ID, q.Values)
+		r.mirror.sync(room)
+		return []float64{float64(r.mirror.handle(added))}, nil
+	case "remove":
+		r.row(q.Row).Remove()
+		r.mirror.sync(room)
+	case "pose":
+		return appendPose(nil, r.row(q.Row).Pose()), nil
+	case "setPose":
+		r.row(q.Row).SetPose(q.Pose)
+		r.mirror.update(r.mirror.byHandle[q.Row], false)
+	case "setParent":
+		r.row(q.Row).SetParent(r.row(q.Other), q.Pose)
+	case "weld":
+		r.row(q.Row).Weld(r.row(q.Other))
+	case "setLifetime":
+		r.row(q.Row).SetLifetime(duration(q.Seconds))
+	case "rewind":
+		return r.rewind(room.Rewind(q.Step)), nil
+	case "pastPose":
+		if pose, existed := room.Rewind(q.Step).Pose(q.Collection, q.ID); existed {
+			return appendPose(nil, pose), nil
+		}
+	case "settings":
+		r.settings = q.Settings
+	}
+	return nil, nil
+}
+
+// row returns nil for the handle 0.
+func (r *rules) row(handle int) world.Row {
+	if known := r.mirror.byHandle[handle]; known != nil {
+		return known.row
+	}
+	return nil
+}
+
+// rewind returns the step that was found, and then each row's handle and pose.
+// One answer for all is far cheaper than a question for each target of a shot.
+func (r *rules) rewind(past world.Past) []float64 {
+	numbers := append(r.past[:0], float64(past.Step()))
+	for _, table := range r.mirror.tables {
+		for _, known := range table {
+			if !known.collection.Physical() {
+				break
+			}
+			if pose, existed := past.Pose(known.collection.Name, known.row.ID()); existed {
+				numbers = appendPose(append(numbers, float64(known.handle)), pose)
+			}
+		}
+	}
+	r.past = numbers
+	return numbers
+}
+
+func appendPose(numbers []float64, pose world.Pose) []float64 {
+	var channels [layout.PoseChannels]float64
+	layout.Vector(channels[:]).SetPose(&pose)
+	return append(numbers, channels[:]...)
+}
