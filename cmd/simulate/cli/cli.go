@@ -23,6 +23,8 @@ type app struct {
 // commands lists the subcommands, in the order that help shows them.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.checkCommand(),
+		a.initCommand(),
 		a.settingsCommand(),
 		a.schemaCommand(),
 	}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"simulate.example/simulate/internal/check"
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/report"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check SCENARIO",
+		Short: "Test a world alone for impurity and hidden state",
+		Long: `Test a scenario's world with no network: that every build gives the same numbers,
+and that a rebase restores all it holds. Each finding says where and how to mend it.
+
+It prints a state hash. Put that in the scenario as check.hash, and the check fails
+whenever the simulation changes. Any finding that check.allow does not list exits 3.`,
+		Example: `  simulate check scenario.yaml
+  simulate check arena --json`,
+	}
+	flags := takeScenario(cmd)
+	quick := cmd.Flags().Bool("quick", false, "run only the subset that starts a run")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		rep, err := a.check(cmd.Context(), args[0], flags, check.Options{Quick: *quick})
+		if err != nil {
+			return err
+		}
+		if flags.json {
+			err = a.printJSON(rep)
+		} else {
+			a.printCheck(rep)
+		}
+		if err != nil {
+			return err
+		}
+		return exitWith(rep.Verdict.ExitCode(), nil)
+	}
+	return cmd
+}
+
+// check returns a report even for a world that fails as it loads.
+func (a *app) check(ctx context.Context, name string, flags *scenarioFlags, options check.Options) (*report.Report, error) {
+	g, err := a.loadGame(ctx, name, flags)
+	if fault, ok := errors.AsType[*engine.Fault](err); ok {
+		rep := &report.Report{Scenario: name, Check: &report.Check{Findings: []report.Finding{check.FromFault(fault)}}}
+		record.Judge(rep, record.Outcome{Interrupted: ctx.Err() != nil})
+		return rep, nil
+	} else if err != nil {
+		return nil, err
+	}
+	result, err := check.Run(ctx, g, options)
+	if err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+	rep := record.Describe(g)
+	rep.Check = &result
+	record.Judge(rep, record.Outcome{Interrupted: ctx.Err() != nil})
+	return rep, nil
+}
+
+func (a *app) printCheck(rep *report.Report) {
+	line := func(format string, args ...any) { fmt.Fprintln(a.stdout, figure.Clean(fmt.Sprintf(format, args...))) }
+	outcome := figure.Plural(len(rep.Check.Findings), "finding")
+	if rep.Verdict == report.Interrupted {
+		outcome = "the check did not finish"
+	}
+	line("%s  %s: %s", strings.ToUpper(string(rep.Verdict)), rep.Scenario, outcome)
+	if rep.World.Name != "" {
+		line("world       %s (%s)", rep.World.Name, rep.World.Runtime)
+	}
+	if rep.Check.Hash != "" {
+		line("state hash  %s", rep.Check.Hash)
+	}
+	for _, finding := range rep.Check.Findings {
+		fmt.Fprintf(a.stdout, "\n%s\n", check.Text(finding))
+	}
+	for _, note := range append(rep.Notes, rep.Check.Notes...) {
+		line("")
+		line("note: %s", note)
+	}
+	if rep.Verdict == report.Pass {
+		line("")
+		line("Next: simulate %s", rep.Scenario)
+	}
+}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/starter"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "init ts|go [DIR]",
+		Short: "Write a working starter",
+		Long: `Write a small game and its scenario into DIR, or the current folder.
+If any of the files exists, nothing is written.
+
+The Go starter is a module that builds against a checkout of simulate: the one
+given by --source, else the one around this folder, else the one that this
+program was built from.`,
+		Example: `  simulate init ts my-game
+  simulate init go my-game --source ~/src/simulate`,
+		ValidArgs: []cobra.Completion{"ts", "go"},
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 || len(args) > 2 || args[0] != "ts" && args[0] != "go" {
+				return fmt.Errorf("name a language, ts or go, and at most one folder\nSee: %s --help", cmd.CommandPath())
+			}
+			return nil
+		},
+	}
+	source := cmd.Flags().String("source", "", "build the Go starter against the checkout of simulate in `DIR`")
+	asJSON := cmd.Flags().Bool("json", false, "print the files written as JSON")
+	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
+		dir, files, program := ".", starter.TypeScript(), "simulate"
+		if len(args) == 2 {
+			dir = args[1]
+		}
+		if args[0] == "go" {
+			if files, err = starter.Go(*source); err != nil {
+				return err
+			}
+			program = "go run ."
+		}
+		written, err := files.Write(dir)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return a.printJSON(map[string][]string{"files": written})
+		}
+		for _, path := range written {
+			fmt.Fprintln(a.stdout, "wrote", figure.Clean(path))
+		}
+		fmt.Fprintf(a.stdout, "\nNext, in %s:\n", figure.Clean(filepath.Clean(dir)+string(filepath.Separator)))
+		fmt.Fprintf(a.stdout, "  %[1]s check scenario.yaml\n  %[1]s scenario.yaml\n", program)
+		return nil
+	}
+	return cmd
+}

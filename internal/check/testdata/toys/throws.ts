@@ -1,0 +1,7 @@
+import type { Context } from 'simulate';
+import { each } from './toy.ts';
+
+export const world = ({ params }: Context) =>
+  each((w) => {
+    if (w.y > 1 && !params.mended) throw new Error('too high');
+  });
