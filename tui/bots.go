@@ -87,7 +87,7 @@ func (s *subject) page(r *report.Report, width, height int) block {
 			pair{"packets lost", view.Figure(alone, "network.loss")}, pair{"late inputs", view.Figure(alone, "network.late_inputs")})}),
 		table(view.Percentiles(alone, spreads...), width),
 		beside(width, 0.5,
-			func(width int) block { return brief(view.Causes(own), width, 13) },
+			func(width int) block { return brief(view.Causes(r, own), width, 13) },
 			func(width int) block { return brief(view.Fields(own), width, 13) }),
 	)
 }
@@ -106,7 +106,7 @@ func (s *subject) botPage(r *report.Report, width, height int) block {
 	})
 	return stack(summary, beside(width, 0.5,
 		func(width int) block {
-			return brief(view.Causes(&report.Corrections{Count: bot.Count, Causes: bot.Causes}), width, 13)
+			return brief(view.Causes(r, &report.Corrections{Count: bot.Count, Causes: bot.Causes}), width, 13)
 		},
 		func(width int) block {
 			return titled("Where", "@ it  × its corrections", width, overhead(r.Map, layersOf(r.Map, bot.Bot), width, max(height-len(summary)-2, 4)))

@@ -59,7 +59,7 @@ func helpPage(width int) block {
 		{addBots, removeBots, stall, bind("q", "stop and print the report", "q")},
 	})
 	return stack(titled("Keys", "", width, lines(keys)), titled("Reading it", "", width, wrap(
-		"Figures cover everything measured so far. Each column of a chart is one second, the latest on the right. "+
+		"Figures cover everything measured so far. Each column of a chart is one second, or more in a long run. "+
 			"n/a is a figure that was not measured.\n\n"+
 			"Only a live run takes bots and stalls. One that did is marked as changed by hand, here and in its report.", width)))
 }

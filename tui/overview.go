@@ -9,7 +9,7 @@ import (
 // overview is three bands. At 80x24 they fill the screen, and more height goes first to the lists.
 func overview(r *report.Report, width, height int) block {
 	const fixedRows, leastChart, leastList = 7, 4, 4
-	causes, thresholds := view.Causes(view.Own(r.Mispredictions)), view.Thresholds(r)
+	causes, thresholds := view.Causes(r, view.Own(r.Mispredictions)), view.Thresholds(r)
 	spare := max(height-fixedRows-leastChart-2*leastList-1, 0)
 	moreLimits := clamp(len(thresholds.Rows)-leastList-1, spare/2)
 	moreCauses := clamp(max(len(causes.Rows)-leastList, 1), (spare-moreLimits)/2)

@@ -4,6 +4,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -15,22 +16,29 @@ import (
 
 func init() { noquery.Restore() }
 
-// Source is a run in progress. Its methods may be called from several goroutines at once.
+// Source is a run in progress.
 type Source interface {
 	// Report returns the figures so far, or nil before the run starts. It is called
 	// twice a second, and what it returns must not change afterwards.
 	Report() *report.Report
-	// AddBots adds n bots to a live run, or removes them if n is negative.
-	AddBots(n int)
-	// Stall makes one tick of a live run's server take d.
-	Stall(d time.Duration)
-	// Quit ends the run early.
-	Quit()
 }
 
+// Steerable is a [Source] whose live run can be changed from the keyboard. Its
+// methods may be called from several goroutines at once.
+type Steerable interface {
+	Source
+	// AddBots adds n bots, or removes them if n is negative.
+	AddBots(n int)
+	// Stall makes one tick of the server take d.
+	Stall(d time.Duration)
+}
+
+// ErrQuit is what [Run] returns when the user asks to stop.
+var ErrQuit = errors.New("the user quit the dashboard")
+
 // Run fills the terminal on standard output with the dashboard, until ctx ends or
-// the user quits, which calls the source's Quit. It restores the terminal before it
-// returns. Signals are left to the caller.
+// the user quits. It restores the terminal before it returns. Signals, and ending
+// the run, are left to the caller.
 func Run(ctx context.Context, source Source) error {
 	// A key shows within a frame, and each frame wakes the process even when nothing changed.
 	const framesPerSecond = 20
@@ -41,7 +49,7 @@ func Run(ctx context.Context, source Source) error {
 		return fmt.Errorf("show the dashboard: %w", err)
 	}
 	if last.(dashboard).quit {
-		source.Quit()
+		return ErrQuit
 	}
 	return nil
 }

@@ -40,7 +40,7 @@ func capacityCurves(r *report.Report) []plot {
 	if len(trials) == 0 {
 		return nil
 	}
-	base := plot{dots: true, format: figure.Millis, note: "against bots", marks: []float64{float64(r.Capacity.Bots)},
+	base := plot{dots: true, format: figure.Millis, note: "by bots", marks: []float64{float64(r.Capacity.Bots)},
 		xTicks: ticks(0, float64(max(trials[len(trials)-1].Bots, r.Capacity.Bots)), true, figure.Number)}
 	for _, t := range trials {
 		base.at = append(base.at, float64(t.Bots))

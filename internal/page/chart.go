@@ -41,6 +41,8 @@ type line struct {
 	values []float64
 }
 
+func (l line) measured() bool { return slices.ContainsFunc(l.values, drawable) }
+
 // A limit is a level that a plot's lines should stay under.
 type limit struct {
 	name  string
@@ -86,8 +88,7 @@ func lineClass(i int) string { return fmt.Sprintf("c%d", i) }
 
 func (p plot) draw() (chart, error) {
 	c := chart{Title: p.title, Note: p.note}
-	p.lines = slices.DeleteFunc(slices.Clone(p.lines), func(l line) bool { return !slices.ContainsFunc(l.values, drawable) })
-	if len(p.lines) == 0 {
+	if !slices.ContainsFunc(p.lines, line.measured) {
 		return c, nil
 	}
 	yTicks := p.yTicks()
@@ -97,7 +98,9 @@ func (p plot) draw() (chart, error) {
 		series = append(series, rule("mark", x, yTicks[0].Value, x, yTicks[len(yTicks)-1].Value))
 	}
 	for i, l := range p.lines {
-		c.Legend = append(c.Legend, key{Class: lineClass(i), Name: l.name})
+		if len(p.lines) > 1 && l.measured() {
+			c.Legend = append(c.Legend, key{Class: lineClass(i), Name: l.name})
+		}
 		series = append(series, p.segments(l, lineClass(i))...)
 	}
 	if p.limit != nil && p.limit.value <= yTicks[len(yTicks)-1].Value {
@@ -125,7 +128,7 @@ func (p plot) yTicks() []chartdraw.Tick {
 	if p.limit != nil && p.limit.value <= 5*high {
 		high = max(high, p.limit.value)
 	}
-	return ticks(low, high, p.whole, p.format)
+	return ticks(low, 1.02*high, p.whole, p.format)
 }
 
 // segments splits a line at its gaps.
@@ -162,6 +165,9 @@ func (p plot) readings(area chartdraw.Box) []reading {
 		}
 		readings[i] = reading{Left: percent(from), Width: percent(to) - percent(from), Label: p.labels[i]}
 		for n, l := range p.lines {
+			if !l.measured() {
+				continue
+			}
 			value := figure.Missing
 			if drawable(l.values[i]) {
 				value = p.format(l.values[i])

@@ -47,7 +47,7 @@ func newRunPage(r *report.Report) (runPage, error) {
 		Tiles:    tiles(r),
 
 		Limits: view.Thresholds(r), Failures: view.Failures(r.Tick),
-		Causes: view.Causes(own), Fields: view.Fields(own), Percentiles: view.Percentiles(r, view.Spreads...),
+		Causes: view.Causes(r, own), Fields: view.Fields(own), Percentiles: view.Percentiles(r, view.Spreads...),
 		Passes: view.Passes(r.Tick, 8), Stages: view.Stages(r.Tick), Sites: view.Sites(r.Queries),
 		Groups: view.Cohorts(r), Worst: view.WorstBots(r), Links: view.Network(r), OwnCounts: view.Metrics(r),
 		Prediction: view.Figures(r, "Prediction",

@@ -30,7 +30,7 @@ func timelines(r *report.Report) []plot {
 	}
 	work, lag := over("Tick work", figure.Millis, spread(view.Work)...), over("Bot lag", figure.Millis, spread(view.BotLag)...)
 	work.limit, lag.limit = budget(r), budget(r)
-	passes := over("Passes in a tick", figure.Number, namedTrack{"most", view.MostPasses})
+	passes := over("Most passes in a tick", figure.Number, namedTrack{"most", view.MostPasses})
 	bots := over("Bots playing", figure.Number, namedTrack{"bots", view.Playing})
 	passes.whole, bots.whole = true, true
 	return []plot{

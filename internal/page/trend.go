@@ -90,6 +90,9 @@ func trendTile(runs []*report.Report, f view.Named) tile {
 	for _, before := range slices.Backward(runs[:len(runs)-1]) {
 		if t.Note == "" && trusted(before) {
 			t.Note = "was " + trendCell(before, f.Path).Text
+			if changed := changes(before, latest); changed != "" {
+				t.Note += "; changed: " + changed
+			}
 		}
 	}
 	return t
@@ -128,7 +131,9 @@ func overRuns(runs []*report.Report, f view.Named) plot {
 		}
 	}
 	p.xTicks = append(p.xTicks, chartdraw.Tick{Value: float64(len(runs)) - 0.5})
-	p.lines = []line{exact, bound}
+	if p.lines = []line{exact}; bound.measured() {
+		p.lines = append(p.lines, bound)
+	}
 	for _, t := range runs[len(runs)-1].Thresholds {
 		if t.Path == f.Path {
 			p.limit = &limit{"threshold, " + p.format(t.Limit), t.Limit}

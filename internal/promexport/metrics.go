@@ -26,14 +26,19 @@ type metric struct {
 	per        float64
 }
 
-var figures = []metric{
-	{"measured_seconds", "Time measured so far.", gauge, "progress.measured_s", same},
-	{"valid", "1 while the run can be trusted.", gauge, "validity.ok", same},
+// standing is there from the start of a run.
+var standing = []metric{
 	{"changed_by_hand", "1 once bots or stalls were added from the dashboard.", gauge, "changed_by_hand", same},
 	{"bots_requested", "Bots asked for.", gauge, "bots.requested", same},
 	{"bots_joined_total", "Bots that joined.", counter, "bots.joined", same},
 	{"bots_failed_total", "Bots that could not join.", counter, "bots.failed", same},
 	{"bots_dropped_total", "Bots that lost their connection.", counter, "bots.dropped", same},
+}
+
+// figures, like all that follow, appear when measuring begins, so that no counter holds the warm-up.
+var figures = []metric{
+	{"measured_seconds", "Time measured so far.", gauge, "progress.measured_s", same},
+	{"valid", "1 while the run can be trusted.", gauge, "validity.ok", same},
 	{"judged_total", "Pairs of snapshot and own body that were judged.", counter, "mispredictions.judged", same},
 	{"mispredictions_total", "Mispredictions of the bots' own bodies.", counter, "mispredictions.count", same},
 	{"ticks_total", "Server ticks.", counter, "tick.count", same},
@@ -67,11 +72,11 @@ func (latest collector) Collect(metrics chan<- prometheus.Metric) {
 	}
 	out := sink(metrics)
 	out.send("run_info", "The run and its phase.", gauge, 1, "scenario", r.Scenario, "mode", string(r.Mode), "phase", string(r.Progress.Phase))
-	for _, m := range figures {
-		if value, measured := r.Figure(m.path); measured {
-			out.send(m.name, m.help, m.kind, value/m.per)
-		}
+	out.figures(r, standing)
+	if r.Progress.Phase != report.Measuring && r.Progress.Phase != report.Done {
+		return
 	}
+	out.figures(r, figures)
 	for _, m := range spreads {
 		for _, stat := range []string{"p50", "p90", "p99", "max"} {
 			if value, measured := r.Figure(m.path + "." + stat); measured {
@@ -96,6 +101,14 @@ func (latest collector) Collect(metrics chan<- prometheus.Metric) {
 }
 
 type sink chan<- prometheus.Metric
+
+func (out sink) figures(r *report.Report, metrics []metric) {
+	for _, m := range metrics {
+		if value, measured := r.Figure(m.path); measured {
+			out.send(m.name, m.help, m.kind, value/m.per)
+		}
+	}
+}
 
 func (out sink) bots(r *report.Report) {
 	if own := view.Own(r.Mispredictions); own != nil {

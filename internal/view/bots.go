@@ -17,18 +17,23 @@ func Own(m *report.Mispredictions) *report.Corrections {
 	return &m.Corrections
 }
 
-// Causes ranks the causes of some mispredictions, which are nil if none was judged.
-func Causes(c *report.Corrections) Table {
-	if c == nil {
+// Causes ranks the causes of some of a run's mispredictions, which are nil if none
+// was judged. Those that are faults of the game stand out.
+func Causes(r *report.Report, c *report.Corrections) Table {
+	switch {
+	case c == nil:
 		return Table{Title: "Causes", Empty: NotMeasured}
+	case r.Validity.Starved && c.Count > 0:
+		return Table{Title: "Causes", Empty: "Not ranked: the bots were starved."}
 	}
 	table := Table{Title: "Causes", Columns: shareColumns("cause", "count"), Empty: "Nothing was mispredicted."}
-	for _, cause := range ranked(c.Causes) {
-		var tone Tone
-		if cause == string(measure.Unexamined) {
-			tone = Faint
+	for _, cause := range c.RankedCauses() {
+		row := shareRow(cause.Name, cause.Count, c.Count, map[string]Tone{"game": Bad, "": Faint}[cause.Owner])
+		row[0].Hint = cause.Advice
+		if cause.Owner != "" {
+			row[0].Hint = cause.Owner + ": " + cause.Advice
 		}
-		table.Rows = append(table.Rows, shareRow(cause, c.Causes[cause], c.Count, tone))
+		table.Rows = append(table.Rows, row)
 	}
 	return table
 }
@@ -59,7 +64,7 @@ func Cohorts(r *report.Report) Table {
 		cohort := r.Cohorts[name]
 		rate, distance, total, cause := missing, missing, missing, Cell{}
 		if c := Own(cohort.Mispredictions); c != nil {
-			rate, distance, total, cause = optional(c.Rate, figure.Percent), optional(c.Distance.P99, figure.Number), count(c.Count), mainCause(c.Causes)
+			rate, distance, total, cause = optional(c.Rate, figure.Percent), optional(c.Distance.P99, figure.Number), count(c.Count), mainCause(r, c.Causes)
 		}
 		rtt, loss, late, age := missing, missing, missing, missing
 		if n := cohort.Network; n != nil {
@@ -73,21 +78,24 @@ func Cohorts(r *report.Report) Table {
 
 // WorstBots lists the bots that mispredicted most.
 func WorstBots(r *report.Report) Table {
-	table := Table{Title: "Worst bots", Empty: Causes(Own(r.Mispredictions)).Empty, Columns: slices.Concat(
+	table := Table{Title: "Worst bots", Empty: Fields(Own(r.Mispredictions)).Empty, Columns: slices.Concat(
 		[]Column{words("bot"), words("cohort")}, numbers("count", "mispredicted", "max distance", "at step"),
 		[]Column{words("main cause")}, numbers("late inputs", "mean rtt"))}
 	for _, bot := range r.WorstBots {
 		table.Rows = append(table.Rows, []Cell{
 			text(strconv.Itoa(bot.Bot)), text(bot.Cohort), count(bot.Count), optional(bot.Rate, figure.Percent),
 			text(figure.Number(bot.MaxDistance)), text(strconv.FormatInt(bot.WorstStep, 10)),
-			mainCause(bot.Causes), count(bot.LateInputs), optional(bot.RTTMs, figure.Millis),
+			mainCause(r, bot.Causes), count(bot.LateInputs), optional(bot.RTTMs, figure.Millis),
 		})
 	}
 	return table
 }
 
 // mainCause is the commonest cause among those that were examined.
-func mainCause(causes map[string]int64) Cell {
+func mainCause(r *report.Report, causes map[string]int64) Cell {
+	if r.Validity.Starved {
+		return missing
+	}
 	names := ranked(causes)
 	for _, name := range names {
 		if name != string(measure.Unexamined) {

@@ -22,7 +22,10 @@ func Thresholds(r *report.Report) Table {
 	for _, t := range slices.SortedStableFunc(slices.Values(r.Thresholds), func(a, b report.Threshold) int {
 		return slices.Index(order, a.Outcome) - slices.Index(order, b.Outcome)
 	}) {
-		value := optional(t.Value, Format(t.Path))
+		value := optional(t.Value, func(float64) string { return t.ValueText() })
+		if t.Reason == "not measured" {
+			t.Reason = "" // The value says so.
+		}
 		if t.Outcome == report.Failed {
 			value.Tone = Bad
 		}

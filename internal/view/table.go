@@ -38,6 +38,8 @@ const (
 type Cell struct {
 	Text string
 	Tone Tone
+	// Hint is a line about the row, for where there is room.
+	Hint string
 	// Bar is a bar's length, from 0 to 1.
 	Bar float64
 	// Nested says that the row is a part of the one above.
