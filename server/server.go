@@ -25,6 +25,8 @@ type Config struct {
 	Clock measure.Clock
 	// FirstStep is the step counter at the clock's epoch.
 	FirstStep int64
+	// Poll, if set, opens each tick: it calls Receive with what has arrived.
+	Poll func()
 	// Send hands a snapshot to the network. It must not block or keep the bytes.
 	Send func(player int, payload []byte)
 }

@@ -71,6 +71,10 @@ func (s *Server) open() {
 
 // prepare does what was asked for between ticks.
 func (s *Server) prepare() error {
+	if s.config.Poll != nil {
+		s.config.Poll()
+		s.charge("receive")
+	}
 	if s.stall > 0 {
 		s.config.Clock.Spend(s.stall)
 		s.stall = 0

@@ -76,3 +76,12 @@ func Hung(goroutine string, waited time.Duration) *Fault {
 	}
 	return fault
 }
+
+// WatchHost is Watch for work on one host. A host in another process has a
+// watchdog of its own, which knows more and so is given time to speak first.
+func WatchHost(ctx context.Context, host Host, work func(beat func()) error) error {
+	if host.PID() != 0 {
+		return Watch(ctx, 6*Patience, work)
+	}
+	return Watch(ctx, Patience, work)
+}

@@ -26,6 +26,7 @@ func (a *app) commands() []*cobra.Command {
 		a.checkCommand(),
 		a.initCommand(),
 		a.settingsCommand(),
+		a.childCommand(),
 		a.schemaCommand(),
 	}
 }

@@ -1,9 +1,17 @@
 package cli
 
 import (
-	"errors"
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/load"
+	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/scenarios"
 )
 
 // runCommand is the root command.
@@ -20,11 +28,43 @@ SCENARIO is a YAML file or the name of a built-in one.`,
   simulate arena --set network=mobile --json`,
 	}
 	flags := takeScenario(cmd)
+	var options run.Options
+	cmd.Flags().BoolVar(&options.Virtual, "virtual", false, "run in virtual time: repeatable and fast, with no wall-clock figures")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if _, err := a.loadGame(cmd.Context(), args[0], flags); err != nil {
+		g, err := a.loadGame(cmd.Context(), args[0], flags)
+		if err != nil {
 			return err
 		}
-		return errors.New("this build cannot run a scenario")
+		options.Log = a.stderr
+		rep, err := run.New(g, options).Run(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if flags.json {
+			err = rep.WriteJSON(a.stdout)
+		} else {
+			err = rep.WriteText(a.stdout)
+		}
+		if err != nil {
+			return err
+		}
+		return exitWith(rep.Verdict.ExitCode(), nil)
 	}
 	return cmd
+}
+
+// childCommand is the embedded server, which a live run starts.
+func (a *app) childCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: run.ChildCommand, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			// Ctrl-C reaches the whole process group, and the parent still wants the server's account.
+			signal.Ignore(os.Interrupt, syscall.SIGTERM)
+			// The parent stops reading standard output once the server is ready.
+			os.Stdout = os.Stderr
+			return run.ServeChild(os.Stdin, a.stdout, func(ctx context.Context, s *scenarios.Scenario) (*game.Game, error) {
+				return load.Game(ctx, s, a.worlds)
+			})
+		},
+	}
 }

@@ -1,0 +1,213 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"simulate.example/simulate/internal/alarm"
+	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/quicnet"
+	"simulate.example/simulate/internal/usage"
+	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/report"
+)
+
+// liveRun plays on the wall clock, over QUIC. Its director runs on one goroutine,
+// which alone touches lines.
+type liveRun struct {
+	*Session
+	ctx      context.Context
+	group    *errgroup.Group
+	start    time.Time
+	target   Target
+	dialer   *quicnet.Dialer
+	observer *observer
+	director *director
+	workers  []*liveWorker
+	// hostPIDs are the processes that run the bots' worlds.
+	hostPIDs []int
+
+	lines map[int]*liveLine
+	// handshakes bounds the joins in progress: a QUIC server holds only 32 that wait to be accepted.
+	handshakes chan struct{}
+	arrivals   chan arrival
+	joined     int
+}
+
+// arrival is the end of one bot's attempt to join.
+type arrival struct {
+	line *liveLine
+	err  error
+}
+
+// errFinished stops a live run's goroutines when it has reached its end.
+var errFinished = errors.New("the run is over")
+
+func (s *Session) runLive(ctx context.Context) (err error) {
+	l := &liveRun{Session: s, lines: map[int]*liveLine{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
+	var embedded *child
+	if s.options.Server != nil {
+		l.target = *s.options.Server
+	} else {
+		if embedded, err = startChild(ctx, s.game.Scenario, s.options.Log); err != nil {
+			return err
+		}
+		defer embedded.stop()
+		l.target = embedded.target
+	}
+	if l.dialer, err = quicnet.NewDialer(l.target.Address, l.target.Trust); err != nil {
+		return err
+	}
+	defer l.dialer.Close() //nolint:errcheck // the run is over
+	for range s.options.Workers {
+		host, err := s.game.StartHost()
+		if err != nil {
+			return err
+		}
+		defer host.Close() //nolint:errcheck // any fault has come through a turn
+		l.workers, l.hostPIDs = append(l.workers, newLiveWorker(l, host)), append(l.hostPIDs, host.PID())
+	}
+	closeExaminer, err := l.startExaminer(ctx)
+	if err != nil {
+		return err
+	}
+	defer closeExaminer()
+	l.start = time.Now()
+	if l.observer, err = l.observe(ctx); err != nil {
+		return &unreachableError{err}
+	}
+	l.start = time.Now()
+	s.startClock(l.now)
+	return l.play(ctx, embedded)
+}
+
+func (l *liveRun) now() time.Duration { return time.Since(l.start) }
+
+func (l *liveRun) play(ctx context.Context, embedded *child) error {
+	l.group, l.ctx = errgroup.WithContext(ctx)
+	l.director = newDirector(l.Session, l)
+	for _, w := range l.workers {
+		l.group.Go(func() error { return w.run(l.ctx) })
+	}
+	l.group.Go(func() error { return l.observer.follow(l.ctx) })
+	l.group.Go(func() error { return l.examine(l.ctx) })
+	if embedded != nil {
+		l.group.Go(func() error { return embedded.watch(l.ctx) })
+	} else {
+		l.amendReports(func(rep *report.Report) {
+			if rep.Machine != nil {
+				rep.Machine.Server = l.target.Address
+			}
+		})
+	}
+	l.group.Go(l.direct)
+	if err := l.group.Wait(); !errors.Is(err, errFinished) {
+		return err
+	}
+	return nil
+}
+
+// direct follows the timetable to its end, and then waits for the last of the server's account.
+func (l *liveRun) direct() error {
+	cost, err := l.followTimetable()
+	end := l.now()
+	l.recorder.End(end)
+	if err == nil {
+		l.observer.awaitTime(l.ctx, end)
+		l.cases.drain(l.ctx)
+		err = errFinished
+	}
+	l.recorder.SetCost(cost, l.observer.cost())
+	return err
+}
+
+func (l *liveRun) followTimetable() (cost *measure.Usage, err error) {
+	bell := alarm.New()
+	defer bell.Close()
+	var atBegin *measure.Usage
+	for going := true; going; going = err == nil && l.director.advance(l.now()) {
+		next := l.director.next()
+		if atBegin == nil && l.now() >= l.director.begin {
+			atBegin = new(usage.Of(l.hostPIDs...))
+		} else if atBegin == nil {
+			next = min(next, l.director.begin)
+		}
+		bell.Set(l.start.Add(min(next, l.now()+time.Hour)))
+		select {
+		case <-bell.Rings():
+		case c := <-l.byHand:
+			l.director.perform(c, l.now())
+		case a := <-l.arrivals:
+			err = l.arrive(a)
+		case <-l.ctx.Done():
+			err = l.ctx.Err()
+		}
+	}
+	if atBegin != nil {
+		cost = new(usage.Of(l.hostPIDs...))
+		cost.CPU -= atBegin.CPU
+	}
+	return cost, err
+}
+
+func (l *liveRun) join(bot int) {
+	line := newLiveLine(l, bot)
+	l.lines[bot] = line
+	l.group.Go(func() error {
+		err := line.connect(l.ctx)
+		select {
+		case l.arrivals <- arrival{line, err}:
+		case <-l.ctx.Done():
+		}
+		return nil
+	})
+}
+
+func (l *liveRun) arrive(a arrival) error {
+	bot := a.line.player.number
+	if a.err != nil {
+		l.recorder.JoinFailed(bot, a.err.Error())
+		delete(l.lines, bot)
+	} else {
+		l.joined++
+		l.recorder.Joined(bot)
+		l.workers[bot%len(l.workers)].admit(a.line)
+	}
+	l.director.settled(bot, l.now())
+	if l.director.unsettled == 0 && l.joined == 0 {
+		return &unreachableError{fmt.Errorf("no bot could join: %w", a.err)}
+	}
+	l.observer.setWindow(l.director.begin, l.director.end)
+	return nil
+}
+
+func (l *liveRun) leave(bot int) {
+	if line := l.lines[bot]; line != nil {
+		line.leaving.Store(true)
+		delete(l.lines, bot)
+	}
+}
+
+func (l *liveRun) command(stall time.Duration, wake bool) {
+	l.observer.command(wire.Command{Stall: stall, Wake: wake})
+}
+
+func (l *liveRun) blackout(length time.Duration, affects func(bot int) bool) {
+	for bot, line := range l.lines {
+		if affects(bot) {
+			line.impairment.Blackout(length)
+		}
+	}
+}
+
+var _ sync.Mutex
+
+func (l *liveRun) startExaminer(context.Context) (func(), error) { return func() {}, nil }
+func (l *liveRun) examine(context.Context) error                 { return nil }
+func (*caseload) drain(context.Context)                          {}
+func (*caseload) queue(time.Duration, []*openCase)               {}

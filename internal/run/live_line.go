@@ -1,0 +1,127 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"simulate.example/simulate/internal/link"
+	"simulate.example/simulate/internal/quicnet"
+	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/scenarios"
+	"simulate.example/simulate/world"
+)
+
+// Target is a server and how to be let in.
+type Target struct {
+	Address string
+	Trust   quicnet.Trust
+	Token   string
+}
+
+const (
+	// joinTimeout bounds one bot's handshake, which a lossy link can draw out.
+	joinTimeout = 20 * time.Second
+	// maxQueuedEvents bounds the events that wait for one bot's stream.
+	maxQueuedEvents = 1024
+)
+
+// liveLine is one bot's QUIC connection.
+type liveLine struct {
+	run        *liveRun
+	player     player
+	impairment *quicnet.Impairment
+	conn       *quicnet.Conn
+	stream     *quicnet.Stream
+	events     chan world.Event
+	leaving    atomic.Bool
+}
+
+func newLiveLine(l *liveRun, bot int) *liveLine {
+	line := &liveLine{run: l}
+	line.player = player{number: bot, line: line}
+	scenario, network := l.game.Scenario, l.game.Cohorts[l.game.CohortOf(bot)].Network
+	if network != (scenarios.Network{}) || slices.ContainsFunc(scenario.Events, func(e scenarios.Event) bool { return e.Blackout > 0 }) {
+		line.impairment = quicnet.NewImpairment(link.New(network, scenario.Seed, bot, link.Up), link.New(network, scenario.Seed, bot, link.Down))
+	}
+	return line
+}
+
+func (l *liveLine) connect(ctx context.Context) (err error) {
+	select {
+	case l.run.handshakes <- struct{}{}:
+		defer func() { <-l.run.handshakes }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
+	defer cancel()
+	l.conn, l.stream, _, err = l.run.handshake(ctx, wire.RoleBot, l.player.number, l.impairment)
+	return err
+}
+
+// handshake connects, says hello, and waits for the welcome.
+func (l *liveRun) handshake(ctx context.Context, role string, bot int, impairment *quicnet.Impairment) (*quicnet.Conn, *quicnet.Stream, *wire.MessageReader, error) {
+	conn, err := l.dialer.Dial(ctx, impairment)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	defer context.AfterFunc(ctx, func() { conn.Close("no welcome came in time") })()
+	hello := wire.Hello{
+		Protocol: wire.Version, Role: role, Token: l.target.Token, Bot: bot,
+		SchemaHash: l.game.Layout.Source.Hash(), Timestep: float64(l.game.Timestep),
+	}
+	var welcome wire.Welcome
+	var messages *wire.MessageReader
+	stream, err := conn.OpenStream(ctx)
+	if err == nil {
+		messages = wire.NewMessageReader(stream, wire.MaxServerMessage)
+		err = wire.WriteMessage(stream, hello)
+	}
+	if err == nil {
+		err = messages.Read(&welcome)
+	}
+	if err == nil && welcome.Refused != "" {
+		err = fmt.Errorf("the server refused: %s", welcome.Refused)
+	}
+	if err != nil {
+		conn.Close("")
+		return nil, nil, nil, err
+	}
+	return conn, stream, messages, nil
+}
+
+func (l *liveLine) drain(_ time.Duration, receive func(payload []byte, arrived time.Duration)) {
+	l.conn.Drain(func(payload []byte, arrived time.Time) { receive(payload, arrived.Sub(l.run.start)) })
+}
+
+func (l *liveLine) send(payload []byte, _ time.Duration) { l.conn.Send(payload) }
+
+// post hands the event to a goroutine, because writing to a stream can block.
+func (l *liveLine) post(event world.Event, _ time.Duration) {
+	if l.events == nil {
+		l.events = make(chan world.Event, maxQueuedEvents)
+		go l.writeEvents()
+	}
+	select {
+	case l.events <- event:
+	default:
+		l.player.broken = errors.New("it sent events faster than the server took them")
+	}
+}
+
+func (l *liveLine) writeEvents() {
+	for {
+		select {
+		case event := <-l.events:
+			if wire.WriteMessage(l.stream, event) != nil {
+				return
+			}
+		case <-l.conn.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,120 @@
+package run
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"simulate.example/simulate/internal/alarm"
+	"simulate.example/simulate/internal/engine"
+)
+
+// phases is how many slots a tick is divided into. Bots are spread over them, so
+// that their packets do not all come at once, for far less than a timer each.
+const phases = 4
+
+// liveWorker runs its bots' turns on the wall clock.
+type liveWorker struct {
+	live  *liveRun
+	crew  crew
+	slots [phases]slot
+	seats int
+
+	mutex    sync.Mutex
+	arriving []*liveLine
+}
+
+type slot struct {
+	players []*player
+	// turn is the next one that is due, counted from the run's start.
+	turn int64
+}
+
+func newLiveWorker(l *liveRun, host engine.Host) *liveWorker {
+	return &liveWorker{live: l, crew: crew{game: l.game, host: host, cases: l.cases}}
+}
+
+func (w *liveWorker) admit(line *liveLine) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.arriving = append(w.arriving, line)
+}
+
+func (w *liveWorker) run(ctx context.Context) error {
+	return engine.WatchHost(ctx, w.crew.host, func(beat func()) error {
+		bell := alarm.New()
+		defer bell.Close()
+		timestep := w.live.game.Timestep
+		for phase := 0; ; phase = (phase + 1) % phases {
+			s, shift := &w.slots[phase], timestep.Period()*time.Duration(phase)/phases
+			deadline := timestep.Due(s.turn) + shift
+			if err := bell.Wait(ctx, w.live.start.Add(deadline)); err != nil {
+				return err
+			}
+			beat()
+			// A late worker does not run the turns it missed: its bots catch up in one.
+			current := max(s.turn, timestep.Elapsed(w.live.now()-shift))
+			missed := int(current - s.turn)
+			s.turn = current + 1
+			if err := w.turn(s, deadline, missed); err != nil {
+				return err
+			}
+			w.seatArrivals()
+		}
+	})
+}
+
+func (w *liveWorker) turn(s *slot, deadline time.Duration, missed int) error {
+	if len(s.players) == 0 {
+		return nil
+	}
+	now := w.live.now()
+	w.crew.runTime = now
+	sent, err := w.crew.turn(s.players, deadline, w.live.now)
+	if err != nil {
+		return err
+	}
+	for i := range w.crew.batch.Turns {
+		turn := &w.crew.batch.Turns[i]
+		turn.Lag, turn.Missed = sent-deadline, missed
+	}
+	w.live.recorder.AddBots(now, &w.crew.batch)
+	w.live.cases.queue(now, w.crew.opened)
+	s.players = slices.DeleteFunc(s.players, w.dismiss)
+	return nil
+}
+
+// seatArrivals starts the bots that have joined, in the slots by turns.
+func (w *liveWorker) seatArrivals() {
+	w.mutex.Lock()
+	arriving := w.arriving
+	w.arriving = nil
+	w.mutex.Unlock()
+	for _, line := range arriving {
+		w.crew.enlist(&line.player, w.live.now())
+		s := &w.slots[w.seats%phases]
+		s.players, w.seats = append(s.players, &line.player), w.seats+1
+	}
+}
+
+// dismiss reports whether a player is done, and if so says why and frees it.
+func (w *liveWorker) dismiss(p *player) bool {
+	line := p.line.(*liveLine)
+	select {
+	case <-line.conn.Done():
+		p.broken = line.conn.Err()
+	default:
+	}
+	switch {
+	case line.leaving.Load():
+		w.live.recorder.Left(p.number)
+	case p.broken != nil:
+		w.live.recorder.Dropped(p.number, p.broken.Error())
+	default:
+		return false
+	}
+	p.bot.Close()
+	go line.conn.Close("the bot left")
+	return true
+}

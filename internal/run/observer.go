@@ -1,0 +1,181 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"simulate.example/simulate/internal/evidence"
+	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/quicnet"
+	"simulate.example/simulate/internal/wire"
+)
+
+const (
+	// reachTimeout bounds the first contact with a server.
+	reachTimeout = 5 * time.Second
+	// A server is lost after so many looks without telemetry. Looks are counted,
+	// not time, so that a starved generator does not blame the server.
+	lookEvery, silentLooks = 250 * time.Millisecond, 14
+)
+
+// observer is the unimpaired connection that carries the server's own account.
+type observer struct {
+	live     *liveRun
+	conn     *quicnet.Conn
+	stream   *quicnet.Stream
+	messages *wire.MessageReader
+	heard    chan struct{}
+
+	mutex sync.Mutex
+	// skew puts the server's clock on the run's, by the quickest message so far.
+	skew time.Duration
+	// latest is the time up to which the server has reported.
+	latest     time.Duration
+	begin, end time.Duration
+	// first and last are the readings nearest to the window's two ends.
+	first, last reading
+	peakRSS     uint64
+}
+
+type reading struct {
+	at time.Duration
+	measure.Usage
+}
+
+func (l *liveRun) observe(ctx context.Context) (*observer, error) {
+	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
+	defer cancel()
+	conn, stream, messages, err := l.handshake(ctx, wire.RoleObserver, 0, nil)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", l.target.Address, err)
+	}
+	return &observer{live: l, conn: conn, stream: stream, messages: messages, heard: make(chan struct{}, 1), skew: never, begin: never, end: never}, nil
+}
+
+// follow records telemetry until ctx ends, the world fails, or the server is lost.
+func (o *observer) follow(ctx context.Context) error {
+	failed := make(chan error, 1)
+	go func() { failed <- o.read() }()
+	looks := time.NewTicker(lookEvery)
+	defer looks.Stop()
+	for silent := 0; silent < silentLooks; {
+		select {
+		case err := <-failed:
+			return err
+		case <-ctx.Done():
+			o.conn.Close("the run is over")
+			<-failed
+			return ctx.Err()
+		case <-o.heard:
+			silent = 0
+		case <-looks.C:
+			silent++
+		}
+	}
+	return &unreachableError{fmt.Errorf("the server was lost: it said nothing for %v", lookEvery*silentLooks)}
+}
+
+func (o *observer) read() error {
+	for {
+		var telemetry wire.Telemetry
+		if err := o.messages.Read(&telemetry); err != nil {
+			return &unreachableError{fmt.Errorf("the server was lost: %w", err)}
+		}
+		o.record(&telemetry)
+		if telemetry.Fault != nil {
+			return telemetry.Fault
+		}
+		select {
+		case o.heard <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (o *observer) record(t *wire.Telemetry) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.skew = min(o.skew, o.live.now()-t.Now)
+	for i := range t.Ticks {
+		o.live.recorder.AddTick(t.Ticks[i].Start+o.skew, &t.Ticks[i])
+	}
+	o.live.recorder.SetDroppedClients(t.Dropped)
+	o.latest = t.Now + o.skew
+	if t.Usage == nil || o.last.at >= o.end {
+		return
+	}
+	if o.last = (reading{o.latest, *t.Usage}); o.latest <= o.begin || o.first.RSS == 0 {
+		o.first, o.peakRSS = o.last, 0
+	}
+	o.peakRSS = max(o.peakRSS, t.Usage.RSS)
+}
+
+func (o *observer) setWindow(begin, end time.Duration) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.begin, o.end = begin, end
+}
+
+// cost is what the server used over the window so far, or nil if it did not say.
+func (o *observer) cost() *measure.Usage {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if o.last.at <= o.first.at || o.last.at <= o.begin {
+		return nil
+	}
+	// The readings fall a little outside the window.
+	share := float64(min(o.last.at, o.end)-o.begin) / float64(o.last.at-o.first.at)
+	return &measure.Usage{CPU: time.Duration(float64(o.last.CPU-o.first.CPU) * share), RSS: o.peakRSS}
+}
+
+// awaitTime waits until the server has reported up to a time, or is given up for lost.
+func (o *observer) awaitTime(ctx context.Context, until time.Duration) {
+	poll := time.NewTicker(10 * time.Millisecond)
+	defer poll.Stop()
+	for {
+		o.mutex.Lock()
+		latest := o.latest
+		o.mutex.Unlock()
+		if latest >= until+o.live.game.Timestep.Period() {
+			return
+		}
+		select {
+		case <-poll.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (o *observer) command(command wire.Command) {
+	_ = wire.WriteMessage(o.stream, command) // a lost server is noticed by follow
+}
+
+const (
+	truthTimeout = 2 * time.Second
+	maxTruth     = 64 << 20
+)
+
+// truth asks the server what happened in some steps.
+func (o *observer) truth(ctx context.Context, request evidence.Request) (*evidence.Truth, error) {
+	ctx, cancel := context.WithTimeout(ctx, truthTimeout)
+	defer cancel()
+	stream, err := o.conn.OpenStream(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer stream.Close() //nolint:errcheck // the answer has been read or given up on
+	deadline, _ := ctx.Deadline()
+	if err := errors.Join(stream.SetDeadline(deadline), wire.WriteMessage(stream, request), stream.CloseWrite()); err != nil {
+		return nil, err
+	}
+	answer, err := io.ReadAll(io.LimitReader(stream, maxTruth))
+	if err != nil {
+		return nil, err
+	}
+	return wire.DecodeTruth(answer, o.live.game.Layout)
+}

@@ -1,0 +1,104 @@
+package run
+
+import (
+	"slices"
+	"time"
+
+	"simulate.example/simulate/internal/link"
+	"simulate.example/simulate/world"
+)
+
+// virtualLine is one bot's modelled connection.
+type virtualLine struct {
+	run      *virtualRun
+	player   player
+	up, down flight
+
+	// Events are reliable: they are never lost, but wait out a blackout.
+	events    []flyingEvent
+	oneWay    time.Duration
+	darkUntil time.Duration
+}
+
+type flyingEvent struct {
+	world.Event
+	arrives time.Duration
+}
+
+type blackout struct {
+	from, until time.Duration
+	affects     func(bot int) bool
+}
+
+func newVirtualLine(v *virtualRun, bot int) *virtualLine {
+	network, seed := v.game.Cohorts[v.game.CohortOf(bot)].Network, v.game.Scenario.Seed
+	l := &virtualLine{run: v, oneWay: network.RTT / 2}
+	l.player = player{number: bot, line: l}
+	l.up.path, l.down.path = link.New(network, seed, bot, link.Up), link.New(network, seed, bot, link.Down)
+	return l
+}
+
+func (l *virtualLine) darken(b blackout) {
+	if b.affects(l.player.number) {
+		l.up.path.Blackout(b.from, b.until)
+		l.down.path.Blackout(b.from, b.until)
+		l.darkUntil = max(l.darkUntil, b.until)
+	}
+}
+
+// The line keeps the run's time, whatever the bot's own clock says.
+
+func (l *virtualLine) drain(_ time.Duration, receive func(payload []byte, arrived time.Duration)) {
+	for l.down.due(l.run.now()) {
+		payload, arrived := l.down.pop()
+		receive(payload, l.run.options.rig.botTime(arrived))
+	}
+}
+
+func (l *virtualLine) send(payload []byte, _ time.Duration) {
+	now := l.run.now()
+	l.up.push(payload, now, l.run.options.rig.delayUp(l.player.number, now, payload))
+}
+
+func (l *virtualLine) post(event world.Event, _ time.Duration) {
+	l.events = append(l.events, flyingEvent{event, max(l.run.now(), l.darkUntil) + l.oneWay})
+}
+
+// flight is the datagrams on their way in one direction, in order of arrival.
+type flight struct {
+	path    *link.Path
+	packets []packet
+	spare   [][]byte
+}
+
+type packet struct {
+	payload []byte
+	arrives time.Duration
+}
+
+func (f *flight) push(payload []byte, now, extra time.Duration) {
+	arrives, delivered := f.path.Send(now)
+	if !delivered {
+		return
+	}
+	var buffer []byte
+	if last := len(f.spare) - 1; last >= 0 {
+		buffer, f.spare = f.spare[last], f.spare[:last]
+	}
+	p, at := packet{append(buffer[:0], payload...), arrives + extra}, len(f.packets)
+	for at > 0 && f.packets[at-1].arrives > p.arrives {
+		at--
+	}
+	f.packets = slices.Insert(f.packets, at, p)
+}
+
+func (f *flight) due(now time.Duration) bool {
+	return len(f.packets) > 0 && f.packets[0].arrives <= now
+}
+
+// pop returns the first datagram, which is valid until the next push.
+func (f *flight) pop() (payload []byte, arrived time.Duration) {
+	p := f.packets[0]
+	f.packets, f.spare = slices.Delete(f.packets, 0, 1), append(f.spare, p.payload)
+	return p.payload, p.arrives
+}

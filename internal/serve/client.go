@@ -1,0 +1,130 @@
+package serve
+
+import (
+	"bufio"
+	"context"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"time"
+
+	"simulate.example/simulate/internal/quicnet"
+	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/world"
+)
+
+// helloTimeout is how long a connection may stay without saying who it is.
+const helloTimeout = 10 * time.Second
+
+// client is a connection that has said hello.
+type client struct {
+	conn     *quicnet.Conn
+	stream   *quicnet.Stream
+	messages *wire.MessageReader
+	hello    wire.Hello
+}
+
+// attend serves one connection until it ends.
+func (s *Server) attend(ctx context.Context, conn *quicnet.Conn) {
+	defer context.AfterFunc(ctx, func() { conn.Close("the server stopped") })()
+	defer conn.Close("")
+	c, err := greet(ctx, conn)
+	if err != nil {
+		s.dropFor(conn, err)
+		return
+	}
+	if welcome := s.admit(&c.hello); welcome.Refused != "" {
+		c.refuse(ctx, welcome)
+	} else if c.hello.Role == wire.RoleObserver {
+		s.observe(ctx, c)
+	} else {
+		s.play(ctx, c)
+	}
+}
+
+func greet(ctx context.Context, conn *quicnet.Conn) (*client, error) {
+	ctx, cancel := context.WithTimeout(ctx, helloTimeout)
+	defer cancel()
+	stream, err := conn.AcceptStream(ctx)
+	if err != nil {
+		return nil, err
+	}
+	deadline, _ := ctx.Deadline()
+	c := &client{conn: conn, stream: stream, messages: wire.NewMessageReader(stream, wire.MaxClientMessage)}
+	return c, errors.Join(stream.SetReadDeadline(deadline), c.messages.Read(&c.hello), stream.SetReadDeadline(time.Time{}))
+}
+
+func (s *Server) admit(hello *wire.Hello) wire.Welcome {
+	schema, timestep := s.game.Layout.Source, float64(s.game.Timestep)
+	switch {
+	case hello.Protocol != wire.Version:
+		return wire.Welcome{Refused: fmt.Sprintf("the server speaks protocol %d and the client %d", wire.Version, hello.Protocol)}
+	case s.options.Token != "" && subtle.ConstantTimeCompare([]byte(hello.Token), []byte(s.options.Token)) != 1:
+		return wire.Welcome{Refused: "wrong token; set SIMULATE_TOKEN to the server's"}
+	case hello.SchemaHash != schema.Hash():
+		return wire.Welcome{Refused: "the schemas differ", Schema: schema}
+	case hello.Timestep != timestep:
+		return wire.Welcome{Refused: fmt.Sprintf("the server's timestep is %v s and the client's %v s", timestep, hello.Timestep)}
+	case hello.Role != wire.RoleBot && hello.Role != wire.RoleObserver || hello.Bot < 0:
+		return wire.Welcome{Refused: "unknown role or bot number"}
+	}
+	return wire.Welcome{}
+}
+
+// refuse says why, and gives the client a moment to read it before the connection closes.
+func (c *client) refuse(ctx context.Context, welcome wire.Welcome) {
+	if wire.WriteMessage(c.stream, welcome) != nil {
+		return
+	}
+	select {
+	case <-c.conn.Done():
+	case <-ctx.Done():
+	case <-time.After(2 * time.Second):
+	}
+}
+
+// play keeps a bot in the game, and passes on its events.
+func (s *Server) play(ctx context.Context, c *client) {
+	player := c.hello.Bot
+	if !s.seats.take(player) {
+		c.refuse(ctx, wire.Welcome{Refused: fmt.Sprintf("bot %d is already playing; is another run using this server?", player)})
+		return
+	}
+	defer s.seats.free(player)
+	// The welcome does not wait for the tick, so that a slow server is not taken for an unreachable one.
+	s.tell(ctx, func() { s.players[player] = c.conn; s.core.Join(player) })
+	defer s.tell(ctx, func() { s.core.Leave(player); delete(s.players, player) })
+	if wire.WriteMessage(c.stream, wire.Welcome{}) != nil {
+		return
+	}
+	for {
+		var event world.Event
+		if err := c.messages.Read(&event); err != nil {
+			s.dropFor(c.conn, err)
+			return
+		}
+		event.Player = player
+		s.tell(ctx, func() { s.core.Post(event) })
+	}
+}
+
+// dropFor counts a client as dropped if the error is its own doing.
+func (s *Server) dropFor(conn *quicnet.Conn, err error) {
+	timeout, ok := errors.AsType[interface {
+		error
+		Timeout() bool
+	}](err)
+	switch {
+	case errors.Is(err, wire.ErrMalformed):
+		s.drop(conn, "malformed")
+	case errors.Is(err, bufio.ErrTooLong):
+		s.drop(conn, "oversized")
+	case ok && timeout.Timeout():
+		s.drop(conn, "stalled")
+	}
+}
+
+func (s *Server) drop(conn *quicnet.Conn, reason string) {
+	s.observers.countDrop(reason)
+	conn.Close("dropped: " + reason)
+}

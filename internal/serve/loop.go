@@ -1,0 +1,113 @@
+package serve
+
+import (
+	"context"
+	"runtime"
+	"runtime/metrics"
+	"time"
+
+	"simulate.example/simulate/internal/alarm"
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/server"
+)
+
+// loop ticks at each deadline, and runs errands in between.
+func (s *Server) loop(ctx context.Context, host engine.Host, beat func()) (err error) {
+	s.core, err = server.New(server.Config{
+		Game: s.game, Host: host, Clock: wallClock{ctx, s.epoch, beat}, Poll: s.poll,
+		Send: func(player int, payload []byte) { s.players[player].Send(payload) },
+	})
+	if err != nil {
+		return err
+	}
+	defer s.core.Close()
+	bell := alarm.New()
+	defer bell.Close()
+	pauses := newPauseMeter()
+	for {
+		bell.Set(s.epoch.Add(s.core.Deadline()))
+		if err := s.idle(ctx, bell); err != nil {
+			return err
+		}
+		tick, err := s.tick(pauses)
+		if err != nil {
+			return err
+		}
+		s.observers.add(tick)
+	}
+}
+
+func (s *Server) idle(ctx context.Context, bell *alarm.Alarm) error {
+	for {
+		select {
+		case errand := <-s.errands:
+			errand()
+		case <-bell.Rings():
+			// A server that is never idle must still let players in and out.
+			for range len(s.errands) {
+				(<-s.errands)()
+			}
+			return ctx.Err()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// tick runs one tick, and adds what only the operating system and the runtime know.
+func (s *Server) tick(pauses *pauseMeter) (*measure.Tick, error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	cpu, paused := threadCPU(), pauses.total()
+	tick, err := s.core.Tick()
+	if err != nil {
+		return nil, err
+	}
+	// Waiting for a world in another process would look like being pre-empted.
+	if s.hostPID == 0 {
+		tick.CPU = min(tick.Work, threadCPU()-cpu)
+	}
+	tick.Paused = min(tick.Work, pauses.total()-paused)
+	return tick, nil
+}
+
+// poll feeds the core what every player has sent.
+func (s *Server) poll() {
+	for player, conn := range s.players {
+		conn.Drain(func(payload []byte, arrived time.Time) {
+			if err := s.core.Receive(player, payload, arrived.Sub(s.epoch)); err != nil && conn.Err() == nil {
+				go s.drop(conn, "malformed")
+			}
+		})
+	}
+}
+
+// wallClock is the core's clock. Each look at it shows that the tick is not hung.
+type wallClock struct {
+	ctx   context.Context
+	epoch time.Time
+	beat  func()
+}
+
+func (c wallClock) Now() time.Duration {
+	c.beat()
+	return time.Since(c.epoch)
+}
+
+// Spend keeps a core busy, as game code would.
+func (c wallClock) Spend(d time.Duration) {
+	for until := c.Now() + d; c.Now() < until && c.ctx.Err() == nil; {
+	}
+}
+
+// pauseMeter reads how long the collector has stopped the process.
+type pauseMeter [1]metrics.Sample
+
+func newPauseMeter() *pauseMeter { return &pauseMeter{{Name: "/cpu/classes/gc/pause:cpu-seconds"}} }
+
+func (m *pauseMeter) total() time.Duration {
+	metrics.Read(m[:])
+	// The metric counts a pause once for each processor.
+	return time.Duration(m[0].Value.Float64() * float64(time.Second) / float64(runtime.GOMAXPROCS(0)))
+}

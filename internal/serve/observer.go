@@ -1,0 +1,169 @@
+package serve
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/evidence"
+	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/quicnet"
+	"simulate.example/simulate/internal/usage"
+	"simulate.example/simulate/internal/wire"
+)
+
+const (
+	// heartbeat is the time between telemetry messages.
+	heartbeat = 200 * time.Millisecond
+	// observerPatience is how long an observer may leave a message unread.
+	observerPatience = 30 * time.Second
+)
+
+// observers holds the telemetry that each observer has yet to be sent.
+type observers struct {
+	mutex   sync.Mutex
+	pending map[*quicnet.Conn]*wire.Telemetry
+	fault   *engine.Fault
+}
+
+func (o *observers) each(visit func(*wire.Telemetry)) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	for _, telemetry := range o.pending {
+		visit(telemetry)
+	}
+}
+
+func (o *observers) add(tick *measure.Tick) {
+	o.each(func(t *wire.Telemetry) {
+		kept := *tick
+		kept.Stages, kept.Systems, kept.Failures = slices.Clone(tick.Stages), slices.Clone(tick.Systems), slices.Clone(tick.Failures)
+		kept.Sites, kept.Counters, kept.Gauges = slices.Clone(tick.Sites), slices.Clone(tick.Counters), slices.Clone(tick.Gauges)
+		t.Ticks = append(t.Ticks, kept)
+	})
+}
+
+func (o *observers) countDrop(reason string) { o.each(func(t *wire.Telemetry) { t.Dropped[reason]++ }) }
+
+// announce tells the observers of a fault, and waits briefly for them to leave.
+func (o *observers) announce(ctx context.Context, fault *engine.Fault) {
+	o.mutex.Lock()
+	o.fault = fault
+	conns := slices.Collect(maps.Keys(o.pending))
+	o.mutex.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	for _, conn := range conns {
+		select {
+		case <-conn.Done():
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (o *observers) join(conn *quicnet.Conn) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if o.pending == nil {
+		o.pending = map[*quicnet.Conn]*wire.Telemetry{}
+	}
+	o.pending[conn] = &wire.Telemetry{Dropped: map[string]int64{}}
+}
+
+func (o *observers) leave(conn *quicnet.Conn) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	delete(o.pending, conn)
+}
+
+func (o *observers) take(conn *quicnet.Conn) wire.Telemetry {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	pending := o.pending[conn]
+	taken := wire.Telemetry{Ticks: pending.Ticks, Dropped: maps.Clone(pending.Dropped), Fault: o.fault}
+	pending.Ticks = nil
+	return taken
+}
+
+// observe gives one observer the server's account, until either end goes.
+func (s *Server) observe(ctx context.Context, c *client) {
+	s.observers.join(c.conn)
+	defer s.observers.leave(c.conn)
+	if wire.WriteMessage(c.stream, wire.Welcome{}) != nil {
+		return
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	defer context.AfterFunc(ctx, func() { c.conn.Close("") })()
+	group.Go(func() error { return s.report(ctx, c) })
+	group.Go(func() error { return s.obey(ctx, c) })
+	group.Go(func() error { return s.testify(ctx, c.conn) })
+	s.dropFor(c.conn, group.Wait())
+}
+
+func (s *Server) report(ctx context.Context, c *client) error {
+	ticker := time.NewTicker(heartbeat)
+	defer ticker.Stop()
+	for {
+		used := usage.Of(s.hostPID)
+		now := time.Since(s.epoch)
+		telemetry := s.observers.take(c.conn)
+		telemetry.Now, telemetry.Usage = now, &used
+		if err := c.stream.SetWriteDeadline(time.Now().Add(observerPatience)); err != nil {
+			return err
+		}
+		if err := wire.WriteMessage(c.stream, telemetry); err != nil {
+			return err
+		}
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (s *Server) obey(ctx context.Context, c *client) error {
+	for {
+		var command wire.Command
+		if err := c.messages.Read(&command); err != nil {
+			return err
+		}
+		if !s.options.AllowStalls {
+			continue
+		}
+		s.tell(ctx, func() {
+			s.core.Stall(max(0, command.Stall))
+			if command.Wake {
+				s.core.Wake()
+			}
+		})
+	}
+}
+
+// testify answers truth requests, each on a stream of its own, one at a time.
+func (s *Server) testify(ctx context.Context, conn *quicnet.Conn) error {
+	var answer []byte
+	for {
+		stream, err := conn.AcceptStream(ctx)
+		if err != nil {
+			return err
+		}
+		var request evidence.Request
+		if err := wire.NewMessageReader(stream, wire.MaxClientMessage).Read(&request); err != nil {
+			_ = stream.Close() // the observer gave up on this one
+			continue
+		}
+		var truth *evidence.Truth
+		if !s.ask(ctx, func() { truth = s.core.Truth(request) }) {
+			return ctx.Err()
+		}
+		answer = wire.AppendTruth(answer[:0], truth)
+		_, _ = stream.Write(answer) // likewise
+		_ = stream.Close()
+	}
+}

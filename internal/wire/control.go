@@ -1,0 +1,96 @@
+package wire
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"time"
+
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/world"
+)
+
+// The roles of a connection.
+const (
+	// RoleBot plays: it sends inputs and events, and gets snapshots.
+	RoleBot = "bot"
+	// RoleObserver gets the server's own account, and may send commands and ask for truth.
+	RoleObserver = "observer"
+)
+
+// Hello is a client's first message, on its first stream.
+type Hello struct {
+	Protocol int    `json:"protocol"`
+	Role     string `json:"role"`
+	Token    string `json:"token,omitempty"`
+	// Bot is the global bot number.
+	Bot        int     `json:"bot"`
+	SchemaHash string  `json:"schema_hash"`
+	Timestep   float64 `json:"timestep"`
+}
+
+// Welcome answers a Hello. A bot has joined once it gets one that does not refuse it.
+type Welcome struct {
+	Refused string `json:"refused,omitempty"`
+	// Schema is the server's, when it differs, so that the client can name the difference.
+	Schema world.Schema `json:"schema,omitempty"`
+}
+
+// Command is an observer's request.
+type Command struct {
+	Stall time.Duration `json:"stall,omitempty"`
+	Wake  bool          `json:"wake,omitempty"`
+}
+
+// Telemetry goes to each observer several times a second, from outside the
+// tick, so that a slow server is not taken for a lost one.
+type Telemetry struct {
+	// Now is on the server's clock.
+	Now time.Duration `json:"now"`
+	// Ticks are those that ended since the last message.
+	Ticks []measure.Tick `json:"ticks,omitempty"`
+	Usage *measure.Usage `json:"usage,omitempty"`
+	// Dropped counts the clients that were cut off since the observer came, by reason.
+	Dropped map[string]int64 `json:"dropped,omitempty"`
+	// Fault is set when the server's world cannot go on.
+	Fault *engine.Fault `json:"fault,omitempty"`
+}
+
+// Limits on one message, in bytes.
+const (
+	MaxClientMessage = 16 << 10
+	MaxServerMessage = 16 << 20
+)
+
+// WriteMessage sends one message as a line of JSON.
+func WriteMessage(to io.Writer, message any) error { return json.NewEncoder(to).Encode(message) }
+
+// MessageReader reads the lines of JSON on a stream.
+type MessageReader struct{ lines *bufio.Scanner }
+
+// NewMessageReader refuses messages of over limit bytes.
+func NewMessageReader(from io.Reader, limit int) *MessageReader {
+	lines := bufio.NewScanner(from)
+	lines.Buffer(make([]byte, 0, 256), limit)
+	return &MessageReader{lines}
+}
+
+// Read decodes the next message. At the stream's end it returns io.EOF.
+func (r *MessageReader) Read(into any) error {
+	if !r.lines.Scan() {
+		if err := r.lines.Err(); err != nil {
+			return err
+		}
+		return io.EOF
+	}
+	// A stream that broke leaves half a line.
+	if err := r.lines.Err(); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(r.lines.Bytes(), into); err != nil {
+		return fmt.Errorf("%w: %w", ErrMalformed, err)
+	}
+	return nil
+}
