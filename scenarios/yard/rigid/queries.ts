@@ -1,6 +1,6 @@
 import type { Body } from './body.js';
 import { RAPIER } from './engine.js';
-import { add, dot, length, rotate, scale, UPRIGHT, ZERO, type Quat, type Vec3 } from './math.js';
+import { add, dot, length, rotate, scale, subtract, UPRIGHT, vec, ZERO, type Quat, type Vec3 } from './math.js';
 import type { Scene } from './scene.js';
 import { engineShape, reach, type Shape } from './shapes.js';
 
@@ -84,17 +84,16 @@ export function shapecast(scene: Scene, site: string, shape: Shape, from: Vec3, 
 function near(scene: Scene, from: Vec3, unit: Vec3, distance: number, radius: number, { ignore, accept }: Filter): Body[] {
   scene.refreshColliders();
   const found: Body[] = [];
-  const offset = { ...ZERO };
+  const { x, y, z } = from;
+  const farthest = distance + radius;
   for (const body of scene.bodies) {
-    offset.x = body.center.x - from.x;
-    offset.y = body.center.y - from.y;
-    offset.z = body.center.z - from.z;
+    const { center, reach } = body;
+    const dx = center.x - x;
+    // Most bodies end here, which is what makes a scan affordable.
+    if (dx > farthest + reach || -dx > farthest + reach) continue;
+    const offset = vec(dx, center.y - y, center.z - z);
     const along = Math.min(Math.max(dot(offset, unit), 0), distance);
-    offset.x -= unit.x * along;
-    offset.y -= unit.y * along;
-    offset.z -= unit.z * along;
-    const limit = body.reach + radius;
-    if (dot(offset, offset) <= limit * limit) found.push(body);
+    if (length(subtract(offset, scale(unit, along))) <= reach + radius) found.push(body);
   }
   const ignored = new Set(ignore ? [ignore] : []);
   for (const body of ignored) {
