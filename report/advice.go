@@ -64,6 +64,9 @@ func ranking[T any](table map[string]T, weight func(T) float64) []string {
 
 // NextCommand suggests what to run after reading the report.
 func (r *Report) NextCommand() string {
+	if r.Mode == Traced {
+		return "simulate analyze --help"
+	}
 	if r.Scenario == "" {
 		return "simulate --help"
 	}

@@ -70,6 +70,8 @@ type Mode string
 const (
 	Live    Mode = "live"
 	Virtual Mode = "virtual"
+	// Traced is an analysis of traces that another program wrote.
+	Traced Mode = "trace"
 )
 
 // Phase is how far a run has come.

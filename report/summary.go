@@ -203,7 +203,9 @@ func (r *Report) causeSection() section {
 	}
 	for _, cause := range r.Mispredictions.RankedCauses() {
 		advice := cause.Advice
-		if cause.Owner == "game" {
+		if r.Mode == Traced && cause.Name == "unknown" {
+			advice = "the traces prove no cause; a run of the world itself can"
+		} else if cause.Owner == "game" {
 			advice = "FIX: " + advice
 		} else if cause.Owner != "" {
 			advice = cause.Owner + ": " + advice

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/measure"
 )
 
 // Threshold is a limit on one figure and, once evaluated, how the run stood against it.
@@ -137,6 +138,9 @@ func (r *Report) Evaluate(t Threshold) Threshold {
 	if unexamined := r.unexaminedBeside(route); unexamined > 0 && t.changesWithin(value, value+unexamined) {
 		t.Outcome = Undecided
 		t.Reason = fmt.Sprintf("%.0f unexamined mispredictions could change this; raise diagnosis.per_second or use --virtual", unexamined)
+		if r.Mode == Traced {
+			t.Reason = fmt.Sprintf("%.0f mispredictions of unknown cause could change this", unexamined)
+		}
 	}
 	return t
 }
@@ -165,7 +169,12 @@ func (r *Report) unexaminedBeside(route route) float64 {
 	if corrections == nil || rest != "causes" && rest != "mixed" || route[len(route)-1].name == unexamined {
 		return 0
 	}
-	return float64(corrections.Causes[unexamined])
+	open := corrections.Causes[unexamined]
+	// Traces cannot rule a cause out, as a re-step does.
+	if unknown := string(measure.Unknown); r.Mode == Traced && route[len(route)-1].name != unknown {
+		open += corrections.Causes[unknown]
+	}
+	return float64(open)
 }
 
 // ValueText writes the value in the figure's unit, with as many digits as it

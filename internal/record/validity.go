@@ -32,7 +32,7 @@ func validate(rep *report.Report) {
 	if bots.Dropped > 0 {
 		doubt("%s of %s dropped%s", figure.Count(bots.Dropped), figure.Plural(bots.Joined, "bot"), commonest(bots.Errors))
 	}
-	if v.JudgedShare != nil && *v.JudgedShare < leastJudgedShare {
+	if v.JudgedShare != nil && *v.JudgedShare < leastJudgedShare && rep.Mode != report.Traced {
 		doubt("bots judged only %s of the snapshots they received, and need %s: the rest came for steps they had no prediction of",
 			figure.Percent(*v.JudgedShare), figure.Percent(leastJudgedShare))
 	}

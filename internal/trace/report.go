@@ -1,0 +1,97 @@
+package trace
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/report"
+)
+
+const leastJudgedShare = 0.9
+
+func (a *analysis) report() *report.Report {
+	for _, t := range a.tracks {
+		a.settle(t, measure.Unknown)
+	}
+	var end time.Duration
+	if a.judged > 0 {
+		end = a.game.Timestep.Due(a.last - a.first + 1)
+	}
+	a.recorder.End(end)
+	rep := a.recorder.Report(end)
+	rep.Mode, rep.Settings, rep.Progress.DurationS = report.Traced, a.settings(), end.Seconds()
+	rep.Scenario = a.client.name + " against " + a.server.name
+	rep.Digest = fmt.Sprintf("%x", a.digest.Sum(nil)[:8])
+	rep.Notes = a.notes()
+	rep.Validity = report.Validity{Judged: a.judged, Judgeable: a.judged + a.unjudged, Doubts: a.doubts()}
+	dropUnseen(rep)
+	if m := rep.Mispredictions; m != nil {
+		for _, name := range a.judge.columns.named(a.shared) {
+			m.Fields[name] += 0
+		}
+	}
+	return rep
+}
+
+// dropUnseen removes what the recorder takes for granted in a run, and no trace shows.
+func dropUnseen(rep *report.Report) {
+	rep.Network, rep.Cohorts, rep.WorstBots = nil, nil, nil
+	for i := range rep.Timeline {
+		rep.Timeline[i].Network = nil
+	}
+	if rep.Mispredictions != nil {
+		rep.Mispredictions.Jump = report.Spread{}
+	}
+	const kept = "mispredictions.distance"
+	maps.DeleteFunc(rep.Curves, func(path string, _ []report.CurvePoint) bool { return path != kept })
+	maps.DeleteFunc(rep.Histograms, func(path string, _ report.Histogram) bool { return path != kept })
+}
+
+func (a *analysis) doubts() []string {
+	for _, r := range []*reader{a.client, a.server} {
+		if r.lines == 0 {
+			return []string{fmt.Sprintf("nothing was judged: %s has no lines", r.name)}
+		}
+	}
+	switch {
+	case a.judged == 0:
+		return []string{"nothing was judged: no line of the client's shares its step, its body and a field with a line of the server's"}
+	case float64(a.judged) < leastJudgedShare*float64(a.judged+a.unjudged):
+		return []string{fmt.Sprintf("the server's trace has nothing near %s of the client's: is it cut short, or does it name bodies differently?",
+			figure.Plural(a.unjudged, "line"))}
+	}
+	return nil
+}
+
+func (a *analysis) notes() (notes []string) {
+	note := func(format string, values ...any) { notes = append(notes, fmt.Sprintf(format, values...)) }
+	if a.judged > 0 {
+		note("judged %s of the client's %s and the server's %s, in steps %d to %d, on %s", figure.Count(a.judged), figure.Plural(a.client.lines, "line"),
+			figure.Count(a.server.lines), a.first, a.last, strings.Join(a.judge.columns.named(a.shared), ", "))
+	}
+	if p := a.worst; p != nil {
+		note("%s past epsilon; the widest gap is %s, for body %s at step %d (%s:%d, %s:%d)", figure.Plural(a.wrong, "line"), figure.Number(p.Distance),
+			p.server.body, p.step(), a.client.name, p.client.number, a.server.name, p.server.number)
+	}
+	var strangers []string
+	for body, t := range a.tracks {
+		if t.last == nil {
+			strangers = append(strangers, body)
+		}
+	}
+	if len(strangers) > 0 {
+		note("never judged: %s of the client's bodies, such as %s", figure.Count(len(strangers)), slices.Min(strangers))
+	}
+	if a.lone != 0 {
+		note("not judged where only one side wrote them: %s", strings.Join(a.judge.columns.named(a.lone), ", "))
+	}
+	if a.client.repeats > 0 {
+		note("skipped %s of the client's that repeat a body's step: its first prediction is the one judged", figure.Plural(a.client.repeats, "line"))
+	}
+	return notes
+}
