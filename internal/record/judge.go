@@ -21,7 +21,7 @@ type Outcome struct {
 // need be set, and decides validity and the verdict. A report with no bots and no
 // mispredictions is a check's, which any finding that is not allowed fails.
 func Judge(rep *report.Report, outcome Outcome) {
-	if phase := rep.Progress.Phase; phase == report.Joining || phase == report.WarmingUp {
+	if warmingUp(rep) {
 		forgetWarmup(rep)
 	}
 	rep.Format, rep.Progress.Phase = report.Format, report.Done
@@ -69,6 +69,10 @@ func assess(rep *report.Report) {
 			rep.Thresholds[i] = rep.Evaluate(parsed)
 		}
 	}
+}
+
+func warmingUp(rep *report.Report) bool {
+	return rep.Progress.Phase == report.Joining || rep.Progress.Phase == report.WarmingUp
 }
 
 // forgetWarmup removes what a live view shows before measuring begins.

@@ -55,7 +55,7 @@ func (r *Recorder) write(rep *report.Report, now time.Duration) {
 	rep.Curves, rep.Histograms = map[string][]report.CurvePoint{}, map[string]report.Histogram{}
 
 	s, length := r.window, measured
-	if phase == report.Joining || phase == report.WarmingUp {
+	if warmingUp(rep) {
 		s, length = r.warmup, now
 	}
 	final := phase == report.Done

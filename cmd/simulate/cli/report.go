@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"simulate.example/simulate/internal/compare"
+	"simulate.example/simulate/internal/page"
+	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/rundir"
+	"simulate.example/simulate/report"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report RUN...",
+		Short: "Render a kept run again, merge its shards, or show a trend",
+		Long: `Print a run that --out kept. Given the shards of one run, merge them first.
+Given several whole runs, show their trend.
+
+RUN is a run's folder, its report.json, or a folder of such folders.
+The exit code is that of the run's verdict; a trend's is 0.`,
+		Example: `  simulate report run
+  simulate report shard0 shard1 --out merged
+  simulate report nights --out trend`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("name a run: a folder that --out wrote\nSee: " + cmd.CommandPath() + " --help")
+			}
+			return nil
+		},
+	}
+	out := cmd.Flags().String("out", "", "write the report's files, or trend.html, into `DIR`")
+	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON, and nothing else, on standard output")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		runs, err := rundir.OpenAll(args...)
+		if err != nil {
+			return err
+		}
+		rep, shards := runs[0], slices.ContainsFunc(runs, func(run *report.Report) bool { return run.Shard != nil })
+		if shards {
+			if rep, err = record.Merge(runs); err != nil {
+				return err
+			}
+		} else if len(runs) > 1 {
+			return a.showTrend(runs, *out, *asJSON)
+		}
+		if *out != "" {
+			err = rundir.Save(*out, rep)
+		}
+		write := rep.WriteText
+		if *asJSON {
+			write = rep.WriteJSON
+		}
+		if err := errors.Join(write(a.stdout), err); err != nil {
+			return err
+		}
+		return exitWith(rep.Verdict.ExitCode(), nil)
+	}
+	return cmd
+}
+
+func (a *app) showTrend(runs []*report.Report, out string, asJSON bool) error {
+	slices.SortStableFunc(runs, func(a, b *report.Report) int { return a.Started.Compare(b.Started) })
+	if out != "" {
+		if err := rundir.Write(out, rundir.File{Name: "trend.html", Write: func(w io.Writer) error { return page.WriteTrend(w, runs) }}); err != nil {
+			return err
+		}
+		a.notef("wrote trend.html in %s", out)
+	}
+	trend := compare.TrendOf(runs)
+	if asJSON {
+		return a.printJSON(trend)
+	}
+	return trend.WriteText(a.stdout)
+}
