@@ -23,6 +23,8 @@ require (
 
 require github.com/google/jsonschema-go v0.4.3
 
+require gonum.org/v1/gonum v0.17.0 // indirect
+
 require (
 	github.com/ebitengine/purego v0.11.2 // indirect
 	github.com/go-ole/go-ole v1.2.6 // indirect

@@ -137,7 +137,9 @@ func breakages(base, next []*report.Report) (broken []string) {
 		{"the server now spirals", func(t *report.Tick) bool { return t.Spiral }},
 		{"a callback is now disabled", hasDisabled},
 	} {
-		now := slices.ContainsFunc(next, func(run *report.Report) bool { return run.Verdict == report.Fail && run.Tick != nil && kind.has(run.Tick) })
+		now := slices.ContainsFunc(next, func(run *report.Report) bool {
+			return run.Verdict == report.Fail && run.Tick != nil && kind.has(run.Tick)
+		})
 		if now && !slices.ContainsFunc(base, func(run *report.Report) bool { return run.Tick == nil || kind.has(run.Tick) }) &&
 			incomparableClocks(slices.Concat(base, next)) == "" {
 			broken = append(broken, kind.text)

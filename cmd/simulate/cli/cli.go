@@ -25,6 +25,8 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.checkCommand(),
 		a.initCommand(),
+		a.compareCommand(),
+		a.reportCommand(),
 		a.settingsCommand(),
 		a.childCommand(),
 		a.schemaCommand(),
