@@ -74,7 +74,9 @@ func (f *floor) ReadState(body world.Body, into world.Record) {
 }
 
 func (f *floor) WriteState(body world.Body, state world.Record) {
-	body.(*character).stun = state.Get("stun")
+	if c := body.(*character); !c.proxy { // most writes are to proxies, which are never steered
+		c.stun = state.Get("stun")
+	}
 }
 
 func (f *floor) SetKinematic(body world.Body, kinematic bool) { body.(*character).proxy = kinematic }
