@@ -112,8 +112,11 @@ func (p plot) draw() (chart, error) {
 	return c, err
 }
 
-// drawable rules out what was not measured, and values so large that an axis over them would overflow.
-func drawable(v float64) bool { return math.Abs(v) < 1e100 }
+// largest keeps an axis from overflowing.
+const largest = 1e100
+
+// drawable rules out what was not measured, and what no axis reaches.
+func drawable(v float64) bool { return math.Abs(v) < largest }
 
 func (p plot) yTicks() []chartdraw.Tick {
 	var low, high float64
@@ -180,6 +183,7 @@ func (p plot) readings(area chartdraw.Box) []reading {
 
 // ticks covers low to high with about four round steps.
 func ticks(low, high float64, whole bool, format func(float64) string) []chartdraw.Tick {
+	low, high = max(low, -largest), min(high, largest)
 	if high-low <= max(1e-12, 1e-9*math.Abs(high)) {
 		high = low + max(1, 1e-6*math.Abs(low))
 	}

@@ -36,12 +36,12 @@ func overhead(m *report.Map) (chart, error) {
 			}
 		}
 	}
-	largest := math.SmallestNonzeroFloat64
+	longest := math.SmallestNonzeroFloat64
 	for _, point := range m.Corrections {
-		largest = max(largest, point.Size)
+		longest = max(longest, point.Size)
 	}
 	layer("bot", "bots", m.Bots, func(report.Point) float64 { return 2 })
-	layer("correction", "corrections", m.Corrections, func(p report.Point) float64 { return 2 + 6*math.Sqrt(p.Size/largest) })
+	layer("correction", "corrections", m.Corrections, func(p report.Point) float64 { return 2 + 6*math.Sqrt(p.Size/longest) })
 	layer("truncation", "truncated queries", m.Truncations, func(report.Point) float64 { return 3.5 })
 	var err error
 	c.SVG, _, err = render(chartWidth, mapHeight, ticksWithin(plane.Left, plane.Right), ticksWithin(plane.Bottom, plane.Top), series)

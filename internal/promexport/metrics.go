@@ -145,10 +145,10 @@ func (out sink) server(r *report.Report) {
 		}
 	}
 	for name, total := range r.Counters {
-		out.send("game_counter_total", "The game's own counters.", counter, total, "name", name)
+		out.send("game_count_total", "The game's own counters.", counter, total, "name", name)
 	}
 	for name, level := range r.Gauges {
-		out.send("game_gauge", "The game's own gauges.", gauge, level.Last, "name", name)
+		out.send("game_level", "The game's own gauges.", gauge, level.Last, "name", name)
 	}
 }
 
