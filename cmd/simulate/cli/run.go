@@ -11,6 +11,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -30,13 +31,19 @@ SCENARIO is a YAML file or the name of a built-in one.`,
 	flags := takeScenario(cmd)
 	var options run.Options
 	cmd.Flags().BoolVar(&options.Virtual, "virtual", false, "run in virtual time: repeatable and fast, with no wall-clock figures")
+	watching := takeWatchFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		g, err := a.loadGame(cmd.Context(), args[0], flags)
 		if err != nil {
 			return err
 		}
 		options.Log = a.stderr
-		rep, err := run.New(g, options).Run(cmd.Context())
+		session := run.New(g, options)
+		var rep *report.Report
+		err = a.watch(cmd.Context(), watching, flags.json, session, func(ctx context.Context) (err error) {
+			rep, err = session.Run(ctx)
+			return err
+		})
 		if err != nil {
 			return err
 		}
