@@ -217,3 +217,17 @@ func TestAPeerGetsFewStreamsAndLittleBuffer(t *testing.T) {
 		t.Errorf("wrote %d bytes that nobody read: %v", n, err)
 	}
 }
+
+func TestAnAcknowledgementRidesWithTheNextDatagram(t *testing.T) {
+	client, server := newEnds(t).connect(t, nil)
+	// A slow machine can let the ACK's own timer fire first, so try until it does not.
+	eventually(t, "an ACK to share a packet", func() bool {
+		time.Sleep(30 * time.Millisecond)
+		before := client.quic.ConnectionStats().PacketsSent
+		server.Send([]byte("snapshot"))
+		receive(t, client, 1)
+		client.Send([]byte("input"))
+		receive(t, server, 1)
+		return !client.outbox.carrier.owed.Load() && client.quic.ConnectionStats().PacketsSent == before+1
+	})
+}

@@ -56,6 +56,7 @@ func (d *Dialer) Dial(ctx context.Context, impairment *Impairment) (*Conn, error
 		return nil, fmt.Errorf("cannot connect to %s: %w", d.name, handshakeFailure(err))
 	}
 	context.AfterFunc(connection.Context(), route.release)
+	c.outbox.carrier.start(connection)
 	c.start(connection)
 	d.dialed.add(c)
 	return c, nil

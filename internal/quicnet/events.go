@@ -56,6 +56,7 @@ func (e events) received(frames []qlog.Frame) {
 	}
 	if datagrams > 0 {
 		e.conn.inbox.arrive(datagrams)
+		e.conn.outbox.carrier.owed.Store(true)
 	}
 }
 
@@ -64,6 +65,8 @@ func (e events) sent(frames []qlog.Frame) {
 		switch frame := frame.Frame.(type) {
 		case *qlog.DatagramFrame:
 			e.conn.outbox.packed()
+		case *qlog.AckFrame:
+			e.conn.outbox.carrier.owed.Store(false)
 		case *qlog.NewConnectionIDFrame:
 			e.announced(frame.ConnectionID)
 		}

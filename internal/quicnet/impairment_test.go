@@ -124,7 +124,10 @@ func TestOnlyStaleDatagramsGiveWay(t *testing.T) {
 	for i := range out.waiting {
 		out.waiting[i].since = time.Now().Add(-time.Second / 30)
 	}
-	if out.send([]byte{99}); len(out.waiting) != 1 || out.superseded.Load() != maxWaiting+2 {
+	if out.send([]byte{99}); len(out.waiting) != maxWaiting {
+		t.Errorf("small datagrams gave way: %v", out.waiting)
+	}
+	if out.send(make([]byte, MaxPayload)); len(out.waiting) > 2 || int(out.superseded.Load())+len(out.waiting) != maxWaiting+4 {
 		t.Errorf("a snapshot later, %v wait and %d were superseded", out.waiting, out.superseded.Load())
 	}
 }

@@ -56,6 +56,7 @@ func (l *Listener) Accept(ctx context.Context) (*Conn, error) {
 	}
 	c := connOf(connection.Context())
 	c.start(connection)
+	go discardFiller(connection)
 	l.accepted.add(c)
 	return c, nil
 }

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// A burst of maxWaiting datagrams goes out whole. But one that has waited for
-	// staleAfter gives way to the next: a late snapshot is worse than a lost one.
+	// A burst of maxWaiting datagrams goes out whole, and so do as many as would
+	// fill one packet. Beyond that, one that has waited for staleAfter gives way
+	// to the next: a late snapshot is worse than a lost one.
 	maxWaiting = 16
 	staleAfter = 25 * time.Millisecond
 )
@@ -20,9 +21,10 @@ const (
 // outbox gives QUIC one datagram at a time. QUIC's own queue blocks when it is
 // full, and by then its oldest datagram is a second old.
 type outbox struct {
-	mutex sync.Mutex
-	quic  *quic.Conn
-	fail  func(error)
+	mutex   sync.Mutex
+	quic    *quic.Conn
+	fail    func(error)
+	carrier carrier
 	// busy is true from handing a datagram to QUIC until QUIC has packed it.
 	busy       bool
 	waiting    []waitingDatagram
@@ -46,11 +48,18 @@ func (out *outbox) send(payload []byte) {
 		return
 	}
 	now := time.Now()
-	for len(out.waiting) >= maxWaiting || len(out.waiting) > 0 && now.Sub(out.waiting[0].since) > staleAfter {
+	for len(out.waiting) >= maxWaiting || out.oldestIsInTheWay(len(payload), now) {
 		out.waiting = slices.Delete(out.waiting, 0, 1)
 		out.superseded.Add(1)
 	}
 	out.waiting = append(out.waiting, waitingDatagram{slices.Clone(payload), now})
+}
+
+func (out *outbox) oldestIsInTheWay(bytes int, now time.Time) bool {
+	for _, datagram := range out.waiting {
+		bytes += len(datagram.payload)
+	}
+	return len(out.waiting) > 0 && bytes > MaxPayload && now.Sub(out.waiting[0].since) > staleAfter
 }
 
 // packed notes that QUIC's queue is empty again.
@@ -68,6 +77,7 @@ func (out *outbox) packed() {
 // stays busy, so it fails only once.
 func (out *outbox) hand(payload []byte) {
 	out.busy = true
+	out.carrier.offer()
 	if len(payload) > MaxPayload {
 		out.fail(fmt.Errorf("a datagram of %d bytes is over the limit of %d", len(payload), MaxPayload))
 	} else if err := out.quic.SendDatagram(payload); err != nil {

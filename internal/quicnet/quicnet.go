@@ -40,7 +40,7 @@ func newConfig(window uint64) *quic.Config {
 		MaxIdleTimeout:                 idleTimeout,
 		KeepAlivePeriod:                keepAlive,
 		MaxIncomingStreams:             maxStreams,
-		MaxIncomingUniStreams:          -1,
+		MaxIncomingUniStreams:          1, // the carrier
 		InitialStreamReceiveWindow:     window,
 		MaxStreamReceiveWindow:         window,
 		InitialConnectionReceiveWindow: 2 * window,
