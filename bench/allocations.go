@@ -1,0 +1,112 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"simulate.example/simulate"
+	"simulate.example/simulate/report"
+	"simulate.example/simulate/scenarios"
+)
+
+const module = "simulate.example/simulate/"
+
+var allocations = &row{measure: "Allocations per tick in the server, bot and predictor cores, 200 `arena` bots, once warm"}
+
+// allocationTrial runs one seed for a shorter and a longer time, recording every
+// allocation. The runs are alike until the shorter ends, so the difference is
+// what the extra ticks allocated.
+func allocationTrial(l *lab) error {
+	if len(allocations.ratios) > 0 {
+		return nil // it would give the same count again
+	}
+	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
+	runtime.MemProfileRate = 1
+	var ticks [2]int64
+	marks := []map[string]int64{coreAllocations()}
+	for i, duration := range []time.Duration{10 * time.Second, 20 * time.Second} {
+		r, err := l.inProcess(duration)
+		if err != nil {
+			return err
+		}
+		ticks[i], marks = r.Tick.Count, append(marks, coreAllocations())
+	}
+	var total, most int64
+	var worst string
+	for function, after := range marks[2] {
+		shorter, longer := marks[1][function]-marks[0][function], after-marks[1][function]
+		total += longer - shorter
+		if longer-shorter > most {
+			most, worst = longer-shorter, function
+		}
+	}
+	allocations.add(float64(total)/float64(ticks[1]-ticks[0]), 0, true)
+	if total > 0 {
+		l.note("The cores allocated %d times in %d warm ticks, %d of them in `%s`. Diagnosis was off.", total, ticks[1]-ticks[0], most, worst)
+	}
+	return nil
+}
+
+func (l *lab) inProcess(duration time.Duration) (*report.Report, error) {
+	scenario, err := scenarios.Load("arena")
+	if err != nil {
+		return nil, err
+	}
+	scenario.Bots, scenario.Duration, scenario.Diagnosis.Off = 200, duration, true
+	r, err := simulate.Run(l.ctx, scenario)
+	if err == nil && (r.Tick == nil || r.Bots.Finished != scenario.Bots) {
+		err = fmt.Errorf("the run did not finish: %s", strings.Join(r.Reasons, "; "))
+	}
+	return r, err
+}
+
+// coreAllocations counts the allocations so far under a core, by the function that made them.
+func coreAllocations() map[string]int64 {
+	runtime.GC() // the profile is as of the last collection
+	var records []runtime.MemProfileRecord
+	n, fitted := runtime.MemProfile(nil, true)
+	for !fitted {
+		records = make([]runtime.MemProfileRecord, 2*n)
+		n, fitted = runtime.MemProfile(records, true)
+	}
+	counts := map[string]int64{}
+	for _, record := range records[:n] {
+		if function, ok := chargeToCore(functionsOf(record.Stack())); ok {
+			counts[function] += record.AllocObjects
+		}
+	}
+	return counts
+}
+
+func functionsOf(stack []uintptr) (functions []string) {
+	for frames, more := runtime.CallersFrames(stack), len(stack) > 0; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		functions = append(functions, frame.Function)
+	}
+	return functions
+}
+
+// chargeToCore takes a stack, innermost first. A core is charged for all that it
+// calls, the world included, but for calls back into the driver.
+func chargeToCore(functions []string) (innermost string, charged bool) {
+	for _, function := range functions {
+		name, ours := strings.CutPrefix(function, module)
+		if !ours {
+			continue
+		}
+		if innermost == "" {
+			innermost = name
+		}
+		pkg, _, _ := strings.Cut(name, ".")
+		if core := slices.Contains([]string{"server", "bots", "predict"}, pkg); core || pkg == "internal/run" {
+			return innermost, core
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,113 @@
+//go:build unix
+
+// Bench measures simulate against the floor, which is bare quic-go moving the
+// same datagrams with no game, and against Colyseus. It prints a Markdown table
+// of ratios and their targets. Run it from the repository, on a quiet machine:
+//
+//	go run ./bench
+//	go run ./bench -only arena -repeats 1
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// A trial measures both sides of some rows, one straight after the other.
+type trial struct {
+	name string
+	rows []*row
+	run  func(*lab) error
+}
+
+var trials = []trial{
+	{"peer", []*row{botCPU, botMemory}, peerTrial},
+	{"most", []*row{mostBots}, mostTrial},
+	{"arena", []*row{arenaCPU, arenaLateness, virtualCPU}, arenaTrial},
+	{"allocations", []*row{allocations}, allocationTrial},
+	{"bots", []*row{moreBotsCPU, moreBotsMemory}, moreBotsTrial},
+	{"duration", []*row{longerMemory}, longerTrial},
+}
+
+func main() {
+	only := flag.String("only", "", "run only these trials, separated by commas: "+trialNames())
+	repeats := flag.Int("repeats", 3, "how many rounds to run")
+	window := flag.Duration("window", 4*time.Second, "how long each live run is measured")
+	flag.Parse()
+	chosen, err := choose(*only)
+	if err == nil && (*repeats < 1 || *window < time.Second || flag.NArg() > 0) {
+		err = fmt.Errorf("give at least 1 repeat, a window of at least 1s, and no arguments")
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(2)
+	}
+	if err := run(chosen, *repeats, *window); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+// run goes round all the trials, so that a slow spell of the machine falls on
+// one sample of each. A missed target is a result; only a failed trial is an error.
+func run(chosen []trial, repeats int, window time.Duration) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	l, err := newLab(ctx, window)
+	if err != nil {
+		return err
+	}
+	defer l.close()
+	var rows []*row
+	failures := 0
+	for round := range repeats {
+		for _, t := range chosen {
+			if round == 0 {
+				rows = append(rows, t.rows...)
+			}
+			if ctx.Err() != nil {
+				continue
+			}
+			fmt.Fprintf(os.Stderr, "round %d of %d: %s\n", round+1, repeats, t.name)
+			if err := t.run(l); err != nil {
+				failures++
+				l.note("A round of `%s` failed: %v", t.name, err)
+			}
+		}
+	}
+	writeTable(os.Stdout, rows)
+	l.writeNotes(os.Stdout, repeats)
+	if failures > 0 {
+		return fmt.Errorf("%d of %d trials failed", failures, repeats*len(chosen))
+	}
+	return ctx.Err()
+}
+
+func choose(only string) (chosen []trial, err error) {
+	if only == "" {
+		return trials, nil
+	}
+	for name := range strings.SplitSeq(only, ",") {
+		at := slices.IndexFunc(trials, func(t trial) bool { return t.name == name })
+		if at < 0 {
+			return nil, fmt.Errorf("no trial is called %q; there are %s", name, trialNames())
+		}
+		chosen = append(chosen, trials[at])
+	}
+	return chosen, nil
+}
+
+func trialNames() string {
+	var names []string
+	for _, t := range trials {
+		names = append(names, t.name)
+	}
+	return strings.Join(names, ", ")
+}
