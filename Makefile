@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= golangci-lint
 NPM_WORLDS := $(patsubst %/package-lock.json,%,$(wildcard scenarios/*/package-lock.json))
 NPM_STAMP := node_modules/.package-lock.json
 
-.PHONY: build test lint typecheck schemas cross
+.PHONY: build test lint typecheck schemas cross hashes
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/simulate
@@ -28,6 +28,11 @@ cross:
 	for os in linux darwin windows; do for arch in amd64 arm64; do \
 		echo $$os/$$arch; CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build ./... || exit 1; \
 	done; done
+
+# From GOAMD64=v3 on, Go fuses a product with a sum. The built-in worlds must not notice.
+hashes:
+	plain=$$(GOAMD64=v1 go run ./internal/check/testdata/hashes) && fused=$$(GOAMD64=v3 go run ./internal/check/testdata/hashes) && \
+		printf 'v1:\n%s\nv3:\n%s\n' "$$plain" "$$fused" && test "$$plain" = "$$fused"
 
 NPM_CI := npm ci --no-audit --no-fund --ignore-scripts
 

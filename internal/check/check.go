@@ -47,6 +47,7 @@ var (
 type checker struct {
 	*session
 	effort
+	quick  bool
 	game   *game.Game
 	scenes []*scene
 	result report.Check
@@ -62,7 +63,7 @@ type checker struct {
 func Run(ctx context.Context, g *game.Game, options Options) (report.Check, error) {
 	c := &checker{game: g, effort: fullEffort, result: report.Check{Findings: []report.Finding{}, Notes: []string{}}}
 	if options.Quick {
-		c.effort = quickEffort
+		c.effort, c.quick = quickEffort, true
 	}
 	if !g.Predicts {
 		c.note("There is no world factory, so there is no physics to check.")

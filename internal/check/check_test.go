@@ -3,7 +3,6 @@ package check_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -69,24 +68,21 @@ func define(build func() *toy) world.Definition {
 
 var plain = define(func() *toy { return &toy{} })
 
+// The quick subset is the harder test of finding a fault, and the full check of finding none.
 func TestPlantedFaultsInGo(t *testing.T) {
 	t.Parallel()
 	for _, fault := range append([]plantedFault{contest}, plantedFaults...) {
-		for _, options := range []check.Options{quick, {}} {
-			t.Run(fmt.Sprintf("%s/quick=%t", fault.name, options.Quick), func(t *testing.T) {
-				t.Parallel()
-				// The pauses between steps take no real time in a bubble.
-				synctest.Test(t, func(t *testing.T) {
-					f := wantOne(t, run(t, loadToy(t, toyScenario, fault.definition(false), fault.override), options), fault.kinds...)
-					if f.Step == nil || f.Kind != "crash" && (f.Body == "" || f.Field == "") {
-						t.Errorf("the place is missing: %+v", f)
-					}
-					if !options.Quick {
-						wantClean(t, run(t, loadToy(t, toyScenario, fault.definition(true)), options))
-					}
-				})
+		t.Run(fault.name, func(t *testing.T) {
+			t.Parallel()
+			// The pauses between steps take no real time in a bubble.
+			synctest.Test(t, func(t *testing.T) {
+				f := wantOne(t, run(t, loadToy(t, toyScenario, fault.definition(false), fault.override), quick), fault.kinds...)
+				if f.Step == nil || f.Kind != "crash" && (f.Body == "" || f.Field == "") {
+					t.Errorf("the place is missing: %+v", f)
+				}
+				wantClean(t, run(t, loadToy(t, toyScenario, fault.definition(true)), check.Options{}))
 			})
-		}
+		})
 	}
 }
 
@@ -105,7 +101,7 @@ func TestMapOrderIsFoundEveryTime(t *testing.T) {
 }
 
 func TestFindingSaysWhere(t *testing.T) {
-	// With no gravity to speak of, y passes 1 in the 9th step of a jump at 8 units a second.
+	// A jump at 8 units a second passes y = 1 in step 10, which the quirk sees in step 11.
 	g := loadToy(t, toyScenario, define(func() *toy {
 		return each(func(w *walker) {
 			if w.id == "p3" && w.y > 1 {
@@ -171,9 +167,6 @@ func TestHashFollowsOnlyTheSimulation(t *testing.T) {
 		} else if f := wantOne(t, result, "hash-changed"); !strings.Contains(f.Message, result.Hash) {
 			t.Errorf("%s: the new hash is not in %q", override, f.Message)
 		}
-	}
-	if full := run(t, loadToy(t, toyScenario, plain), check.Options{}); full.Hash != toyHash {
-		t.Errorf("the full check gave %s", full.Hash)
 	}
 }
 

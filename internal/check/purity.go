@@ -13,7 +13,8 @@ const mostRepeats = 48
 // pure runs the trials that are judged bit for bit, and reports the first that fails.
 func (c *checker) pure() bool {
 	// A module may draw a number once, as it loads. Only another process shows that.
-	if c.foreign() {
+	// Node is slow to start and tells us of such draws, so there the quick subset can often skip it.
+	if skip := c.quick && c.game.Scenario.World.Module != "" && len(c.impurities) == 0; c.foreign() && !skip {
 		if d := c.inNewProcess(c.replayRecording); d != nil {
 			c.blame(d, nondeterministic, "in another process")
 			return false
