@@ -39,10 +39,12 @@ var ErrQuit = errors.New("the user quit the dashboard")
 // Run fills the terminal on standard output with the dashboard, until ctx ends or
 // the user quits. It restores the terminal before it returns. Signals, and ending
 // the run, are left to the caller.
-func Run(ctx context.Context, source Source) error {
+func Run(ctx context.Context, source Source) error { return newDashboard(source).run(ctx) }
+
+func (d dashboard) run(ctx context.Context, options ...tea.ProgramOption) error {
 	// A key shows within a frame, and each frame wakes the process even when nothing changed.
 	const framesPerSecond = 20
-	program := tea.NewProgram(newDashboard(source), tea.WithAltScreen(), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
+	program := tea.NewProgram(d, append(options, tea.WithAltScreen(), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())...)
 	defer context.AfterFunc(ctx, program.Quit)()
 	last, err := program.Run()
 	if err != nil {
