@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -40,15 +41,16 @@ func adopt(text []byte, scenario *scenarios.Scenario, source *game.Source) error
 	var d description
 	if err := json.Unmarshal(text, &d); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return fmt.Errorf("%s: %s must be of type %s, not %s", source.Name, wrong.Field, wrong.Type, wrong.Value)
+			want := map[reflect.Kind]string{reflect.Float64: "a number", reflect.Int: "a whole number", reflect.Map: "an object"}[wrong.Type.Kind()]
+			return fmt.Errorf("%s: %s must be %s", source.Name, cmp.Or(wrong.Field, "its description"), cmp.Or(want, "of another type than "+wrong.Value))
 		}
 		return fmt.Errorf("%s: its description is not JSON: %w", source.Name, err)
 	}
-	if err := errors.Join(d.check(source.Name), d.checkBehaviors(scenario, source.Name)); err != nil {
+	if err := d.check(source.Name); err != nil {
 		return err
 	}
 	source.Runtime = cmp.Or(child.Harmless(d.Runtime), source.Runtime)
-	source.Schema, source.Predicts, source.Tuning = d.Schema, !d.NoFactory, d.tuning()
+	source.Schema, source.Predicts, source.Tuning, source.Behaviors = d.Schema, !d.NoFactory, d.tuning(), d.Behaviors
 	if d.RenderLagTicks != nil && *d.RenderLagTicks == 0 {
 		source.Notes = append(source.Notes, "A renderLagTicks of 0 takes the default; set prediction.render_lag_ticks to 0 in the scenario instead.")
 	}
@@ -79,16 +81,6 @@ func (d *description) check(name string) error {
 		require(d.Epsilon[key] >= 0, fmt.Sprintf("the epsilon of %q", key), "0 or more")
 	}
 	return errors.Join(mistakes...)
-}
-
-func (d *description) checkBehaviors(scenario *scenarios.Scenario, name string) error {
-	for _, script := range scripts(scenario) {
-		if !scenarios.IsModule(script) && !slices.Contains(d.Behaviors, script) {
-			return fmt.Errorf("%s: %s has no behavior %q; its `behaviors` export holds %q, and a module's path ends in .ts or .js",
-				scenario.Where("behavior"), name, script, d.Behaviors)
-		}
-	}
-	return nil
 }
 
 func (d *description) tuning() world.Tuning {

@@ -23,12 +23,9 @@ func prepareExec(scenario *scenarios.Scenario) (*program, error) {
 	if scenario.Room != "" {
 		return nil, fmt.Errorf("%s: a room module needs a TypeScript world; an exec world keeps its rules in its server-side step", scenario.Where("room"))
 	}
-	if named := scripts(scenario); len(named) > 0 {
-		return nil, fmt.Errorf("%s: an exec world has no behavior %q; give each intent a pattern instead", scenario.Where("behavior"), named[0])
-	}
 	path := command[0]
 	if filepath.Base(path) != path {
-		path = within(scenario.Dir, path)
+		path = scenario.Path(path)
 	}
 	path, err := exec.LookPath(path)
 	if err != nil {
@@ -38,7 +35,7 @@ func prepareExec(scenario *scenarios.Scenario) (*program, error) {
 	hashFile(hash, path)
 	for _, argument := range command[1:] { // an interpreter's script is among them
 		fmt.Fprintf(hash, "%q", argument)
-		hashFile(hash, within(scenario.Dir, argument))
+		hashFile(hash, scenario.Path(argument))
 	}
 	return &program{
 		source:  game.Source{Name: strings.Join(command, " "), Runtime: "exec", Build: fmt.Sprintf("%x", hash.Sum(nil)[:8]), Predicts: true},
@@ -55,11 +52,4 @@ func hashFile(hash io.Writer, path string) {
 		_, _ = io.Copy(hash, file)
 		_ = file.Close()
 	}
-}
-
-func within(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }

@@ -42,6 +42,7 @@ func Load(ctx context.Context, scenario *scenarios.Scenario) (game.Source, error
 	if fault, ok := errors.AsType[*engine.Fault](err); ok && len(scenario.Schema) > 0 {
 		// Reported by the first Collect, it gets a report like any other fault.
 		source.NewHost = func(schema *layout.Schema) (engine.Host, error) { return failedHost(fault, schema), nil }
+		source.Behaviors = scripts(scenario)
 		return source, nil
 	}
 	if err == nil {

@@ -22,7 +22,7 @@ import (
 )
 
 // nodePatience is for a hang that the host's own watchdog, which also finds the line, cannot interrupt.
-const nodePatience = 8 * time.Second
+const nodePatience = 7 * time.Second
 
 //go:embed node/*.ts
 var hostFiles embed.FS
@@ -106,7 +106,7 @@ func bundleModules(scenario *scenarios.Scenario) (modules nodeProgram, err error
 	var paths []string
 	var mistakes []error
 	add := func(key, path string) int {
-		file := within(scenario.Dir, path)
+		file := scenario.Path(path)
 		if info, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
 			mistakes = append(mistakes, fmt.Errorf("%s: there is no file %s; paths start from the scenario's folder", scenario.Where(key), bundle.Shown(file)))
 		}
@@ -138,4 +138,3 @@ func scripts(scenario *scenarios.Scenario) []string {
 	slices.Sort(named)
 	return slices.DeleteFunc(slices.Compact(named), func(name string) bool { return name == "" })
 }
-

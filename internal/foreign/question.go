@@ -44,7 +44,7 @@ func (r *rules) answer(room world.Room, overdue bool) {
 	if err != nil {
 		refusal = err.Error()
 	}
-	r.world.begin(frame.Answer).Bool(overdue).Text(refusal).F64(numbers...)
+	r.world.host.begin(frame.Answer).Bool(overdue).Text(refusal).F64(numbers...)
 }
 
 // attempt turns the panic with which a room refuses a call into an error.

@@ -17,10 +17,11 @@ export const here = (): Trace => trace(new Error().stack);
 export function die(kind: 'crash' | 'hang', { message, location, stack }: Trace & { message: string }): never {
   try {
     reply.discard().begin(Kind.Fault).text(kind).text(message.slice(0, 4000)).text(location).text(stack).send();
+    // simulate now kills us. Exiting first would have the inspector print that it waits for a debugger.
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
   } finally {
-    exit(1);
+    return exit(1);
   }
-  throw new Error('unreachable');
 }
 
 /** Makes a fault of every way in which JavaScript can end the process. */

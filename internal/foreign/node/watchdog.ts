@@ -37,7 +37,7 @@ function watch(load: NodeJS.Require, flags: Int32Array, progress: number, nudge:
     if (now !== 0) Atomics.store(flags, nudge, 1);
     if (now === 0 || now !== last) [last, stuckMs, cpuBefore] = [now, -tickMs, cpuMs()];
     stuckMs += tickMs;
-    if (stuckMs >= 6500 || (stuckMs >= 4000 && cpuMs() - cpuBefore >= 3000)) {
+    if (stuckMs >= 5000 || (stuckMs >= 3000 && cpuMs() - cpuBefore >= 2500)) {
       const session = new (load('node:inspector').Session)();
       session.connectToMainThread();
       session.post('Runtime.evaluate', { expression: 'globalThis[Symbol.for("simulate.hang")]()' });
