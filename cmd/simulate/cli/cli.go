@@ -27,6 +27,7 @@ func (a *app) commands() []*cobra.Command {
 		a.initCommand(),
 		a.compareCommand(),
 		a.reportCommand(),
+		a.sweepCommand(),
 		a.settingsCommand(),
 		a.childCommand(),
 		a.schemaCommand(),

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/sweep"
+	"simulate.example/simulate/report"
+)
+
+func (a *app) sweepCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sweep SCENARIO --vary KEY=A,B,C",
+		Short: "Price a setting: run each of its values in virtual time, into one table",
+		Long: `Run a scenario in virtual time once for each combination of the values given,
+and set what each buys beside what it costs. Exits 0 if any combination passes.`,
+		Example: `  simulate sweep runner --set network=mobile --vary prediction.input_margin=0,1,2,4
+  simulate sweep arena --bots 50 --vary network=lan,mobile --vary seed=1,2,3`,
+	}
+	plan := sweep.Plan{Progress: a.stderr}
+	cmd.Flags().Func("vary", "run each of `KEY=A,B,C`; repeat it for every combination", func(text string) error {
+		axis, err := sweep.ParseAxis(text)
+		plan.Axes = append(plan.Axes, axis)
+		return err
+	})
+	cmd.Flags().StringArrayVar(&plan.Show, "show", nil, "add a column for the report's figure at `PATH`; repeatable")
+	flags := takeScenario(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(plan.Axes) == 0 {
+			return errors.New("say what to vary, such as --vary prediction.input_margin=0,2,4")
+		}
+		plan.Load = func(ctx context.Context, overrides ...string) (*game.Game, error) {
+			return a.loadGame(ctx, args[0], flags, overrides...)
+		}
+		plan.Run = func(ctx context.Context, g *game.Game) (*report.Report, error) {
+			return run.New(g, run.Options{Virtual: true}).Run(ctx)
+		}
+		result, err := plan.Execute(cmd.Context())
+		switch {
+		case result == nil:
+			return err
+		case flags.json:
+			err = errors.Join(err, a.printJSON(result))
+		default:
+			err = errors.Join(err, result.WriteText(a.stdout))
+		}
+		return exitWith(result.Verdict.ExitCode(), err)
+	}
+	return cmd
+}
