@@ -14,7 +14,6 @@ require (
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
 	go.uber.org/goleak v1.3.0
-	go.yaml.in/yaml/v3 v3.0.5
 	golang.org/x/sync v0.22.0
 	golang.org/x/sys v0.48.0
 	golang.org/x/text v0.41.0
@@ -24,6 +23,7 @@ require (
 require github.com/google/jsonschema-go v0.4.3
 
 require gonum.org/v1/gonum v0.17.0 // indirect
+require go.yaml.in/yaml/v4 v4.0.0
 
 require (
 	github.com/ebitengine/purego v0.11.2 // indirect

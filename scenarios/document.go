@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"simulate.example/simulate/internal/figure"
 )
@@ -22,6 +21,8 @@ const (
 	maxDepth         = 32
 	maxValues        = 100_000
 	maxExpandedBytes = 16 << 20
+	maxKeyBytes      = 256
+	maxTextBytes     = 4096
 	maxProblemsShown = 50
 )
 
@@ -117,22 +118,28 @@ func (p place) move(to *yaml.Node) place {
 	return p
 }
 
-var syntaxErrorForm = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-
 func (d *document) syntaxError(at place, err error) {
-	parts := syntaxErrorForm.FindStringSubmatch(err.Error())
-	cause, fix := parts[2], "check the indentation, brackets and quotes from here on"
-	line, _ := strconv.Atoi(parts[1])
+	syntax, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		d.fail(at, "not valid YAML: %.200v", err)
+		return
+	}
+	cause, fix := syntax.Message, "check the indentation, brackets and quotes, and put a space after each colon"
+	if began := syntax.ContextMark.Line; began > 0 && began < syntax.Mark.Line {
+		cause += fmt.Sprintf(" %s from line %d", syntax.ContextMsg, began)
+	}
 	switch {
-	case strings.Contains(cause, "UTF-") || strings.Contains(cause, "Unicode") || strings.Contains(cause, "control characters"):
-		at.line, fix = 0, "save the file as UTF-8 text"
+	case syntax.Stage == yaml.ReaderStage:
+		fix = "save the file as UTF-8 text"
 	case strings.Contains(cause, "anchor"):
-		at.line, fix = 0, "define it with & before it is used, or quote the text"
+		fix = "define it with & before it is used, or quote the text"
+	case strings.Contains(cause, "escape") || strings.Contains(cause, "hexa"):
+		fix = "write paths with /, or in single quotes"
 	case strings.Contains(cause, "tab") || strings.Contains(cause, "cannot start any token"):
 		fix = "indent with spaces, not tabs, and quote text that starts with a symbol"
 	}
 	if at.line > 0 {
-		at.line = max(line, 1)
+		at.line = syntax.Mark.Line
 	}
 	d.fail(at, "not valid YAML: %.200s; %s", cause, fix)
 }
@@ -189,6 +196,9 @@ func (d *document) convertEntries(n *node, raw *yaml.Node, depth int) {
 		case key.Kind != yaml.ScalarNode:
 			d.admit(n, depth)
 			d.fail(at, "a key must be a plain name")
+		case len(key.Value) > maxKeyBytes:
+			d.admit(n, depth)
+			d.fail(at, "a key is longer than the limit of %d bytes; shorten it", maxKeyBytes)
 		case key.ShortTag() == "!!merge":
 			merged = append(merged, d.convertMerged(n, value, depth)...)
 		default:

@@ -15,6 +15,9 @@ const (
 	maxBots    = 100_000
 	maxRows    = 100_000
 	maxCohorts = 64
+	maxEvents  = 10_000
+	// maxEntries is for thresholds, patterns, the values to choose from, and epsilon keys.
+	maxEntries = 1_000
 	maxTime    = 7 * 24 * time.Hour
 )
 
@@ -47,10 +50,10 @@ func (s *Scenario) shape() shape {
 		{"server", s.Server.shape(), "The server's loop."},
 	}, s.keys(), []key{
 		{"cohorts", s.cohorts(), "Groups of bots with settings and figures of their own."},
-		{"events", list(&s.Events, s.event).then(s.limitJoins), "What happens during the run."},
+		{"events", list(&s.Events, s.event).atMost(maxEvents).then(s.limitJoins), "What happens during the run."},
 		{"check", s.Check.shape(), "The checks of the world alone."},
 		{"diagnosis", s.Diagnosis.shape(), "How many mispredictions have their cause proved: off, or {per_second: N}."},
-		{"thresholds", list(&s.Thresholds, threshold), "Limits on figures of the report, such as `tick.overrun_rate < 0.1%`."},
+		{"thresholds", list(&s.Thresholds, threshold).atMost(maxEntries), "Limits on figures of the report, such as `tick.overrun_rate < 0.1%`."},
 	})...).require("world", "runner").then(func(n *node) {
 		if s.Room != "" && s.World.Module == "" {
 			n.child("room").fail("only a TypeScript or JavaScript world has a room module; remove this key")
@@ -134,11 +137,7 @@ func (s *Server) shape() shape {
 }
 
 func (s *Scenario) cohorts() shape {
-	cohorts := list(&s.Cohorts, s.cohort).then(func(n *node) {
-		if len(s.Cohorts) > maxCohorts {
-			n.fail("%d is past the limit of %d; merge some", len(s.Cohorts), maxCohorts)
-			return
-		}
+	cohorts := list(&s.Cohorts, s.cohort).atMost(maxCohorts).then(func(n *node) {
 		var shares float64
 		for i, c := range s.Cohorts {
 			shares += c.Share
@@ -183,7 +182,7 @@ func (s *Scenario) cohort(c *Cohort) shape {
 
 func (s *Scenario) event(e *Event) shape {
 	cohort := text(&e.Cohort).then(func(n *node) {
-		if len(s.Cohorts) <= maxCohorts && e.Cohort != "default" && !slices.Contains(s.cohortNames(), e.Cohort) {
+		if e.Cohort != "default" && !slices.Contains(s.cohortNames(), e.Cohort) {
 			n.fail("%s", suggest.Unknown("cohort", e.Cohort, s.cohortNames()))
 		}
 	})

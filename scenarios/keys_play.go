@@ -61,7 +61,7 @@ func (p *Prediction) shape() shape {
 // epsilon replaces the inherited one if it has a default, and else adds to it.
 func epsilon(e *world.Epsilon) shape {
 	var all float64
-	keyed := dictionary(e, distance)
+	keyed := dictionary(e, distance).atMost(maxEntries)
 	add := keyed.read
 	keyed.read = func(n *node) {
 		if n.child("default") != nil {
@@ -74,7 +74,7 @@ func epsilon(e *world.Epsilon) shape {
 
 func (b *Behavior) shape() shape {
 	script := text(&b.Script).then(func(*node) { b.Intents = nil })
-	both := dictionary(&b.Intents, (*Pattern).shape).then(func(n *node) {
+	both := dictionary(&b.Intents, (*Pattern).shape).atMost(maxEntries).then(func(n *node) {
 		if n.isMapping() {
 			b.Script = ""
 		}
@@ -88,7 +88,7 @@ func (b *Behavior) shape() shape {
 func (p *Pattern) shape() shape {
 	var constant float64
 	return section(
-		key{"choose", list(&p.Choose, anyNumber), "Values to pick from."},
+		key{"choose", list(&p.Choose, anyNumber).atMost(maxEntries), "Values to pick from."},
 		key{"between", optional(&p.Between, span), "The least and greatest value to draw."},
 		key{"press", duration(&p.Press, time.Microsecond, maxTime).shownIf(p.Press > 0), "How long the intent is 1 in each period."},
 		key{"seek", optional(&p.Seek, (*Seek).shape), "A coordinate to steer toward, such as {x: 0}."},

@@ -5,14 +5,14 @@ import (
 	"errors"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/world"
 )
 
 func schema(collections *world.Schema) shape {
-	return ordered(collections, collection).then(func(n *node) {
+	return ordered(collections, collection).atMost(layout.MaxCollections).then(func(n *node) {
 		if n.null() {
 			return
 		}
@@ -34,7 +34,7 @@ func collection(c *world.Collection) (*string, shape) {
 		key{"owned", boolean(&c.Owned), "Each bot owns one row."},
 		key{"count", integer(&c.Count, 0, maxRows), "How many rows the server owns."},
 		key{"predicted", boolean(&c.Predicted), "Bots also predict the rows that they do not own, up to the cap."},
-		key{"fields", ordered(&c.Fields, field), "Each field's type."},
+		key{"fields", ordered(&c.Fields, field).atMost(layout.MaxFields), "Each field's type."},
 		key{"body", dictionary(&c.Body, text), "The field that holds each pose channel."},
 		key{"intents", list(&c.Intents, text), "The fields that steer a body."},
 		key{"state", list(&c.State, text), "The fields that the stepper owns and that are not a pose."},

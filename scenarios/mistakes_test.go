@@ -9,40 +9,43 @@ import (
 
 func TestMistakes(t *testing.T) {
 	for text, want := range map[string]string{
-		"server:\n  tickrate: 60":       `s.yaml:3: unknown key "tickrate"; did you mean "tick_rate"?`,
-		"tick_rate: 60":                 `s.yaml:2: unknown key "tick_rate"; it belongs under server`,
-		"Bots: 3":                       `s.yaml:2: unknown key "Bots"; did you mean "bots"?`,
-		"network:\n  rtt: 100":          "s.yaml:3: network.rtt: 100 has no unit; write 100ms or 100s",
-		"network: {loss: 5}":            "s.yaml:2: network.loss: 5 is ambiguous; write 5%",
-		"network: {loss: 1}":            "1 is ambiguous",
-		"network: {loss: 101%}":         "from 0% to 100%",
-		"network: {rtt: -1ms}":          "out of range",
-		"network: {rtt: 1 0ms}":         "expected a time",
-		"network: moblie":               `did you mean "mobile"?`,
-		"bots: 1\nbots: 2":              "s.yaml:3: bots: is repeated (first at s.yaml:2); keep one",
-		"bots: 0":                       "use 1 to 100000",
-		"bots: 1e30":                    "out of range",
-		"bots: 2.5":                     "expected a whole number",
-		"bots: 1,000":                   "expected a whole number",
-		"bots:":                         "found nothing",
-		"bots: [1]":                     "found a list",
-		"seed: -1":                      "expected a whole number",
-		"version: 2":                    "reads version 1",
-		"room: ./room.ts":               "only a TypeScript or JavaScript world",
-		"server: 3":                     "expected keys and values",
-		"server: {history: 241}":        "use 0 to 240",
-		"prediction: {epsilon: nan}":    "expected a number",
-		"prediction: {epsilon: -1}":     "use 0 or more",
-		"prediction: {timestep: 0.017}": "has no unit",
-		"prediction: {timestep: 1/0}":   "such as 17ms or 1/60",
-		"params: {a: .inf}":             "a finite number",
-		"check: {allow: [random]}":      "unknown warning",
-		"thresholds:\n- bots.joind > 1": `s.yaml:3: threshold "bots.joind > 1"`,
-		"\tbots: 1":                     "not tabs",
-		"bots: *many":                   "define it with &",
-		"# caf\xe9 au lait":             "save the file as UTF-8",
-		"---\nworld: b":                 "s.yaml:2: a second YAML document",
-		"\"\\e[2J\": 1":                 `unknown key "\x1b[2J"`,
+		"server:\n  tickrate: 60":              `s.yaml:3: unknown key "tickrate"; did you mean "tick_rate"?`,
+		"tick_rate: 60":                        `s.yaml:2: unknown key "tick_rate"; it belongs under server`,
+		"Bots: 3":                              `s.yaml:2: unknown key "Bots"; did you mean "bots"?`,
+		"network:\n  rtt: 100":                 "s.yaml:3: network.rtt: 100 has no unit; write 100ms or 100s",
+		"network: {loss: 5}":                   "s.yaml:2: network.loss: 5 is ambiguous; write 5%",
+		"network: {loss: 1}":                   "1 is ambiguous",
+		"network: {loss: 101%}":                "from 0% to 100%",
+		"network: {rtt: -1ms}":                 "out of range",
+		"network: {rtt: 1 0ms}":                "expected a time",
+		"network: moblie":                      `did you mean "mobile"?`,
+		"bots: 1\nbots: 2":                     "s.yaml:3: bots: is repeated (first at s.yaml:2); keep one",
+		"bots: 0":                              "use 1 to 100000",
+		"bots: 1e30":                           "out of range",
+		"bots: 2.5":                            "expected a whole number",
+		"bots: 1,000":                          "expected a whole number",
+		"bots:":                                "found nothing",
+		"bots: [1]":                            "found a list",
+		"seed: -1":                             "expected a whole number",
+		"version: 2":                           "reads version 1",
+		"room: ./room.ts":                      "only a TypeScript or JavaScript world",
+		"server: 3":                            "expected keys and values",
+		"server: {history: 241}":               "use 0 to 240",
+		"prediction: {epsilon: nan}":           "expected a number",
+		"prediction: {epsilon: -1}":            "use 0 or more",
+		"prediction: {timestep: 0.017}":        "has no unit",
+		"prediction: {timestep: 1/0}":          "such as 17ms or 1/60",
+		"params: {a: .inf}":                    "a finite number",
+		"check: {allow: [random]}":             "unknown warning",
+		"thresholds:\n- bots.joind > 1":        `s.yaml:3: threshold "bots.joind > 1"`,
+		"server:\n  history: 1\n query_cap: 1": "s.yaml:4: not valid YAML",
+		"network: {rtt:80ms}":                  `put a space after "rtt:"`,
+		`room: "C:\Users\room.ts"`:             "write paths with /",
+		"\tbots: 1":                            "not tabs",
+		"bots: *many":                          "define it with &",
+		"# caf\xe9 au lait":                    "save the file as UTF-8",
+		"---\nworld: b":                        "s.yaml:2: a second YAML document",
+		"\"\\e[2J\": 1":                        `unknown key "\x1b[2J"`,
 
 		"behavior: {a: {choose: []}}":                               "is empty",
 		"behavior: {a: {every: 1s}}":                                "exactly one of choose",
@@ -98,7 +101,10 @@ func TestLimits(t *testing.T) {
 		aliases += fmt.Sprintf("  a%d: &a%[1]d [%s]\n", i, nine)
 		merges += fmt.Sprintf("  a%d: &a%[1]d {<<: [%s]}\n", i, nine)
 	}
-	var fields string
+	var fields, intents string
+	for i := range maxEntries + 1 {
+		intents += fmt.Sprintf("i%d: 1, ", i)
+	}
 	for i := range 65 {
 		fields += fmt.Sprintf("f%d: u8, ", i)
 	}
@@ -110,7 +116,11 @@ func TestLimits(t *testing.T) {
 		"aliases":      {aliases, "limit of 100000 values"},
 		"merges":       {merges, "limit of 100000 values"},
 		"aliased text": {"params: {a: &a " + strings.Repeat("x", 100_000) + ", b: [" + strings.Repeat("*a, ", 200) + "]}", "16 MiB"},
-		"fields":       {"schema: {a: {fields: {" + fields + "}}}", "needs 1 to 64"},
+		"fields":       {"schema: {a: {fields: {" + fields + "}}}", "limit of 64"},
+		"cohorts":      {"cohorts: [" + strings.Repeat("{name: a, count: 1}, ", 65) + "]", "limit of 64"},
+		"patterns":     {"behavior: {" + intents + "}", "limit of 1000"},
+		"key":          {"params: {" + strings.Repeat("k", 257) + ": 1}", "limit of 256 bytes"},
+		"text":         {"behavior: " + strings.Repeat("k", 4097), "limit of 4096 bytes"},
 		"mistakes":     {"events: [" + strings.Repeat("{at: 1s, stal: 1s}, ", 2000) + "]", "and more"},
 	} {
 		_, err := Parse("s.yaml", []byte("world: w\n"+c.text))

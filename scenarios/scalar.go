@@ -28,6 +28,8 @@ func text(value *string) shape {
 	return scalar(value, object{"type": []string{"string", "number"}}, func(n *node) string {
 		if n.scalar() == "" {
 			n.want("text")
+		} else if len(n.text) > maxTextBytes {
+			n.fail("is longer than the limit of %d bytes; shorten it", maxTextBytes)
 		}
 		return n.scalar()
 	}, func(s string) string { return s })

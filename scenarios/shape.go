@@ -1,9 +1,11 @@
 package scenarios
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"simulate.example/simulate/internal/suggest"
 )
@@ -69,6 +71,9 @@ func section(keys ...key) shape {
 
 // unknownKey also finds a key that was written beside its section and not in it.
 func unknownKey(name string, keys []key) string {
+	if before, _, glued := strings.Cut(name, ":"); glued {
+		return fmt.Sprintf("unknown key %.100q; put a space after %.100q", name, before+":")
+	}
 	var known []string
 	for _, k := range keys {
 		if slices.Contains(k.shape.keys, name) {
@@ -212,6 +217,19 @@ func (s shape) require(name, example string) shape {
 		described := schema()
 		described["required"] = []string{name}
 		return described
+	}
+	return s
+}
+
+// atMost refuses a long list or dictionary before reading any of it.
+func (s shape) atMost(limit int) shape {
+	read := s.read
+	s.read = func(n *node) {
+		if len(n.children) > limit {
+			n.fail("has %d entries, past the limit of %d; remove some", len(n.children), limit)
+			return
+		}
+		read(n)
 	}
 	return s
 }
