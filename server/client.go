@@ -20,7 +20,7 @@ type client struct {
 	inputValues []float64
 	lastInput   []float64
 	steering    bool // an input has been applied, so each step now wants one
-	missed      bool // the last step had none
+	fed         bool // the last step had its input
 
 	// header holds the running totals and the echo for the next snapshot.
 	header wire.Header
@@ -66,11 +66,11 @@ func (c *client) take(step int64) (input []float64, arrived bool) {
 		copy(c.lastInput, c.slot(step))
 		c.steering = true
 	}
-	c.missed = c.steering && !arrived
+	c.fed = arrived
 	if c.steering {
 		c.header.InputsDue++
 	}
-	if c.missed {
+	if c.steering && !arrived {
 		c.header.InputsLate++
 	}
 	return c.lastInput, arrived

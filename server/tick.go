@@ -136,9 +136,9 @@ func (s *Server) applyInputs(r *hostedRoom) error {
 	for _, c := range r.clients {
 		if input, arrived := c.take(s.schedule.step); arrived {
 			r.SetInput(c.player, input)
-		} else if c.missed && idle {
+		} else if c.steering && idle {
 			r.SetInput(c.player, nil)
-		} else if c.missed {
+		} else if c.steering {
 			r.SetInput(c.player, c.lastInput)
 		}
 	}

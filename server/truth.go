@@ -46,7 +46,7 @@ func (s *Server) keepTruth(r *hostedRoom) error {
 		owner := s.clients[e.Player]
 		body := truthBody{
 			collection: e.Layout, id: e.Name, serial: e.Serial, offset: uint32(len(kept.values)),
-			written: e.Written || e.Serial > r.truth.born, missed: owner != nil && owner.missed, overridden: e.Overridden,
+			written: e.Written || e.Serial > r.truth.born, missed: owner != nil && !owner.fed, overridden: e.Overridden,
 		}
 		r.truth.born = max(r.truth.born, e.Serial)
 		kept.bodies = append(kept.bodies, body)

@@ -118,4 +118,6 @@ type Diagnosis struct {
 	// Parts are the causes that make up a mixed one.
 	Parts    []Cause
 	Distance float64
+	// Withdrawn takes back an earlier diagnosis that has dropped out of the sample.
+	Withdrawn bool
 }

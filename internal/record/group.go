@@ -97,10 +97,10 @@ func (c *corrections) add(m *measure.Misprediction) {
 }
 
 func (c *corrections) diagnose(d measure.Diagnosis) {
-	c.causes.add(d.Cause)
+	c.causes.add(d.Cause, d.Withdrawn)
 	if d.Cause == measure.Mixed {
 		for _, part := range d.Parts {
-			c.mixed.add(part)
+			c.mixed.add(part, d.Withdrawn)
 		}
 	}
 }
@@ -132,14 +132,18 @@ func (c *corrections) figures(out sheet, judged []*layout.Collection) report.Cor
 // causes counts proved causes.
 type causes map[measure.Cause]int64
 
-func (c *causes) add(cause measure.Cause) {
+func (c *causes) add(cause measure.Cause, withdrawn bool) {
 	if cause == measure.Unexamined {
 		return
 	}
 	if *c == nil {
 		*c = causes{}
 	}
-	(*c)[cause]++
+	if !withdrawn {
+		(*c)[cause]++
+	} else if (*c)[cause]--; (*c)[cause] == 0 {
+		delete(*c, cause)
+	}
 }
 
 func (c causes) named() map[string]int64 {

@@ -125,7 +125,7 @@ func (r *Recorder) AddDiagnosis(d measure.Diagnosis) {
 		g.corrections(d.Own).diagnose(d)
 	}
 	if d.Own {
-		b.own.causes.add(d.Cause)
-		s.intervalAt(d.At).own.causes.add(d.Cause)
+		b.own.causes.add(d.Cause, d.Withdrawn)
+		s.intervalAt(d.At).own.causes.add(d.Cause, d.Withdrawn)
 	}
 }

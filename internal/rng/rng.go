@@ -19,3 +19,14 @@ func New(seed uint64, number int, purpose string) *rand.Rand {
 func Between(random *rand.Rand, low, high float64) float64 {
 	return low + float64(random.Float64()*(high-low))
 }
+
+// Lot returns a number in [0, 1) that depends only on the keys, and looks random in each.
+func Lot(keys ...uint64) float64 {
+	var source rand.PCG
+	var mixed uint64
+	for _, key := range keys {
+		source.Seed(mixed, key)
+		mixed = source.Uint64()
+	}
+	return float64(mixed>>11) / (1 << 53)
+}

@@ -1,20 +1,200 @@
 package run
 
 import (
+	"cmp"
+	"math"
+	"slices"
+	"sync"
 	"time"
 
+	"simulate.example/simulate/internal/diagnose"
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/rng"
 )
 
-type caseload struct{}
-type openCase struct{}
+// The default budgets, in cases per measured second. A virtual run of a Go world has none.
+const (
+	liveBudget           = 40
+	virtualForeignBudget = 100
+)
 
-func newCaseload(*game.Game, *record.Recorder, bool) *caseload { return &caseload{} }
-func (*caseload) closeTurn(time.Duration, []*openCase)         {}
-func (*openCase) examine(*game.Game, engine.Host, func(evidence.Request) (*evidence.Truth, error)) error {
-	return nil
+const (
+	// worstKept is how many of the longest mispredictions are kept for each cause.
+	worstKept = 4
+	// maxSample bounds the memory of a sampled run.
+	maxSample = 50_000
+)
+
+// caseload decides which mispredictions are examined, and records their causes.
+//
+// Each draws a lot in [0, 1), and the sample is those whose lot is under the
+// cutoff. The cutoff only falls, and when it does the causes above it are
+// withdrawn. So at the end every misprediction, early or late, calm or in a
+// burst, had the same chance.
+type caseload struct {
+	recorder *record.Recorder
+	seed     uint64
+	// budget is in cases per second. 0 is no limit.
+	budget float64
+
+	mutex  sync.Mutex
+	cutoff float64
+	sample []sampled
+	// longest are the greatest distances so far, falling. A longer one is examined whatever its lot.
+	longest []float64
+	worst   map[measure.Cause][]*openCase
+	// allowance is the cases that a virtual run may still examine, as of allowedAt.
+	allowance float64
+	allowedAt time.Duration
 }
-func (*crew) witness(int) func(int64, uint32, bool, float64, func() *evidence.Case) { return nil }
+
+type sampled struct {
+	lot float64
+	measure.Diagnosis
+}
+
+// openCase is a misprediction on its way to a proof.
+type openCase struct {
+	*evidence.Case
+	at    time.Duration
+	lot   float64
+	own   bool
+	proof *diagnose.Proof
+}
+
+func newCaseload(g *game.Game, recorder *record.Recorder, virtual bool) *caseload {
+	budget := g.Scenario.Diagnosis.PerSecond
+	if !virtual {
+		budget = cmp.Or(budget, liveBudget)
+	} else if g.Scenario.World.Name == "" {
+		budget = cmp.Or(budget, virtualForeignBudget)
+	}
+	return &caseload{
+		recorder: recorder, seed: g.Scenario.Seed, budget: float64(budget), cutoff: 1,
+		longest: make([]float64, worstKept), worst: map[measure.Cause][]*openCase{},
+	}
+}
+
+// witness returns what one of a crew's bots tells of its mispredictions.
+func (c *crew) witness(bot int) func(int64, uint32, bool, float64, func() *evidence.Case) {
+	if c.game.Scenario.Diagnosis.Off {
+		return nil
+	}
+	return func(step int64, serial uint32, own bool, distance float64, gather func() *evidence.Case) {
+		lot := rng.Lot(c.cases.seed, uint64(bot), uint64(step), uint64(serial))
+		if c.cases.wants(lot, own, distance) && c.cases.recorder.Measuring(c.runTime) {
+			opened := &openCase{Case: gather(), at: c.runTime, lot: lot, own: own}
+			opened.Bot = bot
+			c.opened = append(c.opened, opened)
+		}
+	}
+}
+
+func (l *caseload) wants(lot float64, own bool, distance float64) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return lot < l.cutoff || own && distance > l.longest[worstKept-1]
+}
+
+func (c *openCase) examine(g *game.Game, host engine.Host, fetch diagnose.Fetch) (err error) {
+	c.proof, err = diagnose.Examine(g, host, c.Case, fetch)
+	return err
+}
+
+// close records an examined case.
+func (l *caseload) close(c *openCase) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.keepIfWorst(c)
+	if c.lot >= l.cutoff {
+		return
+	}
+	d := measure.Diagnosis{Bot: c.Bot, At: c.at, Own: c.own, Cause: c.proof.Cause, Parts: c.proof.Parts, Distance: c.Distance}
+	l.recorder.AddDiagnosis(d)
+	if l.budget > 0 {
+		if l.sample = append(l.sample, sampled{c.lot, d}); len(l.sample) > maxSample {
+			l.lower(l.cutoff * 0.75)
+		}
+	}
+}
+
+func (l *caseload) keepIfWorst(c *openCase) {
+	if c.own && c.Distance > l.longest[worstKept-1] {
+		l.longest[worstKept-1] = c.Distance
+		slices.SortFunc(l.longest, func(a, b float64) int { return cmp.Compare(b, a) })
+	}
+	kept := append(l.worst[c.proof.Cause], c)
+	slices.SortFunc(kept, worseFirst)
+	l.worst[c.proof.Cause] = slices.Delete(kept, min(len(kept), worstKept), len(kept))
+}
+
+// worseFirst puts own bodies before others, and then the longer error first.
+func worseFirst(a, b *openCase) int {
+	if a.own != b.own {
+		if a.own {
+			return -1
+		}
+		return 1
+	}
+	return cmp.Or(cmp.Compare(b.Distance, a.Distance), cmp.Compare(a.lot, b.lot))
+}
+
+// lower brings the cutoff down, and withdraws the causes that are no longer in the sample.
+func (l *caseload) lower(cutoff float64) {
+	if cutoff >= l.cutoff {
+		return
+	}
+	l.cutoff = cutoff
+	l.sample = slices.DeleteFunc(l.sample, func(s sampled) bool {
+		if s.Withdrawn = s.lot >= cutoff; s.Withdrawn {
+			l.recorder.AddDiagnosis(s.Diagnosis)
+		}
+		return s.Withdrawn
+	})
+}
+
+// abandon gives up on a case. All with a higher lot must then go too, or the
+// sample would favour the moments when there was time to spare.
+func (l *caseload) abandon(c *openCase) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.lower(c.lot)
+}
+
+// closeTurn records the cases of one virtual turn, and holds the run to its budget.
+func (l *caseload) closeTurn(now time.Duration, examined []*openCase) {
+	slices.SortFunc(examined, func(a, b *openCase) int { return cmp.Compare(a.lot, b.lot) })
+	for _, c := range examined {
+		l.close(c)
+	}
+	if l.budget == 0 {
+		return
+	}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.allowance = math.Min(2*l.budget, l.allowance+l.budget*(now-l.allowedAt).Seconds()) - float64(len(examined))
+	if l.allowedAt = now; l.allowance < 0 {
+		l.allowance = l.budget / 8
+		l.lower(l.cutoff * 0.7)
+	}
+}
+
+// Worst returns the proofs of the longest mispredictions of each cause, worst first.
+func (s *Session) Worst() []*diagnose.Proof {
+	s.cases.mutex.Lock()
+	defer s.cases.mutex.Unlock()
+	var kept []*openCase
+	for _, cause := range measure.Causes {
+		kept = append(kept, s.cases.worst[cause]...)
+	}
+	slices.SortFunc(kept, worseFirst)
+	proofs := make([]*diagnose.Proof, len(kept))
+	for i, c := range kept {
+		proofs[i] = c.proof
+	}
+	return proofs
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -28,6 +27,7 @@ type liveRun struct {
 	dialer   *quicnet.Dialer
 	observer *observer
 	director *director
+	examiner examiner
 	workers  []*liveWorker
 	// hostPIDs are the processes that run the bots' worlds.
 	hostPIDs []int
@@ -72,12 +72,13 @@ func (s *Session) runLive(ctx context.Context) (err error) {
 		defer host.Close() //nolint:errcheck // any fault has come through a turn
 		l.workers, l.hostPIDs = append(l.workers, newLiveWorker(l, host)), append(l.hostPIDs, host.PID())
 	}
-	closeExaminer, err := l.startExaminer(ctx)
-	if err != nil {
-		return err
+	if l.examiner.live = l; !s.game.Scenario.Diagnosis.Off {
+		if l.examiner.host, err = s.game.StartHost(); err != nil {
+			return err
+		}
+		defer l.examiner.host.Close() //nolint:errcheck // any fault has come through a case
+		l.hostPIDs = append(l.hostPIDs, l.examiner.host.PID())
 	}
-	defer closeExaminer()
-	l.start = time.Now()
 	if l.observer, err = l.observe(ctx); err != nil {
 		return &unreachableError{err}
 	}
@@ -95,7 +96,9 @@ func (l *liveRun) play(ctx context.Context, embedded *child) error {
 		l.group.Go(func() error { return w.run(l.ctx) })
 	}
 	l.group.Go(func() error { return l.observer.follow(l.ctx) })
-	l.group.Go(func() error { return l.examine(l.ctx) })
+	if l.examiner.host != nil {
+		l.group.Go(func() error { return l.examiner.run(l.ctx) })
+	}
 	if embedded != nil {
 		l.group.Go(func() error { return embedded.watch(l.ctx) })
 	} else {
@@ -119,7 +122,7 @@ func (l *liveRun) direct() error {
 	l.recorder.End(end)
 	if err == nil {
 		l.observer.awaitTime(l.ctx, end)
-		l.cases.drain(l.ctx)
+		l.examiner.drain(l.ctx)
 		err = errFinished
 	}
 	l.recorder.SetCost(cost, l.observer.cost())
@@ -204,10 +207,3 @@ func (l *liveRun) blackout(length time.Duration, affects func(bot int) bool) {
 		}
 	}
 }
-
-var _ sync.Mutex
-
-func (l *liveRun) startExaminer(context.Context) (func(), error) { return func() {}, nil }
-func (l *liveRun) examine(context.Context) error                 { return nil }
-func (*caseload) drain(context.Context)                          {}
-func (*caseload) queue(time.Duration, []*openCase)               {}

@@ -80,7 +80,7 @@ func (w *liveWorker) turn(s *slot, deadline time.Duration, missed int) error {
 		turn.Lag, turn.Missed = sent-deadline, missed
 	}
 	w.live.recorder.AddBots(now, &w.crew.batch)
-	w.live.cases.queue(now, w.crew.opened)
+	w.live.examiner.queue(w.crew.opened)
 	s.players = slices.DeleteFunc(s.players, w.dismiss)
 	return nil
 }

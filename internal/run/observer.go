@@ -134,21 +134,11 @@ func (o *observer) cost() *measure.Usage {
 
 // awaitTime waits until the server has reported up to a time, or is given up for lost.
 func (o *observer) awaitTime(ctx context.Context, until time.Duration) {
-	poll := time.NewTicker(10 * time.Millisecond)
-	defer poll.Stop()
-	for {
+	await(ctx, func() bool {
 		o.mutex.Lock()
-		latest := o.latest
-		o.mutex.Unlock()
-		if latest >= until+o.live.game.Timestep.Period() {
-			return
-		}
-		select {
-		case <-poll.C:
-		case <-ctx.Done():
-			return
-		}
-	}
+		defer o.mutex.Unlock()
+		return o.latest >= until+o.live.game.Timestep.Period()
+	})
 }
 
 func (o *observer) command(command wire.Command) {

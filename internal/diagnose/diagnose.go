@@ -1,0 +1,235 @@
+// Package diagnose proves why a body was mispredicted. It runs the client's steps
+// again in a scratch world, swaps in one truth from the server at a time, and
+// names the swap under which the error vanishes. It never guesses from an error's shape.
+//
+// It has no clock, and does not know where cases or truth come from.
+package diagnose
+
+import (
+	"math"
+	"slices"
+
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/evidence"
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/measure"
+)
+
+// Proof is a misprediction's cause, and all that it rests on.
+type Proof struct {
+	Cause measure.Cause `json:"cause"`
+	// Parts make up a mixed cause.
+	Parts []measure.Cause `json:"parts,omitempty"`
+	// Trials are the re-steps, in the order they were run.
+	Trials []Trial `json:"trials"`
+	// From is the step that the trials started at.
+	From int64 `json:"from"`
+	// Offset is what the server's own step numbers are ahead of its snapshots'.
+	Offset int64           `json:"offset,omitempty"`
+	Case   *evidence.Case  `json:"case"`
+	Truth  *evidence.Truth `json:"truth"`
+}
+
+// Trial is one re-step.
+type Trial struct {
+	// Swaps names what was taken from the server. The control has none.
+	Swaps []string `json:"swaps"`
+	// Left is the distance that remained: from the server's position, or for the
+	// control from the client's.
+	Left float64 `json:"left"`
+	// Vanished says that under a tenth of the error remained, in every field.
+	Vanished bool `json:"vanished"`
+}
+
+// Fetch asks the server for the truth. If it fails, the case is unexamined.
+type Fetch func(evidence.Request) (*evidence.Truth, error)
+
+// nearFirst is how many neighbours are fetched before all of them are.
+const nearFirst = 12
+
+type exam struct {
+	Proof
+	game      *game.Game
+	host      engine.Host
+	fetch     Fetch
+	subject   *evidence.Body
+	tolerance layout.Tolerance
+	// gaps is the error to be explained, for each of the subject's bindings.
+	gaps []float64
+	// always is swapped into every trial.
+	always swaps
+	// nearest is how many neighbours Truth holds.
+	nearest int
+	// truncated says that a query hit the cap in some trial.
+	truncated bool
+	lost      bool // the server could not be asked
+	fault     error
+}
+
+// Examine proves the cause of one case. Its error is the fault of a world that could not go on.
+func Examine(g *game.Game, host engine.Host, c *evidence.Case, fetch Fetch) (*Proof, error) {
+	e := &exam{Proof: Proof{Case: c, From: c.From}, game: g, host: host, fetch: fetch, subject: &c.Bodies[c.Subject]}
+	epsilon := g.Cohorts[g.CohortOf(c.Bot)].Tuning.Epsilon
+	e.tolerance = g.Layout.Collections[e.subject.Collection].Tolerance(epsilon, c.Timestep)
+	e.gaps = e.gapsOf(c.Predicted(), c.Row)
+	if e.Cause = e.prove(); e.lost || e.fault != nil {
+		e.Cause, e.Parts = measure.Unexamined, nil
+	}
+	return &e.Proof, e.fault
+}
+
+func (e *exam) prove() measure.Cause {
+	if !e.learn(0) || !e.align() {
+		return measure.Unexamined
+	}
+	if !e.control() {
+		return measure.HiddenState
+	}
+	if (!e.Case.Whole || e.From > e.Case.From) && !e.spanHoldsError() {
+		return measure.Unexamined
+	}
+	for _, swap := range []swaps{writes, inputs, earlier, later, timestep, unrounded, unmapped} {
+		if e.changes(swap) && e.try(swap) {
+			return e.causeOf(swap)
+		}
+	}
+	// Only now are other bodies worth fetching: a few, and if need be all.
+	for _, nearest := range []int{nearFirst, evidence.MaxNearest} {
+		if e.truncated && nearest < evidence.MaxNearest {
+			continue
+		}
+		if !e.learn(nearest) {
+			return measure.Unexamined
+		}
+		if cause, proved := e.proveAmongOthers(); proved {
+			return cause
+		}
+		if e.Truth.Everyone {
+			break
+		}
+	}
+	// No truth that the client could have had helps. If a fresh server cannot
+	// repeat the steps either, the real one held something that no row shows.
+	if e.Truth.Everyone && !e.try(everything) {
+		return measure.HiddenState
+	}
+	return measure.Unknown
+}
+
+func (e *exam) proveAmongOthers() (cause measure.Cause, proved bool) {
+	byOthers := e.changes(others) && e.try(others)
+	switch {
+	case e.truncated && e.sidesAgreeUncapped():
+		return measure.QueryCap, true
+	case byOthers:
+		return measure.OtherBody, true
+	case e.nearest <= nearFirst && e.try(serverSide):
+		return measure.ServerOnly, true
+	}
+	var all swaps
+	for _, swap := range []swaps{writes, inputs, timestep, unrounded, unmapped, others, serverSide} {
+		if e.changes(swap) {
+			all |= swap
+		}
+	}
+	for _, shift := range []swaps{0, earlier, later} {
+		if (shift == 0 || e.changes(shift)) && e.try(all|shift) {
+			return e.causeOf(e.minimal(all | shift)), true
+		}
+	}
+	return "", false
+}
+
+// minimal drops each swap without which the error still vanishes.
+func (e *exam) minimal(set swaps) swaps {
+	for _, swap := range slices.Backward(set.each()) {
+		if rest := set &^ swap; rest != 0 && e.try(rest) {
+			set = rest
+		}
+	}
+	return set
+}
+
+// causeOf names a set of swaps that are all needed.
+func (e *exam) causeOf(set swaps) measure.Cause {
+	var parts []measure.Cause
+	for _, swap := range set.each() {
+		cause := swapFacts[swap].cause
+		if swap == inputs && e.sentLate() {
+			cause = measure.BotLag
+		}
+		parts = append(parts, cause)
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	e.Parts = parts
+	return measure.Mixed
+}
+
+// control reports whether the client's own account reproduces what it predicted.
+func (e *exam) control() bool {
+	return e.judge(0, e.restep(0), e.rowOf(e.Case.Predicted()))
+}
+
+// spanHoldsError is for a case that starts after the two sides had begun to
+// part. From then on trials start from the truth, and explain the error that grew since.
+func (e *exam) spanHoldsError() bool {
+	grown := e.gapsOf(e.restep(unrounded|unmapped), e.Case.Row)
+	for i, gap := range e.gaps {
+		if gap > e.tolerance.Limits[i] && grown[i] < gap/2 {
+			return false
+		}
+	}
+	for i, gap := range e.gaps {
+		// Half of an error that was past its limit is still to be explained.
+		if gap > e.tolerance.Limits[i] {
+			e.tolerance.Limits[i] = min(e.tolerance.Limits[i], grown[i]/2)
+		}
+	}
+	e.gaps, e.always = grown, unrounded|unmapped
+	return true
+}
+
+// sidesAgreeUncapped lifts the cap on both sides: the server kept hits of its
+// own choosing, so no uncapped client could match what it really did.
+func (e *exam) sidesAgreeUncapped() bool {
+	return e.judge(uncapped, e.restep(e.always|uncapped), e.rowOf(e.restep(everything|uncapped)))
+}
+
+// try reports whether the error vanishes under some swaps.
+func (e *exam) try(set swaps) bool { return e.judge(set, e.restep(set|e.always), e.Case.Row) }
+
+func (e *exam) judge(set swaps, result layout.Vector, wanted []float64) bool {
+	vanished := e.fault == nil
+	for i, gap := range e.gapsOf(result, wanted) {
+		if limit := e.tolerance.Limits[i]; e.gaps[i] > limit {
+			vanished = vanished && gap < e.gaps[i]/10
+		} else {
+			vanished = vanished && gap <= limit
+		}
+	}
+	left := e.tolerance.Compare(result, wanted).Distance
+	if math.IsNaN(left - left) {
+		left = math.MaxFloat64
+	}
+	e.Trials = append(e.Trials, Trial{Swaps: set.names(), Left: left, Vanished: vanished})
+	return vanished
+}
+
+func (e *exam) gapsOf(vector layout.Vector, row []float64) []float64 {
+	sign := e.tolerance.RotationSign(vector, row)
+	gaps := make([]float64, len(e.tolerance.Bindings))
+	for i, b := range e.tolerance.Bindings {
+		gaps[i] = math.Abs(b.Gap(vector, row, sign))
+	}
+	return gaps
+}
+
+// rowOf is the subject's row as the wire would carry a vector.
+func (e *exam) rowOf(vector layout.Vector) []float64 {
+	row := slices.Clone(e.Case.Row)
+	e.tolerance.Sync(vector, row)
+	return row
+}
