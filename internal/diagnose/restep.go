@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"simulate.example/simulate/internal/engine"
-	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/world"

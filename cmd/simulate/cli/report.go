@@ -48,17 +48,7 @@ The exit code is that of the run's verdict; a trend's is 0.`,
 		} else if len(runs) > 1 {
 			return a.showTrend(runs, *out, *asJSON)
 		}
-		if *out != "" {
-			err = rundir.Save(*out, rep)
-		}
-		write := rep.WriteText
-		if *asJSON {
-			write = rep.WriteJSON
-		}
-		if err := errors.Join(write(a.stdout), err); err != nil {
-			return err
-		}
-		return exitWith(rep.Verdict.ExitCode(), nil)
+		return a.conclude(rep, *asJSON, *out)
 	}
 	return cmd
 }

@@ -11,6 +11,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/rundir"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
@@ -31,11 +32,18 @@ SCENARIO is a YAML file or the name of a built-in one.`,
 	flags := takeScenario(cmd)
 	var options run.Options
 	cmd.Flags().BoolVar(&options.Virtual, "virtual", false, "run in virtual time: repeatable and fast, with no wall-clock figures")
+	var out string
+	cmd.Flags().StringVar(&out, "out", "", "keep the run in `DIR`: its reports, page and recording")
 	watching := takeWatchFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		g, err := a.loadGame(cmd.Context(), args[0], flags)
 		if err != nil {
 			return err
+		}
+		if out != "" {
+			if err := rundir.Prepare(out); err != nil {
+				return err
+			}
 		}
 		options.Log = a.stderr
 		session := run.New(g, options)
@@ -47,15 +55,7 @@ SCENARIO is a YAML file or the name of a built-in one.`,
 		if err != nil {
 			return err
 		}
-		if flags.json {
-			err = rep.WriteJSON(a.stdout)
-		} else {
-			err = rep.WriteText(a.stdout)
-		}
-		if err != nil {
-			return err
-		}
-		return exitWith(rep.Verdict.ExitCode(), nil)
+		return a.conclude(rep, flags.json, out)
 	}
 	return cmd
 }
