@@ -28,6 +28,7 @@ func (a *app) commands() []*cobra.Command {
 		a.compareCommand(),
 		a.reportCommand(),
 		a.sweepCommand(),
+		a.analyzeCommand(),
 		a.settingsCommand(),
 		a.childCommand(),
 		a.schemaCommand(),

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"simulate.example/simulate/internal/rundir"
+	"simulate.example/simulate/internal/trace"
+)
+
+func (a *app) analyzeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "analyze CLIENT.jsonl SERVER.jsonl",
+		Short: "Report the mispredictions in traces that any engine wrote",
+		Long: `Judge what a client predicted against what its server did. Each file has one
+JSON object a line, in order of step:
+
+  {"step": 812, "body": "p7", "x": 1.5, "y": 0, "z": -2, "input": {"steer": 1}}
+
+Any pose channel or state field may appear, and input is optional.`,
+		Example: `  simulate analyze client.jsonl server.jsonl
+  simulate analyze client.jsonl server.jsonl --set prediction.epsilon=0.05 --out run
+  simulate analyze client.jsonl server.jsonl --set 'thresholds=[mispredictions.rate < 1%]'`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return errors.New("name two traces: the client's, then the server's\nSee: " + cmd.CommandPath() + " --help")
+			}
+			return nil
+		},
+	}
+	var options trace.Options
+	flags := cmd.Flags()
+	flags.StringArrayVar(&options.Overrides, "set", nil, "set prediction.epsilon, server.tick_rate or thresholds, as `KEY=VALUE`; repeatable")
+	flags.StringSliceVar(&options.Ignore, "ignore", nil, "skip this `KEY` on every line, such as a timestamp; repeatable")
+	out := flags.String("out", "", "write the report's files into `DIR`")
+	asJSON := flags.Bool("json", false, "print the result as JSON, and nothing else, on standard output")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		var files [2]trace.File
+		for i, name := range args {
+			file, err := os.Open(name)
+			if err != nil {
+				return err
+			}
+			defer file.Close() //nolint:errcheck // only read
+			files[i] = trace.File{Name: name, Content: file}
+		}
+		started := time.Now()
+		rep, err := trace.Analyze(cmd.Context(), files[0], files[1], options)
+		if err != nil {
+			return err
+		}
+		rep.Started = started
+		if *out != "" {
+			err = rundir.Save(*out, rep)
+		}
+		write := rep.WriteText
+		if *asJSON {
+			write = rep.WriteJSON
+		}
+		if err := errors.Join(write(a.stdout), err); err != nil {
+			return err
+		}
+		return exitWith(rep.Verdict.ExitCode(), nil)
+	}
+	return cmd
+}
