@@ -2,6 +2,7 @@ package tui
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/NimbleMarkets/ntcharts/canvas"
@@ -10,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"simulate.example/simulate/internal/view"
+	"simulate.example/simulate/report"
 )
 
 // A mark is one cell of a chart.
@@ -32,10 +34,24 @@ func paintRow(marks []mark) string {
 	return row.String()
 }
 
+const labelWidth = 7
+
+// bySecond is a track's values, each repeated as often as lets a short run fill a chart of some width.
+func bySecond(r *report.Report, track view.Track, width int) []float64 {
+	each := 1
+	if r.Progress.DurationS >= 1 {
+		each = max(min(int(float64(width-labelWidth-1)/r.Progress.DurationS), 4), 1)
+	}
+	var values []float64
+	for _, value := range track.Over(r.Timeline) {
+		values = append(values, slices.Repeat([]float64{value}, each)...)
+	}
+	return values
+}
+
 // columns charts the latest values that fit. With a limit above zero, the limit is
 // the top of the chart, and a value over it is red and tipped with an arrow.
 func columns(values []float64, limit float64, format func(float64) string, width, height int) block {
-	const labelWidth = 7
 	room := width - labelWidth - 1
 	values = values[max(len(values)-room, 0):]
 	top := limit

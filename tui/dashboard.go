@@ -156,8 +156,9 @@ func (d dashboard) View() string {
 	}
 	width, height := d.bodySize()
 	body := d.body()
-	body = body[clamp(d.scroll, len(body)-height):]
-	screen := append(append(d.header(width), body.crop(height).pad(height)...), d.footer())
+	hidden := len(body) - height
+	body = body[clamp(d.scroll, hidden):]
+	screen := append(append(d.header(width), body.crop(height).pad(height)...), d.footer(hidden > 0))
 	for i, line := range screen {
 		screen[i] = strings.Repeat(" ", margin) + clip(line, width)
 	}

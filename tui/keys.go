@@ -37,14 +37,14 @@ var keyHelp = help.Model{ShortSeparator: "   ", FullSeparator: "      ", Styles:
 	ShortKey: bold, ShortDesc: faint, FullKey: bold,
 }}
 
-func (d dashboard) footer() string {
+func (d dashboard) footer(scrolls bool) string {
 	keys := []key.Binding{pickTab}
 	switch {
 	case d.helping || d.opened != nil:
 		keys = append(keys, goBack)
 	case d.tab == botsTab:
 		keys = append(keys, bind("↑↓", "choose", "up"), openRow)
-	case d.scrollRange() > 0:
+	case scrolls:
 		keys = append(keys, bind("↑↓", "scroll", "up"))
 	}
 	if d.steerable() {
@@ -59,7 +59,7 @@ func helpPage(width int) block {
 		{addBots, removeBots, stall, bind("q", "stop and print the report", "q")},
 	})
 	return stack(titled("Keys", "", width, lines(keys)), titled("Reading it", "", width, wrap(
-		"Figures cover everything measured so far. Each column of a chart is one second, or more in a long run. "+
+		"Figures cover everything measured so far. A chart has one bar for each second, or for more in a long run. "+
 			"n/a is a figure that was not measured.\n\n"+
 			"Only a live run takes bots and stalls. One that did is marked as changed by hand, here and in its report.", width)))
 }

@@ -31,10 +31,17 @@ func mapPage(m *report.Map, width, height int) block {
 	}
 	extent := fmt.Sprintf("x %s to %s across, %s %s to %s up",
 		figure.Number(plane.Left), figure.Number(plane.Right), plane.Axis, figure.Number(plane.Bottom), figure.Number(plane.Top))
+	var now float64
+	for _, bot := range m.Bots {
+		now = max(now, bot.Second)
+	}
+	recent := func(points []report.Point) []report.Point {
+		return slices.DeleteFunc(slices.Clone(points), func(p report.Point) bool { return p.Second < now-1 })
+	}
 	drawn := overhead(m, []layer{
-		{m.Bots, mark{tone: charted}}, {m.Corrections, mark{'×', view.Doubt}}, {m.Truncations, mark{'▲', view.Bad}},
+		{m.Bots, mark{'•', charted}}, {recent(m.Corrections), mark{'×', view.Doubt}}, {recent(m.Truncations), mark{'▲', view.Bad}},
 	}, width, height)
-	legend := accent.Render("⠢") + " bots   " + doubt.Render("×") + " latest corrections   " + bad.Render("▲") + " latest truncated queries"
+	legend := accent.Render("•") + " bots   " + doubt.Render("×") + " corrections   " + bad.Render("▲") + " truncated queries   " + faint.Render("in the last second")
 	return titled("From above", extent, width, append(drawn, legend))
 }
 

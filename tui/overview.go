@@ -41,7 +41,7 @@ func tickWork(r *report.Report, width, chartHeight int) block {
 		return titled(title, "", width, block{faint.Render("Not measured in virtual time.")})
 	}
 	body := block{labelled(width, percentiles(r, "tick.work_ms")...)}
-	body = append(body, columns(view.Work.Max().Over(r.Timeline), r.World.PeriodMs, figure.Millis, width, chartHeight)...)
+	body = append(body, columns(bySecond(r, view.Work.Max(), width), r.World.PeriodMs, figure.Millis, width, chartHeight)...)
 	return titled(title, "slowest tick vs budget", width, append(body, labelled(width,
 		pair{"overruns", view.Alarm(r, "tick.overruns", view.Bad)},
 		pair{"late p99", view.Figure(r, "tick.late_ms.p99")},
@@ -53,7 +53,7 @@ func mispredictions(r *report.Report, width, chartHeight int) block {
 		pair{"rate", view.Figure(r, "mispredictions.rate")},
 		pair{"count", view.Figure(r, "mispredictions.count")},
 		pair{"of", view.Figure(r, "mispredictions.judged")})}
-	body = append(body, columns(view.MispredictionRate.Over(r.Timeline), 0, figure.Percent, width, chartHeight)...)
+	body = append(body, columns(bySecond(r, view.MispredictionRate, width), 0, figure.Percent, width, chartHeight)...)
 	distance := percentiles(r, "mispredictions.distance")
 	distance[0].label = "dist p50"
 	return titled("Mispredictions", "rate by second", width, append(body, labelled(width, distance...)))

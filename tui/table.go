@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/NimbleMarkets/ntcharts/canvas/runes"
 	"github.com/charmbracelet/x/ansi"
 
 	"simulate.example/simulate/internal/view"
@@ -107,15 +106,11 @@ func drawCell(cell view.Cell, kind view.Kind, width int) string {
 	}
 }
 
-// bar is some cells long. However short, it shows unless it is zero.
+// bar is some cells long, to the nearest half. However short, it shows unless it is zero.
 func bar(length float64) string {
 	if length <= 0 {
 		return ""
 	}
-	length = max(length, 0.125)
-	drawn := strings.Repeat(string(runes.FullBlock), int(length))
-	if end := runes.LeftBlockElementFromFloat64(length - float64(int(length))); end != runes.Null {
-		drawn += string(end)
-	}
-	return drawn
+	halves := max(int(2*length+0.5), 1)
+	return strings.Repeat("━", halves/2) + strings.Repeat("╸", halves%2)
 }

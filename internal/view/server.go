@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -48,10 +49,17 @@ func Stages(tick *report.Tick) Table {
 	if tick == nil {
 		return table
 	}
+	// Bars are drawn against the costliest stage, since there are many small ones.
+	longest := math.SmallestNonzeroFloat64
+	for _, stage := range tick.Stages {
+		if stage.Share != nil {
+			longest = max(longest, *stage.Share)
+		}
+	}
 	add := func(name string, stage report.Stage, nested bool) {
 		bar, overruns := Cell{}, missing
 		if stage.Share != nil {
-			bar.Bar = min(max(*stage.Share, 0), 1)
+			bar.Bar = min(max(*stage.Share/longest, 0), 1)
 		}
 		if nested {
 			bar.Tone = Faint
