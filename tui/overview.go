@@ -10,6 +10,7 @@ import (
 func overview(r *report.Report, width, height int) block {
 	const fixedRows, leastChart, leastList = 7, 4, 4
 	causes, thresholds := view.Causes(r, view.Own(r.Mispredictions)), view.Thresholds(r)
+	thresholds.Columns = thresholds.Columns[:3] // There is no room for reasons.
 	spare := max(height-fixedRows-leastChart-2*leastList-1, 0)
 	moreLimits := clamp(len(thresholds.Rows)-leastList-1, spare/2)
 	moreCauses := clamp(max(len(causes.Rows)-leastList, 1), (spare-moreLimits)/2)
