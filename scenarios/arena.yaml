@@ -12,8 +12,8 @@ behavior:
   move_z: {between: [-1, 1], every: 700ms}
   jump: {press: 100ms, every: 3s}
 thresholds:
-  - mispredictions.rate < 15%
-  - mispredictions.distance.p99 < 1.5
+  - mispredictions.rate < 10%
+  - mispredictions.distance.p99 < 1
   - queries.truncated == 0
   # Loose, because the bots may share two cores with the server.
   - tick.overrun_rate < 5%

@@ -26,6 +26,9 @@ type Rules struct {
 	Joined, Left func(room Room, player int)
 	// Died runs at the end of the tick in which a death check caught the row.
 	Died func(room Room, row Row, cause Death)
+	// Respawned runs once a dead row has its fresh spawn values, and may change
+	// them. The row lay at from until then.
+	Respawned func(room Room, row Row, from Pose)
 	// Mortal lists the collections that the death checks cover.
 	Mortal []Mortal
 	// Settings, if set, are pushed to the stepper before each tick's passes.

@@ -46,7 +46,7 @@ func TestBuiltInGamesKeepTheirHashes(t *testing.T) {
 		hash, counters string
 	}{
 		{runner.World(), "34f0bf7d07141ac5", "[]"},
-		{arena.World(), "3d002d1f732623fc", "[{pickups 187} {blasts 31} {deaths 28}]"},
+		{arena.World(), "be08359cab65c537", "[{pickups 191} {blasts 31} {deaths 23}]"},
 	} {
 		f := play(t, test.definition, 60, map[string]any{"size": 30.0})
 		hash := sha256.New()

@@ -72,11 +72,11 @@ func (r *Room) mourn() {
 // respawn gives the dead whose wait is over fresh spawn values. Players keep their intents.
 func (r *Room) respawn() {
 	for _, e := range r.Entities() {
-		if !e.Dead() || e.respawns > r.step {
+		if e.removed || !e.Dead() || e.respawns > r.step {
 			continue
 		}
 		e.death = ""
-		row := e.Layout.NewRow(e.spawns)
+		from, row := e.Pose(), e.Layout.NewRow(e.spawns)
 		for field, value := range row {
 			if e.Player < 0 || !slices.Contains(e.Layout.IntentFields, field) {
 				e.Values[field] = value
@@ -85,5 +85,6 @@ func (r *Room) respawn() {
 		for entry, value := range e.Layout.NewVector(row) {
 			e.write(entry, value)
 		}
+		r.call(r.script.respawned, func() { r.script.Respawned(r, e, from) })
 	}
 }

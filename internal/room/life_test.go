@@ -19,6 +19,7 @@ func TestDeathsAndRespawns(t *testing.T) {
 		Died: func(r world.Room, row world.Row, cause world.Death) {
 			deaths = append(deaths, fmt.Sprint(row.ID(), " ", cause, " ", r.Step()))
 		},
+		Respawned: func(_ world.Room, row world.Row, from world.Pose) { row.Set("y", from.X) },
 	})
 	f.Join(0)
 	f.ticks(1)
@@ -32,7 +33,7 @@ func TestDeathsAndRespawns(t *testing.T) {
 	equal(t, "rows", f.names(), []string{"1 npcs/0", "3 players/p0"})
 	equal(t, "two steps on", []any{player.Dead(), player.Get("x")}, []any{true, 3.0})
 	f.ticks(1)
-	equal(t, "three steps on", []any{player.Dead(), player.Values}, []any{false, []float64{0, 0, 10, 0, 100}})
+	equal(t, "three steps on", []any{player.Dead(), player.Values}, []any{false, []float64{0, 4, 10, 0, 100}})
 	f.ticks(1)
 	equal(t, "the step after", []any{player.Written, player.Get("x"), len(deaths)}, []any{true, 1.0, 2})
 }

@@ -14,9 +14,9 @@ import (
 // lack has no guard.
 type script struct {
 	world.Rules
-	exists                                    bool
-	update, physicsUpdate, joined, left, died *guard
-	systems                                   []*system
+	exists                                               bool
+	update, physicsUpdate, joined, left, died, respawned *guard
+	systems                                              []*system
 }
 
 // openRules builds the rules and runs Opened. A room whose rules cannot start is
@@ -69,6 +69,7 @@ func (r *Room) adopt(rules world.Rules) error {
 	s.left = hook(rules.Left != nil, "left", "joins")
 	s.physicsUpdate = hook(rules.PhysicsUpdate != nil, "physics-update", "physics-update")
 	s.died = hook(rules.Died != nil, "died", "tail")
+	s.respawned = hook(rules.Respawned != nil, "respawned", "tail")
 	for _, declared := range rules.Systems {
 		if declared.Name == "" || slices.Contains(names, declared.Name) {
 			return fmt.Errorf("system %q needs a name of its own", declared.Name)

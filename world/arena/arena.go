@@ -35,9 +35,9 @@ func World() world.Definition {
 func schema() world.Schema {
 	player := characters(players, world.Field{Name: "health", Type: world.U8}, world.Field{Name: "score", Type: world.U16})
 	player.Owned = true
-	// The dead drop back in over the middle. Those who join are spread out by the rules.
+	// The rules place players in a run. A check has no rules, and this keeps its few bodies in contact.
 	player.Spawn = map[string]world.Range{
-		"x": {Min: -15, Max: 15}, "y": {Min: 3, Max: 3}, "z": {Min: -15, Max: 15},
+		"x": {Min: -3, Max: 3}, "z": {Min: -3, Max: 3},
 		"health": {Min: fullHealth, Max: fullHealth},
 	}
 	return world.Schema{player, characters(npcs), props(pickups), props(bombs, world.Field{Name: "fuse", Type: world.U8})}

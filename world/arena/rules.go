@@ -11,6 +11,7 @@ import (
 const (
 	sightRadius = 8
 	npcPace     = 0.6 // of a player's speed
+	npcBerth    = 2.5 // how close it comes to its goal
 	thinkSteps  = 10  // between an NPC's decisions
 
 	pickupLifetime = 15 * time.Second
@@ -61,6 +62,7 @@ func newRules(context world.Context) world.Rules {
 		PhysicsUpdate: r.findLiving,
 		Joined:        r.joined,
 		Died:          r.died,
+		Respawned:     r.respawned,
 		Systems: []world.System{
 			{Name: "restock", Phase: world.DefaultPhase, Collection: pickups, Run: r.restock},
 			{Name: "steer-npcs", Phase: world.PhysicsPhase, Collection: npcs, Fields: []string{"move_x", "move_z"}, Run: r.steerNPCs},
@@ -86,6 +88,10 @@ func (r *referee) died(_ world.Room, row world.Row, _ world.Death) {
 	row.Set("stun", deadSteps)
 	r.metrics.Count("deaths", 1)
 }
+
+// respawned stands players up where they fell. A teleport would be a misprediction
+// of its whole length, and drown out the rest.
+func (r *referee) respawned(_ world.Room, row world.Row, from world.Pose) { row.SetPose(from) }
 
 func (r *referee) anywhere(room world.Room) float64 {
 	return single((float64(2*room.Random()) - 1) * r.edge)
@@ -138,7 +144,10 @@ func (r *referee) steerNPCs(room world.Room, query world.Query, _ float64) {
 		if seen := r.living.OverlapSphere("npc-sight", at, sightRadius, onlyPlayers); len(seen) > 0 {
 			goal = seen[0].Pose().Position()
 		}
-		way, _ := between(at, goal)
+		way, distance := between(at, goal)
+		if distance < npcBerth {
+			way = world.Vec3{}
+		}
 		moveX[i], moveZ[i] = way.X*npcPace, way.Z*npcPace
 	}
 }
