@@ -42,27 +42,37 @@ func newMirror(w *remoteWorld) mirror {
 
 // sync tells Node of each row that came, went or changed.
 func (m *mirror) sync(room world.Room) {
+	m.syncMembers(room)
+	for _, table := range m.tables {
+		for _, known := range table {
+			m.update(known, false)
+		}
+	}
+}
+
+// syncMembers tells Node only of the rows that came or went.
+func (m *mirror) syncMembers(room world.Room) {
 	for _, c := range m.world.host.schema.Collections {
 		// Both lists are in creation order, so the rows that stayed come first.
 		rows, kept := room.Rows(c.Name), m.tables[c.Index][:0]
 		for _, known := range m.tables[c.Index] {
 			if len(kept) < len(rows) && rows[len(kept)] == known.row {
 				kept = append(kept, known)
-				m.update(known, false)
 			} else {
 				m.remove(known)
 			}
 		}
-		for _, row := range rows[len(kept):] {
-			kept = append(kept, m.add(c, row))
-		}
 		m.tables[c.Index] = kept
+		for _, row := range rows[len(kept):] {
+			m.add(c, row)
+		}
 	}
 }
 
 func (m *mirror) add(c *layout.Collection, row world.Row) *mirrored {
 	m.handles++
 	added := &mirrored{row: row, handle: m.handles, collection: c, values: make([]float64, len(c.Fields))}
+	m.tables[c.Index] = append(m.tables[c.Index], added)
 	m.byHandle[added.handle], m.byRow[row] = added, added
 	player, owned := row.Owner()
 	m.world.begin(frame.RowAdded).U32(added.handle).U32(c.Index).Text(row.ID()).Bool(owned).U32(player)

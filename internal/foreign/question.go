@@ -56,12 +56,11 @@ func (r *rules) attempt(room world.Room, q *question) (numbers []float64, err er
 	}()
 	switch q.Ask {
 	case "add":
-		added := room.Add(q.Collection, q.ID, q.Values)
-		r.mirror.sync(room)
-		return []float64{float64(r.mirror.handle(added))}, nil
+		row := room.Add(q.Collection, q.ID, q.Values)
+		return []float64{float64(r.mirror.add(r.world.host.schema.Find(q.Collection), row).handle)}, nil
 	case "remove":
 		r.row(q.Row).Remove()
-		r.mirror.sync(room)
+		r.mirror.syncMembers(room)
 	case "pose":
 		return appendPose(nil, r.row(q.Row).Pose()), nil
 	case "setPose":

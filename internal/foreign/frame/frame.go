@@ -87,7 +87,7 @@ func Receive(from *bufio.Reader, buffer []byte) ([]byte, error) {
 			return nil, err
 		}
 		if start[n-1] != Magic[n-1] {
-			stray, _ := from.Peek(min(from.Buffered(), 80)) // buffered bytes are always there
+			stray, _ := from.Peek(min(from.Buffered(), 40)) // buffered bytes are always there
 			return nil, Malformed(fmt.Sprintf("%q where a frame should start with %q", stray, Magic))
 		}
 	}

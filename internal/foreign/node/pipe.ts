@@ -13,6 +13,7 @@ export enum Kind {
 
 const MAGIC = 'SIM1';
 const HEADER = 8;
+const MAX_FRAME = 64 << 20;
 const [input, output] = process.argv.slice(1).map(Number);
 
 const viewOf = (bytes: Buffer) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -100,6 +101,7 @@ class Reply {
   private open = 0;
 
   private claim(size: number): number {
+    if (this.at + size > MAX_FRAME) throw new RangeError('one call sent over 64 MB to simulate; is it looping?');
     if (this.at + size > this.bytes.length) this.view = viewOf((this.bytes = grown(this.bytes, this.at + size)));
     return (this.at += size) - size;
   }
