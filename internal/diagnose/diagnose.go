@@ -59,8 +59,6 @@ type exam struct {
 	gaps []float64
 	// always is swapped into every trial.
 	always swaps
-	// nearest is how many neighbours Truth holds.
-	nearest int
 	// truncated says that a query hit the cap in some trial.
 	truncated bool
 	lost      bool // the server could not be asked
@@ -89,14 +87,14 @@ func (e *exam) prove() measure.Cause {
 	if (!e.Case.Whole || e.From > e.Case.From) && !e.spanHoldsError() {
 		return measure.Unexamined
 	}
-	for _, swap := range []swaps{writes, inputs, earlier, later, timestep, unrounded, unmapped} {
+	for _, swap := range ownSwaps {
 		if e.changes(swap) && e.try(swap) {
 			return e.causeOf(swap)
 		}
 	}
 	// Only now are other bodies worth fetching: a few, and if need be all.
 	for _, nearest := range []int{nearFirst, evidence.MaxNearest} {
-		if e.truncated && nearest < evidence.MaxNearest {
+		if e.truncated && nearest == nearFirst {
 			continue
 		}
 		if !e.learn(nearest) {
@@ -119,32 +117,40 @@ func (e *exam) prove() measure.Cause {
 
 func (e *exam) proveAmongOthers() (cause measure.Cause, proved bool) {
 	byOthers := e.changes(others) && e.try(others)
-	switch {
-	case e.truncated && e.sidesAgreeUncapped():
-		return measure.QueryCap, true
-	case byOthers:
-		return measure.OtherBody, true
-	case e.nearest <= nearFirst && e.try(serverSide):
-		return measure.ServerOnly, true
-	}
 	var all swaps
-	for _, swap := range []swaps{writes, inputs, timestep, unrounded, unmapped, others, serverSide} {
+	for _, swap := range append(slices.Clone(ownSwaps), others) {
 		if e.changes(swap) {
 			all |= swap
 		}
 	}
-	for _, shift := range []swaps{0, earlier, later} {
-		if (shift == 0 || e.changes(shift)) && e.try(all|shift) {
-			return e.causeOf(e.minimal(all | shift)), true
-		}
+	// The server kept hits of its own choosing, so no client could match what it
+	// really did. The proof is that the two sides agree once neither has a cap.
+	var agreeUncapped func(swaps) bool
+	if e.truncated {
+		server := e.rowOf(e.restep(everything | uncapped))
+		agreeUncapped = func(set swaps) bool { return e.judge(set|uncapped, e.restep(set|uncapped|e.always), server) }
+	}
+	switch {
+	case agreeUncapped != nil && agreeUncapped(0):
+		return measure.QueryCap, true
+	case byOthers:
+		return measure.OtherBody, true
+	case len(all.each()) > 1 && e.try(all):
+		return e.causeOf(minimal(all, e.try)), true
+	case agreeUncapped != nil && all != 0 && agreeUncapped(all):
+		return e.causeOf(minimal(all, agreeUncapped) | uncapped), true
+	case e.try(serverSide):
+		return measure.ServerOnly, true
+	case all != 0 && e.try(all|serverSide):
+		return e.causeOf(minimal(all|serverSide, e.try)), true
 	}
 	return "", false
 }
 
 // minimal drops each swap without which the error still vanishes.
-func (e *exam) minimal(set swaps) swaps {
+func minimal(set swaps, vanishes func(swaps) bool) swaps {
 	for _, swap := range slices.Backward(set.each()) {
-		if rest := set &^ swap; rest != 0 && e.try(rest) {
+		if rest := set &^ swap; rest != 0 && vanishes(rest) {
 			set = rest
 		}
 	}
@@ -178,24 +184,17 @@ func (e *exam) control() bool {
 func (e *exam) spanHoldsError() bool {
 	grown := e.gapsOf(e.restep(unrounded|unmapped), e.Case.Row)
 	for i, gap := range e.gaps {
-		if gap > e.tolerance.Limits[i] && grown[i] < gap/2 {
+		if gap <= e.tolerance.Limits[i] {
+			continue
+		}
+		if grown[i] < gap/2 {
 			return false
 		}
-	}
-	for i, gap := range e.gaps {
-		// Half of an error that was past its limit is still to be explained.
-		if gap > e.tolerance.Limits[i] {
-			e.tolerance.Limits[i] = min(e.tolerance.Limits[i], grown[i]/2)
-		}
+		// What is left may be under the limit, and is still to be explained.
+		e.tolerance.Limits[i] = min(e.tolerance.Limits[i], grown[i]/2)
 	}
 	e.gaps, e.always = grown, unrounded|unmapped
 	return true
-}
-
-// sidesAgreeUncapped lifts the cap on both sides: the server kept hits of its
-// own choosing, so no uncapped client could match what it really did.
-func (e *exam) sidesAgreeUncapped() bool {
-	return e.judge(uncapped, e.restep(e.always|uncapped), e.rowOf(e.restep(everything|uncapped)))
 }
 
 // try reports whether the error vanishes under some swaps.

@@ -14,8 +14,7 @@ type swaps uint
 const (
 	writes swaps = 1 << iota
 	inputs
-	earlier
-	later
+	shift
 	timestep
 	unrounded
 	unmapped
@@ -25,8 +24,11 @@ const (
 	// verbatim takes every row and every write just as the server had it.
 	verbatim
 
-	everything = writes | inputs | timestep | unrounded | unmapped | others | serverSide | verbatim
+	everything = writes | inputs | shift | timestep | unrounded | unmapped | others | serverSide | verbatim
 )
+
+// ownSwaps need no truth about other bodies. They are tried in this order.
+var ownSwaps = []swaps{writes, inputs, shift, timestep, unrounded, unmapped}
 
 var swapFacts = map[swaps]struct {
 	name  string
@@ -34,8 +36,7 @@ var swapFacts = map[swaps]struct {
 }{
 	writes:     {"the server's writes", measure.ServerWrite},
 	inputs:     {"the inputs that the server applied", measure.LateInput},
-	earlier:    {"each input one step earlier", measure.TickOffset},
-	later:      {"each input one step later", measure.TickOffset},
+	shift:      {"the inputs shifted by one step", measure.TickOffset},
 	timestep:   {"the server's timestep", measure.Timestep},
 	unrounded:  {"the unrounded starting state", measure.Precision},
 	unmapped:   {"the pose channels that the schema does not map", measure.HiddenState},
@@ -75,8 +76,6 @@ func (e *exam) changes(swap swaps) bool {
 		return e.Case.Timestep != float64(e.game.Timestep)
 	case swap == others:
 		return len(e.Case.Bodies) > 1 || !e.subject.Own || slices.ContainsFunc(e.Truth.Steps, func(facts []evidence.Fact) bool { return len(facts) > 1 })
-	case swap == serverSide:
-		return true
 	}
 	if from, _ := e.writtenLast(); swap == writes && from != nil {
 		return true
@@ -120,11 +119,6 @@ func (e *exam) start(b *evidence.Body, set swaps) layout.Vector {
 func (e *exam) row(b *evidence.Body, step int64, set swaps) []float64 {
 	collection, at := e.collection(b), e.index(step)
 	row, fact := slices.Clone(b.Rows[at]), e.fact(step, b.Serial)
-	if b.Own && set.has(earlier) && at+1 < len(e.Case.Inputs) {
-		collection.Steer(e.Case.Inputs[at+1], row)
-	} else if b.Own && set.has(later) {
-		collection.Steer(e.Case.Inputs[at-1], row)
-	}
 	if fact == nil {
 		return row
 	}
@@ -132,6 +126,7 @@ func (e *exam) row(b *evidence.Body, step int64, set swaps) []float64 {
 		return fact.Applied
 	}
 	steered := set.has(writes) && fact.Overridden || set.has(inputs) && b.Own && fact.Missed && !fact.Overridden || set.has(others) && !b.Own
+	steered = steered || set.has(shift) && b.Own && !fact.Missed && !fact.Overridden && e.shifted(collection, at, fact)
 	for field := range row {
 		switch {
 		case slices.Contains(collection.IntentFields, field):
@@ -143,4 +138,19 @@ func (e *exam) row(b *evidence.Body, step int64, set swaps) []float64 {
 		}
 	}
 	return row
+}
+
+// shifted reports whether the server applied, in good time, the input that the
+// client had meant for the step before or after. A shift is tried only then: by
+// chance alone, one would cancel about one in a hundred errors of other causes.
+func (e *exam) shifted(collection *layout.Collection, at int, fact *evidence.Fact) bool {
+	for _, neighbour := range []int{at - 1, at + 1} {
+		if neighbour < len(e.Case.Inputs) {
+			row := slices.Clone(fact.Applied)
+			if collection.Steer(e.Case.Inputs[neighbour], row); slices.Equal(row, fact.Applied) {
+				return true
+			}
+		}
+	}
+	return false
 }

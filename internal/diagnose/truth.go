@@ -21,7 +21,7 @@ func (e *exam) learn(nearest int) bool {
 	if e.lost = err != nil || e.Truth != nil && !e.covers(truth, e.From); e.lost {
 		return false
 	}
-	e.Truth, e.nearest = truth, nearest
+	e.Truth = truth
 	return true
 }
 
