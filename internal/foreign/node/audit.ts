@@ -18,15 +18,38 @@ const MAX_TRACES = 200;
 const traces = new Map<string, number>();
 const found = new Map<string, [kind: string, call: string, location: string]>();
 
-function note(kind: 'random' | 'clock', call: string): void {
+function note(kind: 'random' | 'clock', call: string, wrapper: Function): void {
   if (!running.audited) return;
   const taken = traces.get(call) ?? 0;
   if (taken >= MAX_TRACES) return;
   traces.set(call, taken + 1);
   running.audited = false;
-  const { location } = here();
+  const location = locate(callerOf(wrapper));
   running.audited = true;
   found.set(call + location, [kind, call, location]);
+}
+
+// A whole stack costs more than a step of an engine that times itself. So a caller
+// that has led to the same line of the user's this many times running is trusted.
+const MAX_REPEATS = 20;
+const callers = new Map<string, { location: string; repeats: number }>();
+
+function locate(caller: string): string {
+  const known = callers.get(caller);
+  if (known && known.repeats >= MAX_REPEATS) return known.location;
+  const { location } = here();
+  callers.set(caller, { location, repeats: location === known?.location ? known.repeats + 1 : 0 });
+  return location;
+}
+
+/** The one frame that called a function. */
+function callerOf(callee: Function): string {
+  const holder = { stack: '' };
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 1;
+  Error.captureStackTrace(holder, callee);
+  Error.stackTraceLimit = limit;
+  return holder.stack;
 }
 
 export function sendImpurities(): void {
@@ -40,8 +63,8 @@ function watch(kind: 'random' | 'clock', ownerName: string, owner: any, ...keys:
   for (const key of keys) {
     const real = owner[key];
     const call = `${ownerName}.${key}`;
-    owner[key] = Object.assign(function (...args: unknown[]) {
-      note(kind, call);
+    owner[key] = Object.assign(function watched(...args: unknown[]) {
+      note(kind, call, watched);
       return real.apply(owner, args);
     }, real);
   }
@@ -59,12 +82,12 @@ export function watchSources(): void {
   watch('clock', 'process.hrtime', process.hrtime, 'bigint');
   watch('clock', 'process', process, 'hrtime', 'uptime');
   globalThis.Date = new Proxy(Date, {
-    apply(real) {
-      note('clock', 'Date');
+    apply: function called(real) {
+      note('clock', 'Date', called);
       return real();
     },
-    construct(real, args, target) {
-      if (args.length === 0) note('clock', 'new Date');
+    construct: function constructed(real, args, target) {
+      if (args.length === 0) note('clock', 'new Date', constructed);
       return Reflect.construct(real, args, target);
     },
   });

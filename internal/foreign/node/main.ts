@@ -136,7 +136,12 @@ function serveUntilPromise(): unknown {
 async function main(): Promise<void> {
   for (let frames = 1; ; frames++) {
     awaitRequest();
-    for (let pending; (pending = serveUntilPromise()); ) await pending;
+    for (let pending; (pending = serveUntilPromise()); ) {
+      await pending;
+      // A WebAssembly module resolves outside the event loop, and Node goes back in only when
+      // its compiler threads are idle. Go back now: once the engine is hot that takes seconds.
+      await new Promise(setImmediate);
+    }
     // Promises, and now and then the engine's own tasks, need a turn of the event loop.
     await (frames % 32 === 0 ? new Promise(setImmediate) : undefined);
     finishReply();
