@@ -7,6 +7,9 @@ bots: 200
 ramp: 2s
 warmup: 1s
 duration: 4s
+# In this crush nearly every snapshot causes a replay. A narrow view keeps that
+# cheap, so that the bots stay on schedule on a small machine.
+server: {visible_bodies: 8}
 network: {rtt: 40ms}
 behavior:
   move_x: {seek: {x: 0}}
