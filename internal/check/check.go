@@ -20,29 +20,12 @@ import (
 
 // Options say how hard to look.
 type Options struct {
-	// Quick is the subset that starts a run. It gives the same hash.
+	// Quick is the subset that starts a run. It gives the same hash, or none if
+	// the world has many bodies and the scenario pins none.
 	Quick bool
 	// Patience is how long one call into a Go world may take. 0 is [engine.Patience].
 	Patience time.Duration
 }
-
-// effort is how much of each trial is run.
-type effort struct {
-	// bodySteps bounds how much of a scene with many bodies is replayed.
-	bodySteps int
-	// repeatBodySteps bounds the repeats in this process and in another, where they cost more.
-	repeatBodySteps, foreignRepeatBodySteps int
-	// pauses is how many steps of a scene wait for real time to pass.
-	pauses int
-	// A used world is restored at every step and a fresh one at every freshEvery.
-	// Each is then replayed for its span.
-	usedSpan, freshEvery, freshSpan int
-}
-
-var (
-	quickEffort = effort{bodySteps: 6_000, repeatBodySteps: 320_000, foreignRepeatBodySteps: 10_000, pauses: 2, usedSpan: 3, freshEvery: 37, freshSpan: 15}
-	fullEffort  = effort{bodySteps: 200_000, repeatBodySteps: 4_000_000, foreignRepeatBodySteps: 100_000, pauses: 70, usedSpan: 12, freshEvery: 1, freshSpan: 12}
-)
 
 type checker struct {
 	*session
@@ -61,10 +44,7 @@ type checker struct {
 // Run checks a game's world. What is wrong with the world is in the result; the
 // error is for a cancelled context or a host that could not be started.
 func Run(ctx context.Context, g *game.Game, options Options) (report.Check, error) {
-	c := &checker{game: g, effort: fullEffort, result: report.Check{Findings: []report.Finding{}, Notes: []string{}}}
-	if options.Quick {
-		c.effort, c.quick = quickEffort, true
-	}
+	c := &checker{game: g, quick: options.Quick, result: report.Check{Findings: []report.Finding{}, Notes: []string{}}}
 	if !g.Predicts {
 		c.note("There is no world factory, so there is no physics to check.")
 		c.comparePinnedHash()
@@ -78,6 +58,7 @@ func Run(ctx context.Context, g *game.Game, options Options) (report.Check, erro
 	}
 	defer host.Close() //nolint:errcheck // any fault has come through Collect
 	c.session = &session{ctx: ctx, host: host, dt: float64(g.Timestep), beat: func() {}}
+	c.effort = chooseEffort(c.quick, c.foreign())
 	if c.foreign() {
 		// A host in another process has its own watchdog.
 		c.run()
@@ -97,7 +78,12 @@ func Run(ctx context.Context, g *game.Game, options Options) (report.Check, erro
 }
 
 func (c *checker) run() {
+	whole := true
 	for _, sc := range c.scenes {
+		sc.length = c.share(sc)
+		if c.quick && c.game.Scenario.Check.Hash == "" && sc.length < sc.steps {
+			sc.steps, whole = sc.length, whole && sc.extra
+		}
 		if c.record(sc); c.err != nil {
 			return
 		}
@@ -105,7 +91,9 @@ func (c *checker) run() {
 	if !c.pure() {
 		return
 	}
-	c.result.Hash = hash(c.scenes)
+	if whole {
+		c.result.Hash = hash(c.scenes)
+	}
 	c.noteHarmlessReads()
 	c.comparePinnedHash()
 	if c.findUnfilledPose() {
@@ -133,11 +121,6 @@ func (c *checker) foreign() bool { return c.host.PID() != 0 }
 
 // driven are the scenes in which bodies are steered.
 func (c *checker) driven() []*scene { return c.scenes[1:] }
-
-// length is how many of a scene's steps the trials replay.
-func (c *checker) length(sc *scene) int {
-	return min(sc.steps, max(crowdedSteps, c.bodySteps/len(sc.bodies)))
-}
 
 func (c *checker) note(format string, args ...any) {
 	c.result.Notes = append(c.result.Notes, fmt.Sprintf(format, args...))

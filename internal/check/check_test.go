@@ -100,6 +100,27 @@ func TestMapOrderIsFoundEveryTime(t *testing.T) {
 	}
 }
 
+func TestOutsideCountersOfAnyShapeAreSharedState(t *testing.T) {
+	t.Parallel()
+	for name, wind := range map[string]func(steps int) int{
+		"growing":     func(steps int) int { return steps },
+		"alternating": func(steps int) int { return steps % 7 },
+		"rare":        func(steps int) int { return steps % 97 / 96 },
+		"running out": func(steps int) int { return max(30-steps, 0) },
+	} {
+		steps := 0
+		windy := define(func() *toy {
+			return &toy{quirk: func(t *toy) {
+				steps++
+				t.walkers[0].vx += float64(wind(steps)) / 1000
+			}}
+		})
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) { wantOne(t, run(t, loadToy(t, toyScenario, windy), quick), "shared-state") })
+		})
+	}
+}
+
 func TestFindingSaysWhere(t *testing.T) {
 	// A jump at 8 units a second passes y = 1 in step 10, which the quirk sees in step 11.
 	g := loadToy(t, toyScenario, define(func() *toy {

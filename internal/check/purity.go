@@ -12,9 +12,7 @@ const mostRepeats = 48
 
 // pure runs the trials that are judged bit for bit, and reports the first that fails.
 func (c *checker) pure() bool {
-	// A module may draw a number once, as it loads. Only another process shows that.
-	// Node is slow to start and tells us of such draws, so there the quick subset can often skip it.
-	if skip := c.quick && c.game.Scenario.World.Module != "" && len(c.impurities) == 0; c.foreign() && !skip {
+	if c.mayDifferByProcess() {
 		if d := c.inNewProcess(c.replayRecording); d != nil {
 			c.blame(d, nondeterministic, "in another process")
 			return false
@@ -30,6 +28,16 @@ func (c *checker) pure() bool {
 		return c.err == nil
 	}
 	return false
+}
+
+// mayDifferByProcess reports whether to look for a number that is drawn once, as
+// a program loads. Node is slow to start and tells us of such draws, so there
+// the quick subset looks only if it saw one.
+func (c *checker) mayDifferByProcess() bool {
+	if !c.quick || c.game.Scenario.World.Module == "" {
+		return c.foreign()
+	}
+	return slices.ContainsFunc(c.impurities, func(i impurity) bool { return i.Kind == random || i.step == 0 })
 }
 
 // play steps a new build through the start of a scene. Between runs before each step.
@@ -60,16 +68,13 @@ func (c *checker) replayRecording(s *session) *difference {
 
 // repeat builds the world again and again, one at a time.
 func (c *checker) repeat(s *session) *difference {
-	budget, cost := c.repeatBodySteps, 0
-	if c.foreign() {
-		budget = c.foreignRepeatBodySteps
-	}
+	cost := 0
 	for _, sc := range c.scenes {
-		cost += len(sc.bodies) * c.length(sc)
+		cost += len(sc.bodies) * sc.length
 	}
-	for range min(max(budget/cost, 1), mostRepeats) {
+	for range min(max(c.repeatBodySteps/cost, 1), mostRepeats) {
 		for _, sc := range c.scenes {
-			s.play(sc, world.Server, c.length(sc), exactly, nil)
+			s.play(sc, world.Server, sc.length, exactly, nil)
 		}
 	}
 	return s.finish()
@@ -81,7 +86,7 @@ func (c *checker) interleave(s *session) *difference {
 	for i, sc := range driven {
 		other := driven[(i+1)%len(driven)]
 		var decoy *build
-		s.play(sc, world.Server, c.length(sc), exactly, func(step int) {
+		s.play(sc, world.Server, sc.length, exactly, func(step int) {
 			if decoy == nil {
 				decoy = s.start(other, world.Client)
 			}
@@ -98,7 +103,7 @@ func (c *checker) interleave(s *session) *difference {
 func (c *checker) pace() *difference {
 	const firstPause, pause = 10, 16 * time.Millisecond
 	for _, sc := range c.driven()[:2] {
-		c.play(sc, world.Server, crowdedSteps, exactly, func(step int) {
+		c.play(sc, world.Server, min(sc.steps, 2*firstPause+c.pauses), exactly, func(step int) {
 			if step >= firstPause && step < firstPause+c.pauses {
 				c.collect()
 				time.Sleep(pause)
@@ -148,7 +153,7 @@ func (c *checker) recurs(d *difference, trials ...func(*session) *difference) bo
 }
 
 func (c *checker) blameRepeat(d *difference) {
-	if c.foreign() && c.recurs(d, c.repeat) || !c.foreign() && regular(c.outcomes(d)) {
+	if c.foreign() && c.recurs(d, c.repeat) || !c.foreign() && c.followsRule(d) {
 		c.add(sharedState, d, "a world depends on those built before it: %v", d)
 	} else {
 		c.blame(d, nondeterministic, "in a second build with the same inputs")
@@ -161,25 +166,4 @@ func (c *checker) blameInterleave(d *difference) {
 	} else {
 		c.blame(d, nondeterministic, "in a second build with the same inputs")
 	}
-}
-
-// outcomes returns the value that differed, in many builds made one after another.
-func (c *checker) outcomes(d *difference) []float64 {
-	var values []float64
-	for range 2 * mostRepeats {
-		b := c.start(d.scene, world.Server)
-		for step := 1; step <= d.step; step++ {
-			b.tick(step, d.scene.rows[step])
-		}
-		f := b.read()
-		b.close()
-		c.collect()
-		values = append(values, f[d.body][d.entry])
-	}
-	// A counter that goes round in just these steps, or has run out, gives one value.
-	// So does a rare chance, but that value is the recorded one.
-	if !slices.ContainsFunc(values, func(v float64) bool { return v != d.want }) {
-		return nil
-	}
-	return values
 }

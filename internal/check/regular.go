@@ -3,12 +3,44 @@ package check
 import (
 	"math"
 	"slices"
+	"time"
+
+	"simulate.example/simulate/world"
 )
 
-// regular reports whether the outcomes of successive builds follow a rule, as
-// those of a package-level counter do and those of chance do not. It stands in
-// for a new process, which a world compiled into this one cannot be given.
-func regular(values []float64) bool { return periodic(values) || smooth(values) }
+// followsRule reports whether the value that differed is regular over many
+// builds, as it is under a package-level counter and is not under chance. It
+// stands in for a new process, which a world compiled into this one cannot have.
+func (c *checker) followsRule(d *difference) bool {
+	// A counter may go round in just these steps, so try one more as well.
+	for extra := range 2 {
+		values := c.outcomes(d, extra)
+		if slices.ContainsFunc(values, func(value float64) bool { return value != d.want }) {
+			return periodic(values) || smooth(values)
+		}
+	}
+	return false
+}
+
+// outcomes returns the value in builds made one after another, fewer if they are slow.
+func (c *checker) outcomes(d *difference, extraSteps int) (values []float64) {
+	const fewest, most = 96, 600
+	deadline := time.Now().Add(time.Second)
+	for c.err == nil && (len(values) < fewest || len(values) < most && time.Now().Before(deadline)) {
+		b := c.start(d.scene, world.Server)
+		for step := 1; step <= d.step; step++ {
+			b.tick(step, d.scene.rows[step])
+		}
+		f := b.read()
+		for range extraSteps {
+			b.tick(d.step+1, d.scene.rows[d.step])
+		}
+		b.close()
+		c.collect()
+		values = append(values, f[d.body][d.entry])
+	}
+	return values
+}
 
 func periodic(values []float64) bool {
 	for period := 1; period <= len(values)/3; period++ {

@@ -14,7 +14,7 @@ import (
 func (c *checker) findHiddenState() {
 	same := withinEpsilon(c.game)
 	for _, sc := range c.driven() {
-		for from := 1; from < c.length(sc) && !c.stopped(); from += c.freshEvery {
+		for from := 1; from < sc.length && !c.stopped(); from += c.freshEvery {
 			c.restoreFresh(sc, from, c.freshSpan, same, nil)
 		}
 	}
@@ -44,7 +44,7 @@ func (c *checker) restoreUsed(sc *scene, same judge) {
 		return
 	}
 	b := c.start(sc, world.Server)
-	for from := 0; from < c.length(sc) && !c.stopped(); from++ {
+	for from := 0; from < sc.length && !c.stopped(); from++ {
 		b.world.Update(c.dt)
 		b.write(sc.frames[from])
 		b.replayFrom(from, c.usedSpan, same, b.replay)

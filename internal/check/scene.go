@@ -30,7 +30,8 @@ const (
 type scene struct {
 	name   string
 	bodies []body
-	steps  int
+	// steps are recorded, and the trials replay the first length of them.
+	steps, length int
 	// idle leaves the intents at their spawn values, and scripted lets scripts play.
 	idle, scripted bool
 	// extra scenes are no part of the hash.

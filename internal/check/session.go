@@ -109,7 +109,7 @@ func (b *build) read() frame {
 	for _, slot := range b.slots {
 		b.world.Read(slot, f[slot])
 	}
-	b.reads += len(f)
+	b.reads += max(len(f), players)
 	return f
 }
 

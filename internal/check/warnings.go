@@ -24,7 +24,7 @@ func (c *checker) findUnfilledPose() bool {
 func (c *checker) findServerOnly() {
 	same := withinEpsilon(c.game)
 	for _, sc := range c.scenes {
-		c.play(sc, world.Client, c.length(sc), same, nil)
+		c.play(sc, world.Client, sc.length, same, nil)
 	}
 	if d := c.finish(); d != nil {
 		c.add(serverOnly, d, "in a client's build, %v", d)
@@ -54,7 +54,7 @@ func (c *checker) playReordered(sc *scene, slots []int) {
 	}
 	same := withinEpsilon(c.game)
 	control, reordered := c.start(sc, world.Server), c.open(sc, world.Server, sc.rows[0], slots)
-	for step := 1; step <= c.length(sc) && !c.stopped(); step++ {
+	for step := 1; step <= sc.length && !c.stopped(); step++ {
 		control.tick(step, sc.rows[step])
 		reordered.tick(step, sc.rows[step])
 		want, got := control.read(), reordered.read()
