@@ -30,7 +30,7 @@ func Listen(addr string, id Identity) (*Listener, error) {
 	silenceBufferWarning()
 	l := &Listener{udp: socket.(*net.UDPConn)}
 	l.transport = &quic.Transport{
-		Conn: l.udp,
+		Conn: newServerSocket(l.udp),
 		ConnContext: func(ctx context.Context, _ *quic.ClientInfo) (context.Context, error) {
 			return withConn(ctx, &Conn{}), nil
 		},
@@ -42,7 +42,7 @@ func Listen(addr string, id Identity) (*Listener, error) {
 		SessionTicketsDisabled: true,
 	}, newConfig(serverWindow))
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot listen on %s: %w", addr, err), socket.Close())
+		return nil, errors.Join(fmt.Errorf("cannot listen on %s: %w", addr, err), l.transport.Close(), l.transport.Conn.Close())
 	}
 	return l, nil
 }
@@ -72,5 +72,5 @@ func (l *Listener) ReceiveBuffer() int { return receiveBuffer(l.udp) }
 func (l *Listener) Close() error {
 	err := l.quic.Close()
 	l.accepted.closeAll("the server stopped")
-	return errors.Join(err, l.transport.Close(), l.udp.Close())
+	return errors.Join(err, l.transport.Close(), l.transport.Conn.Close())
 }

@@ -3,6 +3,8 @@ package quicnet
 import (
 	"container/heap"
 	"math"
+	"net"
+	"runtime"
 	"sync"
 	"time"
 
@@ -18,6 +20,9 @@ const maxPacket = 1452
 
 type packet struct {
 	data []byte
+	// to and control are the address and control messages of a server's packet.
+	to      *net.UDPAddr
+	control []byte
 	// due counts from the epoch, and order breaks ties.
 	due   time.Duration
 	order uint64
@@ -37,7 +42,7 @@ func newPacket(data []byte) *packet {
 	if p == nil {
 		p = &packet{data: make([]byte, 0, size)}
 	}
-	p.data = append(p.data[:0], data...)
+	p.data, p.to, p.control = append(p.data[:0], data...), nil, p.control[:0]
 	return p
 }
 
@@ -105,9 +110,20 @@ func (q *delayQueue) take(into []*packet) []*packet {
 		q.mutex.Unlock()
 		select {
 		case <-q.ready:
+			runtime.Gosched() // so that others who are ready to add join this batch
 		case <-q.alarm.Rings():
 		}
 		q.mutex.Lock()
+	}
+}
+
+// feed hands over each batch of packets that falls due, until the queue is closed.
+func (q *delayQueue) feed(send func(due []*packet)) {
+	for due := q.take(nil); len(due) > 0; due = q.take(due[:0]) {
+		send(due)
+		for _, p := range due {
+			p.free()
+		}
 	}
 }
 

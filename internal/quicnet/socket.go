@@ -82,32 +82,23 @@ func (s *socket) WriteTo(data []byte, to net.Addr) (int, error) {
 
 // write puts packets on the wire as they fall due.
 func (s *socket) write() {
-	var due []*packet
-	for {
-		if due = s.up.take(due[:0]); len(due) == 0 {
-			return
-		}
-		for _, p := range due {
-			_, err := s.udp.Write(p.data)
-			s.noteRefusal(err)
-			p.free()
-		}
-	}
+	sender := newSender(s.udp)
+	s.up.feed(func(due []*packet) { s.noteRefusal(sender.send(due)) })
 }
 
 // read takes packets off the wire, and starts their delay.
 func (s *socket) read() {
-	buffer := make([]byte, maxPacket)
+	receiver := newReceiver(s.udp)
 	for {
-		n, err := s.udp.Read(buffer)
+		data, err := receiver.next()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}
 		s.noteRefusal(err)
 		now := time.Since(epoch)
-		if r := s.routeOf(buffer[:n]); r != nil {
+		if r := s.routeOf(data); r != nil {
 			if due, delivered := r.pass(link.Down, now); delivered {
-				s.down.add(newPacket(buffer[:n]), due, now)
+				s.down.add(newPacket(data), due, now)
 			}
 		}
 	}
