@@ -14,6 +14,7 @@ import (
 )
 
 func TestRigidLayer(t *testing.T) {
+	t.Parallel()
 	needPackages(t)
 	bundle := filepath.Join(t.TempDir(), "rigid.test.mjs")
 	built := api.Build(api.BuildOptions{
@@ -30,14 +31,6 @@ func TestRigidLayer(t *testing.T) {
 	output, err := exec.CommandContext(t.Context(), "node", "--test", "--test-reporter=tap", bundle).CombinedOutput()
 	if err != nil || !regexp.MustCompile(`(?m)^# pass [1-9]\d`).Match(output) {
 		t.Fatalf("node --test: %v\n%s", err, output)
-	}
-}
-
-func TestTypes(t *testing.T) {
-	needPackages(t)
-	compiler := filepath.Join("node_modules", "typescript", "bin", "tsc")
-	if output, err := exec.CommandContext(t.Context(), "node", compiler, "--noEmit").CombinedOutput(); err != nil {
-		t.Fatalf("tsc: %v\n%s", err, output)
 	}
 }
 

@@ -1,0 +1,19 @@
+// The yard's room, with a system that takes 100 ms in every tenth tick.
+
+import type { System } from 'simulate';
+
+import { systems as usual } from '../room.js';
+
+export { mortal, settings } from '../room.js';
+
+let ticks = 0;
+
+export const systems: System[] = [
+  ...usual,
+  {
+    name: 'slow',
+    run() {
+      if (++ticks % 10 === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+    },
+  },
+];

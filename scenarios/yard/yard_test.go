@@ -1,0 +1,144 @@
+package yard_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"simulate.example/simulate/cmd/simulate/cli"
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/load"
+	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/report"
+	"simulate.example/simulate/scenarios"
+)
+
+func TestMain(m *testing.M) {
+	// A live run starts this program again as its server.
+	if slices.Contains(os.Args, run.ChildCommand) {
+		cli.Main()
+	}
+	m.Run()
+}
+
+func loadYard(t testing.TB, dir string, overrides ...string) (*game.Game, error) {
+	t.Helper()
+	scenario, err := scenarios.Load(filepath.Join(dir, "scenario.yaml"), overrides...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return load.Game(t.Context(), scenario, nil)
+}
+
+func play(t testing.TB, options run.Options, overrides ...string) *report.Report {
+	t.Helper()
+	needPackages(t)
+	g, err := loadYard(t, ".", overrides...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	rep, err := run.New(g, options).Run(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rep
+}
+
+func TestAVirtualRun(t *testing.T) {
+	t.Parallel()
+	// A few players idle beside the pile that is blasted at step 240.
+	small := []string{
+		"bots=4", "cohorts.predicting.count=2", "ramp=0s", "warmup=2500ms", "duration=2s", "schema.crates.count=12",
+		"schema.players.spawn={x: {between: [10, 14]}, y: 1, z: {between: [-10, -9]}}", "behavior={moveX: 0, moveZ: 0, jump: 0}",
+	}
+	rep := play(t, run.Options{Virtual: true}, small...)
+	if rep.Verdict != report.Pass {
+		t.Fatalf("%s: %q", rep.Verdict, rep.Reasons)
+	}
+
+	// Any finding but those that the scenario allows would be an impurity, or a mistake in the yard.
+	if !slices.ContainsFunc(rep.Check.Findings, func(f report.Finding) bool { return f.Kind == "hidden-state" }) ||
+		slices.ContainsFunc(rep.Check.Findings, func(f report.Finding) bool { return !f.Allowed }) {
+		t.Errorf("findings = %+v, want hidden-state and only allowed ones", rep.Check.Findings)
+	}
+	if rep.Bots.Predicting != 2 || rep.Bots.Interpolating != 2 {
+		t.Errorf("bots = %+v, want 2 of each kind", rep.Bots)
+	}
+	if promotions, rebuilds := rep.Counters["promotions"], rep.Counters["rebuilds"]; promotions != 1 || rebuilds != 2 {
+		t.Errorf("the gate opened once, for %v promotions and %v rebuilds; want 1 and 2", promotions, rebuilds)
+	}
+	// Four players, six limbs and the wrecking ball never sleep, and the blast wakes six crates.
+	if awake := rep.Gauges["awake_bodies"]; awake.Min != 11 || awake.Max != 17 {
+		t.Errorf("awake bodies = %+v, want 11 to 17", awake)
+	}
+	if m := rep.Mispredictions; m.Causes["server-write"]+m.Mixed["server-write"] != 2 || m.Causes["unexamined"] != 0 {
+		t.Errorf("causes = %v, mixed of %v; want the blast named once for each predicting bot", m.Causes, m.Mixed)
+	}
+
+	if again := play(t, run.Options{Virtual: true, Checked: rep.Check}, small...); again.Digest != rep.Digest {
+		t.Errorf("digest = %s, and then %s", rep.Digest, again.Digest)
+	}
+}
+
+func TestASlowSystemIsChargedWithItsOverruns(t *testing.T) {
+	t.Parallel()
+	rep := play(t, run.Options{Checked: &report.Check{}},
+		"room=./testdata/slow-room.ts", "bots=1", "cohorts.predicting.count=0", "ramp=0s", "warmup=500ms", "duration=1500ms",
+		"schema.crates.count=6", "server.callback_budget=1m")
+	if rep.Tick == nil {
+		t.Fatalf("%s: %q", rep.Verdict, rep.Reasons)
+	}
+	slow := rep.Tick.Systems["slow"]
+	if slow.Overruns == nil || *slow.Overruns == 0 || *slow.MaxMs < 100 {
+		t.Fatalf("the slow system = %+v, want overruns of 100 ms", slow)
+	}
+	for name, system := range rep.Tick.Systems {
+		if name != "slow" && *system.TotalMs >= *slow.TotalMs {
+			t.Errorf("%s spent %v ms, and the slow system %v", name, *system.TotalMs, *slow.TotalMs)
+		}
+	}
+}
+
+func TestWithoutItsPackagesItSaysWhatToRun(t *testing.T) {
+	t.Parallel()
+	needPackages(t)
+	dir := t.TempDir()
+	for _, pattern := range []string{"*.ts", "*.json", "*.yaml", "rigid/*.ts"} {
+		names, _ := filepath.Glob(pattern) // the patterns are valid
+		for _, name := range names {
+			data, err := os.ReadFile(name)
+			copied := filepath.Join(dir, name)
+			if err := errors.Join(err, os.MkdirAll(filepath.Dir(copied), 0o755), os.WriteFile(copied, data, 0o644)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	if _, err := loadYard(t, dir); err == nil || !strings.Contains(err.Error(), "run `npm ci` in") {
+		t.Errorf("got %v, want to be told to run npm ci", err)
+	}
+}
+
+// BenchmarkLiveCapacity finds the largest of a few sizes at which a live run is
+// valid, passes, and drops under 1% of its game time. Use -benchtime 1x.
+func BenchmarkLiveCapacity(b *testing.B) {
+	for b.Loop() {
+		var held report.Bots
+		var checked *report.Check
+		for _, size := range []struct{ bots, predicting int }{{12, 2}, {25, 4}, {50, 8}, {100, 16}, {150, 16}, {200, 16}, {300, 16}} {
+			rep := play(b, run.Options{Checked: checked},
+				fmt.Sprint("bots=", size.bots), fmt.Sprint("cohorts.predicting.count=", size.predicting), "duration=10s")
+			checked = rep.Check
+			b.Logf("%s %q: %s", rep.Verdict, rep.Reasons, rep.ProgressLine())
+			if rep.Verdict != report.Pass || rep.Tick.DroppedMs > 10*rep.Progress.MeasuredS {
+				break
+			}
+			held = rep.Bots
+		}
+		b.ReportMetric(float64(held.Joined), "bots")
+		b.ReportMetric(float64(held.Predicting), "predicting")
+	}
+}
