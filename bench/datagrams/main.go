@@ -13,6 +13,8 @@ import (
 	"os"
 	"runtime/pprof"
 	"time"
+
+	"simulate.example/simulate/internal/tune"
 )
 
 const (
@@ -65,6 +67,8 @@ func run() error {
 	if !ok {
 		return fmt.Errorf("-via %q: use quic-go or quicnet", *via)
 	}
+	// The floor gets the same runtime settings as a run, so they earn us nothing.
+	tune.Heap()
 	defer pprof.StopCPUProfile()
 	if *serving {
 		return serve(t)

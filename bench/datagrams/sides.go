@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"simulate.example/simulate/internal/alarm"
+	"simulate.example/simulate/internal/tune"
 )
 
 type result struct {
@@ -36,6 +37,7 @@ func drive(t transport) (r result, err error) {
 	}
 	defer func() { err = errors.Join(err, lifeline.Close(), child.Wait()) }()
 
+	defer tune.ShareCores(tune.Bots, false)()
 	lines := json.NewDecoder(output)
 	var server contact
 	if err := lines.Decode(&server); err != nil {
@@ -75,6 +77,7 @@ func connect(t transport, server contact) (peers []peer, err error) {
 
 // serve waits for every bot, and then ticks. It ends when its input closes.
 func serve(t transport) error {
+	defer tune.ShareCores(tune.Server, false)()
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	go func() {

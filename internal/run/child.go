@@ -16,6 +16,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/serve"
+	"simulate.example/simulate/internal/tune"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -132,6 +133,8 @@ func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *s
 	if err := json.NewDecoder(stdin).Decode(&given); err != nil || given.Scenario == nil {
 		return fmt.Errorf("%s is started by a run, not by hand", ChildCommand)
 	}
+	tune.Heap()
+	defer tune.ShareCores(tune.Server, given.Scenario.World.Name == "")()
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	go func() {

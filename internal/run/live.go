@@ -11,6 +11,7 @@ import (
 	"simulate.example/simulate/internal/alarm"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/quicnet"
+	"simulate.example/simulate/internal/tune"
 	"simulate.example/simulate/internal/usage"
 	"simulate.example/simulate/internal/wire"
 	"simulate.example/simulate/report"
@@ -50,6 +51,7 @@ var errFinished = errors.New("the run is over")
 
 func (s *Session) runLive(ctx context.Context) (err error) {
 	l := &liveRun{Session: s, lines: map[int]*liveLine{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
+	tune.Heap()
 	var embedded *child
 	if s.options.Server != nil {
 		l.target = *s.options.Server
@@ -58,6 +60,7 @@ func (s *Session) runLive(ctx context.Context) (err error) {
 			return err
 		}
 		defer embedded.stop()
+		defer tune.ShareCores(tune.Bots, s.game.Scenario.World.Name == "")()
 		l.target = embedded.target
 	}
 	if l.dialer, err = quicnet.NewDialer(l.target.Address, l.target.Trust); err != nil {

@@ -1,0 +1,21 @@
+package tune
+
+import (
+	"runtime"
+
+	"golang.org/x/sys/unix"
+)
+
+// hugeHeap is how much of the heap's address space asks for huge pages.
+const hugeHeap = 256 << 20
+
+// adviseHugePages asks for the heap to be kept in 2 MB pages. Each packet touches a
+// different connection's memory, and with small pages much of its cost is
+// address translation. Many systems grant huge pages only when asked.
+//
+// The advice sticks to addresses, so it is given for a block that is never
+// touched, and which the heap then reuses.
+func adviseHugePages() {
+	_ = unix.Madvise(make([]byte, hugeHeap), unix.MADV_HUGEPAGE) // the kernel may have none
+	runtime.GC()
+}

@@ -1,0 +1,59 @@
+// Package tune sets the Go runtime up for a process that moves many small
+// packets on time. It changes the whole process, so no library code calls it.
+package tune
+
+import (
+	"os"
+	"runtime"
+	"sync"
+)
+
+// headroom is how many more bytes may be allocated between collections. QUIC
+// makes garbage for every packet, and each collection makes a few ticks late.
+// Raising GOGC would do the same, but would multiply a large run's memory.
+const headroom = 32 << 20
+
+// ballast counts as live heap. It is never touched, so it takes no memory itself.
+var ballast []byte
+
+// Heap makes collections rarer, unless the environment sets GOGC or GOMEMLIMIT,
+// and memory faster to reach. Only the first call does anything.
+func Heap() { heap() }
+
+var heap = sync.OnceFunc(func() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		ballast = make([]byte, headroom)
+	}
+	adviseHugePages()
+	runtime.KeepAlive(ballast)
+})
+
+// Side is one of two processes that share a machine.
+type Side int
+
+// The sides.
+const (
+	Bots Side = iota
+	Server
+)
+
+// ShareCores gives each side its own core, if there are just two, until restore
+// is called. Otherwise each wakes a second thread for every packet, and pulls the
+// other onto its core. A GOMAXPROCS in the environment turns this off.
+//
+// A process that is started meanwhile inherits the one core. So a side that
+// has hosts to run its world keeps to one thread, but is not pinned.
+func ShareCores(side Side, hasHosts bool) (restore func()) {
+	if runtime.GOMAXPROCS(0) != 2 || os.Getenv("GOMAXPROCS") != "" {
+		return func() {}
+	}
+	runtime.GOMAXPROCS(1)
+	unpin := func() {}
+	if !hasHosts {
+		unpin = pin(side)
+	}
+	return func() {
+		unpin()
+		runtime.GOMAXPROCS(2)
+	}
+}
