@@ -38,11 +38,19 @@ func (e *exam) covers(truth *evidence.Truth, from int64) bool {
 // align finds which of the server's steps the snapshot really showed, and the
 // first step that both accounts hold. It reports whether any span is left.
 func (e *exam) align() bool {
+	best := 0
 	for _, offset := range []int64{0, 1, -1} {
-		fact := e.Truth.Find(e.Case.Step+offset, e.subject.Serial)
-		if fact != nil && e.tolerance.Compare(fact.After, e.Case.Row).Exact {
-			e.Offset = offset
-			break
+		end := e.Truth.Find(e.Case.Step+offset, e.subject.Serial)
+		if end == nil || !e.tolerance.Compare(end.After, e.Case.Row).Exact {
+			continue
+		}
+		// A body at rest fits several steps, and then the span's start decides.
+		fit := 1
+		if start := e.Truth.Find(e.From+offset, e.subject.Serial); start != nil && e.tolerance.Compare(start.After, e.rowOf(e.subject.Vectors[0])).Fields == 0 {
+			fit = 2
+		}
+		if fit > best {
+			e.Offset, best = offset, fit
 		}
 	}
 	for e.From < e.Case.Step && !e.covers(e.Truth, e.From) {

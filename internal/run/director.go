@@ -12,7 +12,10 @@ const never = time.Duration(math.MaxInt64)
 
 // cue is one thing to do to a run.
 type cue struct {
-	at              time.Duration
+	at time.Duration
+	// ramp brings in bot, one of the scenario's own.
+	ramp            bool
+	bot             int
 	join, leave     int
 	stall, blackout time.Duration
 	cohort          string
@@ -35,20 +38,27 @@ type director struct {
 	recorder *record.Recorder
 	driver   driver
 
+	shard Shard
+
 	cues []cue // in order of time
-	// cast is the bots that have been asked to join and not to leave, oldest first.
-	cast    []int
+	// cast is the bots of all shards that have been asked to join and not to leave, oldest first.
+	cast []int
+	// nextBot is the number of the next bot that is added to the scenario's own.
 	nextBot int
-	// unsettled counts the scenario's own bots that have yet to join or fail to.
+	// unsettled counts the shard's own bots that have yet to join or fail to.
 	unsettled  int
 	begin, end time.Duration
 }
 
 func newDirector(s *Session, d driver) *director {
 	scenario := s.game.Scenario
-	dir := &director{game: s.game, recorder: s.recorder, driver: d, unsettled: scenario.Bots, begin: never, end: never}
-	for i := range scenario.Bots {
-		dir.cues = append(dir.cues, cue{at: time.Duration(float64(scenario.Ramp) * float64(i) / float64(scenario.Bots)), join: 1})
+	first, end := s.options.Shard.span(scenario.Bots)
+	dir := &director{
+		game: s.game, recorder: s.recorder, driver: d, shard: s.options.Shard,
+		nextBot: scenario.Bots, unsettled: end - first, begin: never, end: never,
+	}
+	for bot := first; bot < end; bot++ {
+		dir.cues = append(dir.cues, cue{at: time.Duration(float64(scenario.Ramp) * float64(bot-first) / float64(end-first)), ramp: true, bot: bot})
 	}
 	return dir
 }
@@ -72,13 +82,16 @@ func (d *director) advance(now time.Duration) bool {
 }
 
 func (d *director) perform(c cue, now time.Duration) {
+	total := d.game.Scenario.Bots
+	if c.ramp {
+		d.driver.join(c.bot)
+	}
 	for range c.join {
-		bot := d.nextBot
-		if d.nextBot++; bot >= d.game.Scenario.Bots {
+		if d.shard.owns(d.nextBot, total) {
 			d.recorder.Requested(1)
+			d.driver.join(d.nextBot)
 		}
-		d.cast = append(d.cast, bot)
-		d.driver.join(bot)
+		d.cast, d.nextBot = append(d.cast, d.nextBot), d.nextBot+1
 	}
 	for range min(c.leave, len(d.cast)) {
 		last := len(d.cast) - 1
@@ -88,7 +101,7 @@ func (d *director) perform(c cue, now time.Duration) {
 	if c.stall > 0 {
 		d.recorder.Disturb(now, c.stall, "")
 	}
-	if c.stall > 0 || c.wake {
+	if (c.stall > 0 || c.wake) && d.shard.Index == 0 {
 		d.driver.command(c.stall, c.wake)
 	}
 	if c.blackout > 0 {
@@ -99,20 +112,29 @@ func (d *director) perform(c cue, now time.Duration) {
 	}
 }
 
-// settled notes that a bot joined or failed to. The warm-up runs from the last of them.
+// settled notes that a bot joined or failed to. The warm-up runs from the last of
+// them, unless there are other shards, whose bots only the server can count.
 func (d *director) settled(bot int, now time.Duration) {
+	if bot >= d.game.Scenario.Bots {
+		return
+	}
+	if d.unsettled--; d.unsettled == 0 && d.shard.Count <= 1 {
+		d.schedule(now + d.game.Scenario.Warmup)
+	}
+}
+
+// schedule fixes the measured window, and the events in it.
+func (d *director) schedule(begin time.Duration) {
 	scenario := d.game.Scenario
-	if bot >= scenario.Bots {
-		return
-	}
-	if d.unsettled--; d.unsettled > 0 {
-		return
-	}
-	d.begin = now + scenario.Warmup
-	d.end = d.begin + scenario.Duration
+	d.begin, d.end = begin, begin+scenario.Duration
 	d.recorder.Begin(d.begin)
 	d.recorder.End(d.end)
+	own := make([]int, scenario.Bots)
+	for bot := range own {
+		own[bot] = bot
+	}
+	d.cast = append(own, d.cast...)
 	for _, e := range scenario.Events {
-		d.cues = append(d.cues, cue{d.begin + e.At, e.Join, e.Leave, e.Stall, e.Blackout, e.Cohort, e.Wake})
+		d.cues = append(d.cues, cue{at: begin + e.At, join: e.Join, leave: e.Leave, stall: e.Stall, blackout: e.Blackout, cohort: e.Cohort, wake: e.Wake})
 	}
 }

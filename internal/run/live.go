@@ -10,7 +10,6 @@ import (
 
 	"simulate.example/simulate/internal/alarm"
 	"simulate.example/simulate/internal/measure"
-	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/tune"
 	"simulate.example/simulate/internal/usage"
 	"simulate.example/simulate/internal/wire"
@@ -21,11 +20,10 @@ import (
 // which alone touches lines.
 type liveRun struct {
 	*Session
-	ctx      context.Context
-	group    *errgroup.Group
-	start    time.Time
-	target   Target
-	dialer   *quicnet.Dialer
+	ctx   context.Context
+	group *errgroup.Group
+	start time.Time
+	*caller
 	observer *observer
 	director *director
 	examiner examiner
@@ -53,17 +51,16 @@ func (s *Session) runLive(ctx context.Context) (err error) {
 	l := &liveRun{Session: s, lines: map[int]*liveLine{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
 	tune.Heap()
 	var embedded *child
-	if s.options.Server != nil {
-		l.target = *s.options.Server
-	} else {
+	target := s.options.Server
+	if target == nil {
 		if embedded, err = startChild(ctx, s.game.Scenario, s.options.Log); err != nil {
 			return err
 		}
 		defer embedded.stop()
 		defer tune.ShareCores(tune.Bots, s.game.Scenario.World.Name == "")()
-		l.target = embedded.target
+		target = &embedded.target
 	}
-	if l.dialer, err = quicnet.NewDialer(l.target.Address, l.target.Trust); err != nil {
+	if l.caller, err = newCaller(s.game, *target); err != nil {
 		return err
 	}
 	defer l.dialer.Close() //nolint:errcheck // the run is over
@@ -85,6 +82,7 @@ func (s *Session) runLive(ctx context.Context) (err error) {
 	if l.observer, err = l.observe(ctx); err != nil {
 		return &unreachableError{err}
 	}
+	defer l.observer.conn.Close("the run is over")
 	l.start = time.Now()
 	s.startClock(l.now)
 	return l.play(ctx, embedded)
@@ -148,6 +146,8 @@ func (l *liveRun) followTimetable() (cost *measure.Usage, err error) {
 		case <-bell.Rings():
 		case c := <-l.byHand:
 			l.director.perform(c, l.now())
+		case gathering := <-l.observer.gathered:
+			l.release(gathering)
 		case a := <-l.arrivals:
 			err = l.arrive(a)
 		case <-l.ctx.Done():
@@ -185,11 +185,27 @@ func (l *liveRun) arrive(a arrival) error {
 		l.workers[bot%len(l.workers)].admit(a.line)
 	}
 	l.director.settled(bot, l.now())
-	if l.director.unsettled == 0 && l.joined == 0 {
+	if l.director.unsettled == 0 && l.joined == 0 && a.err != nil {
 		return &unreachableError{fmt.Errorf("no bot could join: %w", a.err)}
 	}
 	l.observer.setWindow(l.director.begin, l.director.end)
 	return nil
+}
+
+// release starts the warm-up of a sharded run, at the same moment for every shard.
+func (l *liveRun) release(gathering wire.Gathering) {
+	scenario := l.game.Scenario
+	if gathering.Bots < scenario.Bots {
+		l.doubt("only %d of the shards' %d bots had joined when the server stopped waiting", gathering.Bots, scenario.Bots)
+	}
+	// Every shard must have heard before the window opens.
+	begin := gathering.At + max(scenario.Warmup, time.Second)
+	if begin < l.now() {
+		l.doubt("shard %d came after the others had begun to measure", l.options.Shard.Index)
+		begin = l.now() + scenario.Ramp + scenario.Warmup
+	}
+	l.director.schedule(begin)
+	l.observer.setWindow(l.director.begin, l.director.end)
 }
 
 func (l *liveRun) leave(bot int) {
@@ -200,6 +216,10 @@ func (l *liveRun) leave(bot int) {
 }
 
 func (l *liveRun) command(stall time.Duration, wake bool) {
+	if !l.observer.obeyed {
+		l.doubt("the server does not allow stalls or wakes, so one was skipped; start it with --allow-stalls")
+		return
+	}
 	l.observer.command(wire.Command{Stall: stall, Wake: wake})
 }
 

@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -14,13 +13,6 @@ import (
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
 )
-
-// Target is a server and how to be let in.
-type Target struct {
-	Address string
-	Trust   quicnet.Trust
-	Token   string
-}
 
 const (
 	// joinTimeout bounds one bot's handshake, which a lossy link can draw out.
@@ -34,10 +26,9 @@ type liveLine struct {
 	run        *liveRun
 	player     player
 	impairment *quicnet.Impairment
-	conn       *quicnet.Conn
-	stream     *quicnet.Stream
-	events     chan world.Event
-	leaving    atomic.Bool
+	*call
+	events  chan world.Event
+	leaving atomic.Bool
 }
 
 func newLiveLine(l *liveRun, bot int) *liveLine {
@@ -59,39 +50,8 @@ func (l *liveLine) connect(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 	defer cancel()
-	l.conn, l.stream, _, err = l.run.handshake(ctx, wire.RoleBot, l.player.number, l.impairment)
+	l.call, err = l.run.dial(ctx, wire.Hello{Role: wire.RoleBot, Bot: l.player.number}, l.impairment)
 	return err
-}
-
-// handshake connects, says hello, and waits for the welcome.
-func (l *liveRun) handshake(ctx context.Context, role string, bot int, impairment *quicnet.Impairment) (*quicnet.Conn, *quicnet.Stream, *wire.MessageReader, error) {
-	conn, err := l.dialer.Dial(ctx, impairment)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	defer context.AfterFunc(ctx, func() { conn.Close("no welcome came in time") })()
-	hello := wire.Hello{
-		Protocol: wire.Version, Role: role, Token: l.target.Token, Bot: bot,
-		SchemaHash: l.game.Layout.Source.Hash(), Timestep: float64(l.game.Timestep),
-	}
-	var welcome wire.Welcome
-	var messages *wire.MessageReader
-	stream, err := conn.OpenStream(ctx)
-	if err == nil {
-		messages = wire.NewMessageReader(stream, wire.MaxServerMessage)
-		err = wire.WriteMessage(stream, hello)
-	}
-	if err == nil {
-		err = messages.Read(&welcome)
-	}
-	if err == nil && welcome.Refused != "" {
-		err = fmt.Errorf("the server refused: %s", welcome.Refused)
-	}
-	if err != nil {
-		conn.Close("")
-		return nil, nil, nil, err
-	}
-	return conn, stream, messages, nil
 }
 
 func (l *liveLine) drain(_ time.Duration, receive func(payload []byte, arrived time.Duration)) {

@@ -10,13 +10,10 @@ import (
 
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/measure"
-	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/wire"
 )
 
 const (
-	// reachTimeout bounds the first contact with a server.
-	reachTimeout = 5 * time.Second
 	// A server is lost after so many looks without telemetry. Looks are counted,
 	// not time, so that a starved generator does not blame the server.
 	lookEvery, silentLooks = 250 * time.Millisecond, 14
@@ -24,11 +21,15 @@ const (
 
 // observer is the unimpaired connection that carries the server's own account.
 type observer struct {
-	live     *liveRun
-	conn     *quicnet.Conn
-	stream   *quicnet.Stream
-	messages *wire.MessageReader
-	heard    chan struct{}
+	live *liveRun
+	*call
+	// obeyed says that the server takes commands.
+	obeyed bool
+	heard  chan struct{}
+	// gathered delivers the end of the wait for other shards, on the run's clock, once.
+	gathered chan wire.Gathering
+	released bool
+	writing  sync.Mutex
 
 	mutex sync.Mutex
 	// skew puts the server's clock on the run's, by the quickest message so far.
@@ -47,13 +48,18 @@ type reading struct {
 }
 
 func (l *liveRun) observe(ctx context.Context) (*observer, error) {
-	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
-	defer cancel()
-	conn, stream, messages, err := l.handshake(ctx, wire.RoleObserver, 0, nil)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", l.target.Address, err)
+	var hello wire.Hello
+	if shard := l.options.Shard; shard.Count > 1 {
+		hello.Gather, hello.Wait = l.game.Scenario.Bots, l.game.Scenario.Ramp+shard.Wait
 	}
-	return &observer{live: l, conn: conn, stream: stream, messages: messages, heard: make(chan struct{}, 1), skew: never, begin: never, end: never}, nil
+	c, err := l.dialObserver(ctx, hello)
+	if err != nil {
+		return nil, err
+	}
+	return &observer{
+		live: l, call: c, obeyed: c.welcome.Server != nil && c.welcome.Server.Stalls,
+		heard: make(chan struct{}, 1), gathered: make(chan wire.Gathering, 1), skew: never, begin: never, end: never,
+	}, nil
 }
 
 // follow records telemetry until ctx ends, the world fails, or the server is lost.
@@ -74,6 +80,7 @@ func (o *observer) follow(ctx context.Context) error {
 			silent = 0
 		case <-looks.C:
 			silent++
+			o.command(wire.Command{})
 		}
 	}
 	return &unreachableError{fmt.Errorf("the server was lost: it said nothing for %v", lookEvery*silentLooks)}
@@ -105,6 +112,10 @@ func (o *observer) record(t *wire.Telemetry) {
 	}
 	o.live.recorder.SetDroppedClients(t.Dropped)
 	o.latest = t.Now + o.skew
+	if t.Gathered != nil && !o.released {
+		o.released = true
+		o.gathered <- wire.Gathering{At: t.Gathered.At + o.skew, Bots: t.Gathered.Bots}
+	}
 	if t.Usage == nil || o.last.at >= o.end {
 		return
 	}
@@ -142,6 +153,8 @@ func (o *observer) awaitTime(ctx context.Context, until time.Duration) {
 }
 
 func (o *observer) command(command wire.Command) {
+	o.writing.Lock()
+	defer o.writing.Unlock()
 	_ = wire.WriteMessage(o.stream, command) // a lost server is noticed by follow
 }
 

@@ -5,6 +5,7 @@ package run
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -22,6 +23,8 @@ type Options struct {
 	Virtual bool
 	// Server is the server to use. If it is nil, a live run starts one as a child process.
 	Server *Target
+	// Shard is the share of the bots to run. The zero value is all of them.
+	Shard Shard
 	// Checked is the result of an earlier check of the same world, to save another.
 	Checked *report.Check
 	// Workers is how many goroutines run bots. 0 chooses by the cores and the bots.
@@ -52,10 +55,13 @@ type Session struct {
 
 // New prepares a run.
 func New(g *game.Game, options Options) *Session {
+	first, end := options.Shard.span(g.Scenario.Bots)
 	if options.Workers == 0 {
-		options.Workers = chooseWorkers(g.Scenario.Bots, options)
+		options.Workers = chooseWorkers(end-first, options)
 	}
-	recorder := record.New(g, record.Options{Virtual: options.Virtual, Bots: g.Scenario.Bots, Workers: options.Workers})
+	recorder := record.New(g, record.Options{
+		Virtual: options.Virtual, Bots: end - first, Workers: options.Workers, Shard: options.Shard.Index, Shards: options.Shard.Count,
+	})
 	return &Session{
 		game: g, options: options, recorder: recorder, checked: options.Checked,
 		cases: newCaseload(g, recorder, options.Virtual), byHand: make(chan cue, 64),
@@ -169,6 +175,16 @@ func (s *Session) amendReports(amend func(*report.Report)) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.amend = append(s.amend, amend)
+}
+
+// doubt makes the run inconclusive, for a reason that no figure shows.
+func (s *Session) doubt(format string, args ...any) {
+	reason := fmt.Sprintf(format, args...)
+	s.amendReports(func(rep *report.Report) {
+		if !slices.Contains(rep.Validity.Doubts, reason) {
+			rep.Validity.Doubts = append(rep.Validity.Doubts, reason)
+		}
+	})
 }
 
 // unreachableError is a server that refused us, could not be reached, or was lost.

@@ -106,7 +106,7 @@ func TestRoomsAreSeparateWorlds(t *testing.T) {
 }
 
 func TestAWakeLosesOnlyHiddenState(t *testing.T) {
-	const wake = "events=[{at: 1s, wake: true}]"
+	const wake = "events=[{at: 1050ms, wake: true}]"
 	wantClean(t, toy{inertia: 0.8}.play(t, rig{}, wake))
 	if rep := (toy{stamina: true}).play(t, rig{}, wake); rep.Mispredictions.Count == 0 {
 		t.Errorf("the hidden counter outlived a wake: %s", describe(rep))

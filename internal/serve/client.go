@@ -10,11 +10,13 @@ import (
 
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/wire"
-	"simulate.example/simulate/world"
 )
 
-// helloTimeout is how long a connection may stay without saying who it is.
-const helloTimeout = 10 * time.Second
+const (
+	// helloTimeout is how long a connection may stay without saying who it is.
+	helloTimeout = 10 * time.Second
+	maxStrangers = 1024
+)
 
 // client is a connection that has said hello.
 type client struct {
@@ -28,18 +30,32 @@ type client struct {
 func (s *Server) attend(ctx context.Context, conn *quicnet.Conn) {
 	defer context.AfterFunc(ctx, func() { conn.Close("the server stopped") })()
 	defer conn.Close("")
+	switch c := s.letIn(ctx, conn); {
+	case c == nil:
+	case c.hello.Role == wire.RoleObserver:
+		s.observe(ctx, c)
+	default:
+		s.play(ctx, c)
+	}
+}
+
+// letIn returns nil for a connection that was dropped or refused.
+func (s *Server) letIn(ctx context.Context, conn *quicnet.Conn) *client {
+	defer s.strangers.Add(-1)
+	if s.strangers.Add(1) > maxStrangers {
+		s.drop(conn, "flooding")
+		return nil
+	}
 	c, err := greet(ctx, conn)
 	if err != nil {
 		s.dropFor(conn, err)
-		return
+		return nil
 	}
 	if welcome := s.admit(&c.hello); welcome.Refused != "" {
 		c.refuse(ctx, welcome)
-	} else if c.hello.Role == wire.RoleObserver {
-		s.observe(ctx, c)
-	} else {
-		s.play(ctx, c)
+		return nil
 	}
+	return c
 }
 
 func greet(ctx context.Context, conn *quicnet.Conn) (*client, error) {
@@ -80,31 +96,6 @@ func (c *client) refuse(ctx context.Context, welcome wire.Welcome) {
 	case <-c.conn.Done():
 	case <-ctx.Done():
 	case <-time.After(2 * time.Second):
-	}
-}
-
-// play keeps a bot in the game, and passes on its events.
-func (s *Server) play(ctx context.Context, c *client) {
-	player := c.hello.Bot
-	if !s.seats.take(player) {
-		c.refuse(ctx, wire.Welcome{Refused: fmt.Sprintf("bot %d is already playing; is another run using this server?", player)})
-		return
-	}
-	defer s.seats.free(player)
-	// The welcome does not wait for the tick, so that a slow server is not taken for an unreachable one.
-	s.tell(ctx, func() { s.players[player] = c.conn; s.core.Join(player) })
-	defer s.tell(ctx, func() { s.core.Leave(player); delete(s.players, player) })
-	if wire.WriteMessage(c.stream, wire.Welcome{}) != nil {
-		return
-	}
-	for {
-		var event world.Event
-		if err := c.messages.Read(&event); err != nil {
-			s.dropFor(c.conn, err)
-			return
-		}
-		event.Player = player
-		s.tell(ctx, func() { s.core.Post(event) })
 	}
 }
 

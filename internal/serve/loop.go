@@ -16,7 +16,7 @@ import (
 func (s *Server) loop(ctx context.Context, host engine.Host, beat func()) (err error) {
 	s.core, err = server.New(server.Config{
 		Game: s.game, Host: host, Clock: wallClock{ctx, s.epoch, beat}, Poll: s.poll,
-		Send: func(player int, payload []byte) { s.players[player].Send(payload) },
+		Send: func(player int, payload []byte) { s.players[player].conn.Send(payload) },
 	})
 	if err != nil {
 		return err
@@ -70,17 +70,6 @@ func (s *Server) tick(pauses *pauseMeter) (*measure.Tick, error) {
 	}
 	tick.Paused = min(tick.Work, pauses.total()-paused)
 	return tick, nil
-}
-
-// poll feeds the core what every player has sent.
-func (s *Server) poll() {
-	for player, conn := range s.players {
-		conn.Drain(func(payload []byte, arrived time.Time) {
-			if err := s.core.Receive(player, payload, arrived.Sub(s.epoch)); err != nil && conn.Err() == nil {
-				go s.drop(conn, "malformed")
-			}
-		})
-	}
 }
 
 // wallClock is the core's clock. Each look at it shows that the tick is not hung.

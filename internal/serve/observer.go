@@ -22,6 +22,8 @@ const (
 	heartbeat = 200 * time.Millisecond
 	// observerPatience is how long an observer may leave a message unread.
 	observerPatience = 30 * time.Second
+	maxGatherWait    = 30 * time.Minute
+	maxStall         = time.Minute
 )
 
 // observers holds the telemetry that each observer has yet to be sent.
@@ -94,7 +96,15 @@ func (o *observers) take(conn *quicnet.Conn) wire.Telemetry {
 func (s *Server) observe(ctx context.Context, c *client) {
 	s.observers.join(c.conn)
 	defer s.observers.leave(c.conn)
-	if wire.WriteMessage(c.stream, wire.Welcome{}) != nil {
+	defer s.seats.clear(c.hello.Session)
+	if c.hello.Gather > 0 {
+		defer s.seats.gather(c.hello.Gather, s.now()+min(c.hello.Wait, maxGatherWait))()
+	}
+	description := wire.Description{
+		World: s.game.Name, Build: s.game.Build, Params: s.game.Scenario.Params,
+		Settings: new(wire.Settings(s.game.Scenario.Server)), Stalls: s.options.AllowStalls,
+	}
+	if wire.WriteMessage(c.stream, wire.Welcome{Server: &description}) != nil {
 		return
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -110,9 +120,12 @@ func (s *Server) report(ctx context.Context, c *client) error {
 	defer ticker.Stop()
 	for {
 		used := usage.Of(s.hostPID)
-		now := time.Since(s.epoch)
+		now := s.now()
 		telemetry := s.observers.take(c.conn)
 		telemetry.Now, telemetry.Usage = now, &used
+		if c.hello.Gather > 0 {
+			telemetry.Gathered = s.seats.gathered(now)
+		}
 		if err := c.stream.SetWriteDeadline(time.Now().Add(observerPatience)); err != nil {
 			return err
 		}
@@ -129,15 +142,20 @@ func (s *Server) report(ctx context.Context, c *client) error {
 
 func (s *Server) obey(ctx context.Context, c *client) error {
 	for {
+		if s.options.Patience > 0 {
+			if err := c.stream.SetReadDeadline(time.Now().Add(s.options.Patience)); err != nil {
+				return err
+			}
+		}
 		var command wire.Command
 		if err := c.messages.Read(&command); err != nil {
 			return err
 		}
-		if !s.options.AllowStalls {
+		if !s.options.AllowStalls || command == (wire.Command{}) {
 			continue
 		}
 		s.tell(ctx, func() {
-			s.core.Stall(max(0, command.Stall))
+			s.core.Stall(min(max(0, command.Stall), maxStall))
 			if command.Wake {
 				s.core.Wake()
 			}

@@ -5,7 +5,9 @@ package serve
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -24,6 +26,9 @@ type Options struct {
 	Token string
 	// AllowStalls lets observers inject stalls and wakes.
 	AllowStalls bool
+	// Patience is how long an observer may say nothing before it and its bots are
+	// dropped, to make way for the next run. 0 waits for ever.
+	Patience time.Duration
 }
 
 // Server is one listening server process.
@@ -37,19 +42,28 @@ type Server struct {
 	// errands are run by the tick's goroutine, between ticks. It alone touches core and players.
 	errands chan func()
 	core    *server.Server
-	players map[int]*quicnet.Conn
+	players map[int]*player
 
 	seats     seats
 	observers observers
+	// strangers counts the connections that have yet to be let in.
+	strangers atomic.Int64
 }
 
 // Listen binds the address. Clients wait until Serve is called.
 func Listen(g *game.Game, options Options) (*Server, error) {
-	listener, err := quicnet.Listen(options.Address, options.Identity)
+	address, err := net.ResolveUDPAddr("udp", options.Address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; write it as host:port, such as 127.0.0.1:7777", err)
+	}
+	if options.Token == "" && !address.IP.IsLoopback() {
+		return nil, fmt.Errorf("%s is reachable from other machines, so it needs a token: set SIMULATE_TOKEN", options.Address)
+	}
+	listener, err := quicnet.Listen(address.String(), options.Identity)
 	if err != nil {
 		return nil, err
 	}
-	return &Server{game: g, options: options, listener: listener, errands: make(chan func(), 1024), players: map[int]*quicnet.Conn{}}, nil
+	return &Server{game: g, options: options, listener: listener, errands: make(chan func(), 1024), players: map[int]*player{}}, nil
 }
 
 // Addr is the address that the server is bound to.
@@ -79,6 +93,8 @@ func (s *Server) Serve(ctx context.Context) error {
 	}
 	return nil
 }
+
+func (s *Server) now() time.Duration { return time.Since(s.epoch) }
 
 func (s *Server) accept(ctx context.Context, group *errgroup.Group) error {
 	for {

@@ -25,6 +25,11 @@ type Hello struct {
 	Protocol int    `json:"protocol"`
 	Role     string `json:"role"`
 	Token    string `json:"token,omitempty"`
+	// Session is a random name that one process gives all its connections. Its bots go when its observer does.
+	Session string `json:"session,omitempty"`
+	// Gather, from an observer, asks to be told when so many bots are playing, or Wait has passed.
+	Gather int           `json:"gather,omitempty"`
+	Wait   time.Duration `json:"wait,omitempty"`
 	// Bot is the global bot number.
 	Bot        int     `json:"bot"`
 	SchemaHash string  `json:"schema_hash"`
@@ -36,9 +41,45 @@ type Welcome struct {
 	Refused string `json:"refused,omitempty"`
 	// Schema is the server's, when it differs, so that the client can name the difference.
 	Schema world.Schema `json:"schema,omitempty"`
+	// Server is for observers alone.
+	Server *Description `json:"server,omitempty"`
 }
 
-// Command is an observer's request.
+// Description is what a server's own scenario decided.
+type Description struct {
+	World    string         `json:"world"`
+	Build    string         `json:"build,omitempty"`
+	Params   map[string]any `json:"params,omitempty"`
+	Settings *Settings      `json:"settings,omitempty"`
+	// Stalls says that the server obeys commands.
+	Stalls bool `json:"stalls,omitempty"`
+}
+
+// Settings is a scenario's server section.
+type Settings struct {
+	TickRate       float64       `json:"tick_rate"`
+	SnapshotEvery  int           `json:"snapshot_every"`
+	MaxPasses      int           `json:"max_passes"`
+	MaxFrameTime   time.Duration `json:"max_frame_time"`
+	RoomSize       int           `json:"room_size"`
+	VisibleBodies  int           `json:"visible_bodies"`
+	MissingInput   string        `json:"missing_input"`
+	QueryCap       int           `json:"query_cap"`
+	History        int           `json:"history"`
+	PassCost       time.Duration `json:"pass_cost"`
+	BodyCost       time.Duration `json:"body_cost"`
+	CallbackBudget time.Duration `json:"callback_budget"`
+}
+
+// Gathering is the end of the wait for a sharded run's bots.
+type Gathering struct {
+	// At is on the server's clock, and the same for every shard.
+	At time.Duration `json:"at"`
+	// Bots were playing then.
+	Bots int `json:"bots"`
+}
+
+// Command is an observer's request. An empty one shows that it is still there.
 type Command struct {
 	Stall time.Duration `json:"stall,omitempty"`
 	Wake  bool          `json:"wake,omitempty"`
@@ -53,7 +94,8 @@ type Telemetry struct {
 	Ticks []measure.Tick `json:"ticks,omitempty"`
 	Usage *measure.Usage `json:"usage,omitempty"`
 	// Dropped counts the clients that were cut off since the observer came, by reason.
-	Dropped map[string]int64 `json:"dropped,omitempty"`
+	Dropped  map[string]int64 `json:"dropped,omitempty"`
+	Gathered *Gathering       `json:"gathered,omitempty"`
 	// Fault is set when the server's world cannot go on.
 	Fault *engine.Fault `json:"fault,omitempty"`
 }

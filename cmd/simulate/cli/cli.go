@@ -29,6 +29,7 @@ func (a *app) commands() []*cobra.Command {
 		a.reportCommand(),
 		a.sweepCommand(),
 		a.analyzeCommand(),
+		a.serveCommand(),
 		a.settingsCommand(),
 		a.childCommand(),
 		a.schemaCommand(),

@@ -32,6 +32,9 @@ SCENARIO is a YAML file or the name of a built-in one.`,
 	flags := takeScenario(cmd)
 	var options run.Options
 	cmd.Flags().BoolVar(&options.Virtual, "virtual", false, "run in virtual time: repeatable and fast, with no wall-clock figures")
+	remote := takeRemoteFlags(cmd)
+	takeShardFlags(cmd, &options.Shard)
+	cmd.MarkFlagsMutuallyExclusive("virtual", "server")
 	var out string
 	cmd.Flags().StringVar(&out, "out", "", "keep the run in `DIR`: its reports, page and recording")
 	watching := takeWatchFlags(cmd)
@@ -44,6 +47,12 @@ SCENARIO is a YAML file or the name of a built-in one.`,
 			if err := rundir.Prepare(out); err != nil {
 				return err
 			}
+		}
+		if err := options.Shard.Check(g.Scenario.Bots, remote.Address != ""); err != nil {
+			return err
+		}
+		if g, options.Server, err = a.meetServer(cmd.Context(), g, remote); err != nil {
+			return err
 		}
 		options.Log = a.stderr
 		session := run.New(g, options)

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/load"
+	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/scenarios"
+)
+
+// token is never a flag, so that it shows in no process list or shell history.
+func token() string { return strings.TrimSpace(os.Getenv("SIMULATE_TOKEN")) }
+
+// remoteFlags name a server that is already running.
+type remoteFlags struct {
+	run.Target
+	// allowsStalls is known once meetServer has been called.
+	allowsStalls bool
+}
+
+func takeRemoteFlags(cmd *cobra.Command) *remoteFlags {
+	f := &remoteFlags{}
+	cmd.Flags().StringVar(&f.Address, "server", "", "use the server at `HOST:PORT`; its token comes from SIMULATE_TOKEN")
+	cmd.Flags().StringVar(&f.Trust.Fingerprint, "fingerprint", "", "trust the server whose certificate has this `SHA256`")
+	cmd.Flags().StringVar(&f.Trust.CAFile, "ca", "", "trust the authorities in this PEM `FILE`, in place of the system's")
+	cmd.MarkFlagsMutuallyExclusive("fingerprint", "ca")
+	return f
+}
+
+// meetServer returns the game as the named server has it, and that server. With none named it changes nothing.
+func (a *app) meetServer(ctx context.Context, g *game.Game, f *remoteFlags) (met *game.Game, target *run.Target, err error) {
+	if f.Address == "" {
+		if f.allowsStalls = true; f.Target != (run.Target{}) {
+			return nil, nil, errors.New("--fingerprint and --ca need --server")
+		}
+		return g, nil, nil
+	}
+	f.Token = token()
+	met, f.allowsStalls, err = run.Meet(ctx, g, f.Target, func(s *scenarios.Scenario) (*game.Game, error) { return load.Game(ctx, s, a.worlds) })
+	return met, &f.Target, err
+}
+
+func takeShardFlags(cmd *cobra.Command, shard *run.Shard) {
+	cmd.Flags().Func("shard", "run share `I/N` of the bots, counting from 0", func(typed string) error {
+		index, count, _ := strings.Cut(typed, "/")
+		var indexErr, countErr error
+		shard.Index, indexErr = strconv.Atoi(strings.TrimSpace(index))
+		shard.Count, countErr = strconv.Atoi(strings.TrimSpace(count))
+		if indexErr != nil || countErr != nil || shard.Index < 0 || shard.Index >= shard.Count {
+			return errors.New("write it as I/N with I from 0 to N-1, such as 0/4")
+		}
+		return nil
+	})
+	cmd.Flags().DurationVar(&shard.Wait, "shard-wait", 2*time.Minute, "wait this `TIME` past the ramp for the other shards' bots")
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"simulate.example/simulate/internal/quicnet"
+	"simulate.example/simulate/internal/serve"
+)
+
+// observerPatience is how long the bots of a run that was killed keep their seats.
+const observerPatience = 10 * time.Second
+
+func (a *app) serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve SCENARIO",
+		Short: "Run a server for bots on other machines",
+		Long: `Serve a scenario's world until stopped, for one run after another. When it is
+ready it prints one line of JSON with its address and its certificate's fingerprint.
+
+To listen beyond loopback, set SIMULATE_TOKEN here and wherever the bots run.`,
+		Example: `  simulate serve arena --listen 127.0.0.1:7777
+  simulate arena --server 127.0.0.1:7777 --fingerprint FINGERPRINT`,
+	}
+	flags := takeScenario(cmd)
+	options := serve.Options{Patience: observerPatience}
+	cmd.Flags().StringVar(&options.Address, "listen", "127.0.0.1:0", "listen at `HOST:PORT`; port 0 picks a free one")
+	cert := cmd.Flags().String("cert", "", "present the certificate chain in this PEM `FILE`, not a throw-away one")
+	key := cmd.Flags().String("key", "", "the certificate's key, in this PEM `FILE`")
+	cmd.MarkFlagsRequiredTogether("cert", "key")
+	cmd.Flags().BoolVar(&options.AllowStalls, "allow-stalls", false, "let runs inject stalls and wakes")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		g, err := a.loadGame(cmd.Context(), args[0], flags)
+		if err != nil {
+			return err
+		}
+		if options.Token = token(); *cert != "" {
+			options.Identity, err = quicnet.LoadIdentity(*cert, *key)
+		} else {
+			options.Identity, err = quicnet.NewIdentity()
+		}
+		if err != nil {
+			return err
+		}
+		server, err := serve.Listen(g, options)
+		if err != nil {
+			return fmt.Errorf("--listen: %w", err)
+		}
+		ready := map[string]string{"address": server.Addr().String(), "fingerprint": options.Identity.Fingerprint()}
+		if err := json.NewEncoder(a.stdout).Encode(ready); err != nil {
+			return err
+		}
+		return server.Serve(cmd.Context())
+	}
+	return cmd
+}
