@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -35,7 +36,7 @@ var advice = map[measure.Cause]Cause{
 	measure.HiddenState: {Owner: "game", Advice: "put all that the step remembers in the schema"},
 	measure.Mixed:       {Advice: "only several causes together explain these"},
 	measure.Unknown:     {Advice: "no re-step made the error vanish"},
-	measure.Unexamined:  {Advice: "past the budget: raise diagnosis.per_second"},
+	measure.Unexamined:  {Advice: "not examined: see diagnosis.per_second"},
 }
 
 // RankedCauses returns the causes that occurred, commonest first, with the unexamined last.
@@ -70,8 +71,12 @@ func (r *Report) NextCommand() string {
 	if r.Scenario == "" {
 		return "simulate --help"
 	}
-	scenario := shellWord(r.Scenario)
+	scenario := r.asRun()
 	run := "simulate " + scenario
+	again := run
+	if r.Mode == Virtual {
+		again += " --virtual"
+	}
 	switch m := r.Mispredictions; {
 	case r.Verdict == WorldFault:
 		return "simulate check " + scenario
@@ -82,15 +87,15 @@ func (r *Report) NextCommand() string {
 	case r.Shard != nil:
 		return "simulate report RUN...   (one folder for each shard)"
 	case r.Capacity != nil:
-		return run + " --bots " + strings.ReplaceAll(figure.Count(max(r.Capacity.Bots, 1)), ",", "") + " --out run"
+		return fmt.Sprintf("%s --bots %d --out run", run, max(r.Capacity.Bots, 1))
 	case r.Bots.Requested == 0 || r.Verdict == Interrupted:
-		return run
+		return again
 	case r.Tick != nil && r.Tick.Spiral:
-		return run + r.sameSize() + " --set server.max_passes=4"
+		return again + " --set server.max_passes=4"
 	case m != nil && m.Count > 0 && r.Dir != "":
 		return "simulate explain " + shellWord(r.Dir)
 	case r.Dir == "" && (r.Verdict != Pass || m != nil && m.Count > 0):
-		return run + r.sameSize() + " --out run"
+		return again + " --out run"
 	case r.Verdict != Pass:
 		return "simulate report " + shellWord(r.Dir) + " --json"
 	default:
@@ -98,20 +103,20 @@ func (r *Report) NextCommand() string {
 	}
 }
 
-// sameSize is the flags that repeat a run's mode and size.
-func (r *Report) sameSize() (flags string) {
-	if r.Mode == Virtual {
-		flags = " --virtual"
-	}
-	for _, key := range []string{"bots", "duration"} {
-		if value := r.Settings[key]; value != "" {
-			flags += " --" + key + " " + shellWord(value)
+// asRun is the scenario and the flags that changed it.
+func (r *Report) asRun() string {
+	words := []string{shellWord(r.Scenario)}
+	for _, override := range r.Overrides {
+		if key, value, _ := strings.Cut(override, "="); key == "bots" || key == "duration" || key == "seed" {
+			words = append(words, "--"+key, shellWord(value))
+		} else {
+			words = append(words, "--set", shellWord(override))
 		}
 	}
-	return flags
+	return strings.Join(words, " ")
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:@+][\w./:@+=,-]*$`)
+var plainWord = regexp.MustCompile(`^[\w./:@+][\w./:@+=,%-]*$`)
 
 // shellWord quotes a name so that a shell takes it as one word of text.
 func shellWord(name string) string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/agnivade/levenshtein"
 
@@ -151,13 +152,20 @@ func unlikeness(typed, known string) int {
 	}
 }
 
+// knownFields spares each live view the reflection.
+var knownFields sync.Map
+
 func fieldsOf(from reflect.Type) []hop {
+	if fields, known := knownFields.Load(from); known {
+		return fields.([]hop)
+	}
 	var fields []hop
 	for _, field := range reflect.VisibleFields(from) {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
 			fields = append(fields, hop{name, field.Index, pointee(field.Type)})
 		}
 	}
+	knownFields.Store(from, fields)
 	return fields
 }
 

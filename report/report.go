@@ -19,6 +19,8 @@ type Report struct {
 	Mode    Mode     `json:"mode"`
 	// Scenario is the file or built-in name that was run.
 	Scenario string `json:"scenario"`
+	// Overrides are the "key=value" changes that flags made to it.
+	Overrides []string `json:"overrides,omitempty"`
 	// Digest is a hash of what was simulated.
 	Digest  string    `json:"digest"`
 	Started time.Time `json:"started,omitzero"`

@@ -192,8 +192,9 @@ func (t Threshold) ValueText() string {
 		scale = 100
 	}
 	text := figure.Number(*t.Value * scale)
-	if *t.Value != t.Limit && text == figure.Number(t.Limit*scale) {
-		text = strconv.FormatFloat(*t.Value*scale, 'g', 10, 64)
+	limit := figure.Number(t.Limit * scale)
+	for digits := 4; text == limit && *t.Value != t.Limit && digits <= 17; digits++ {
+		text, limit = strconv.FormatFloat(*t.Value*scale, 'g', digits, 64), strconv.FormatFloat(t.Limit*scale, 'g', digits, 64)
 	}
 	return text + unit
 }

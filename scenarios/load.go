@@ -93,7 +93,7 @@ func Parse(file string, data []byte, overrides ...string) (*Scenario, error) {
 		root.override(override)
 	}
 	s := defaults()
-	s.File, s.Dir, s.places = file, dir, map[string]place{}
+	s.File, s.Dir, s.places, s.overrides = file, dir, map[string]place{}, overrides
 	s.shape().read(root)
 	if err := doc.err(); err != nil {
 		return nil, err

@@ -40,8 +40,12 @@ type Scenario struct {
 	Thresholds []string
 
 	// places has the origin of each key that was written, by its dotted path.
-	places map[string]place
+	places    map[string]place
+	overrides []string
 }
+
+// Overrides returns the "key=value" changes that the scenario was read with.
+func (s *Scenario) Overrides() []string { return s.overrides }
 
 // Path returns the file that a path in the scenario names.
 func (s *Scenario) Path(name string) string {

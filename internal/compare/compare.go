@@ -15,7 +15,7 @@ const (
 	// DefaultTolerance is the relative change under which nothing is a regression.
 	DefaultTolerance = 0.1
 	// confidence is high because one comparison has several figures that could each raise a false alarm.
-	confidence = 0.995
+	confidence = 0.99
 )
 
 // Result is a comparison. Its verdict is pass, fail for a regression, or inconclusive.

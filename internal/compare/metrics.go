@@ -28,9 +28,9 @@ var metrics = []metric{
 	{path: "queries.truncated / calls", format: figure.Percent, read: ratioBySecond(truncations)},
 	{path: "network.late_input_rate", format: figure.Percent, read: ratioBySecond(lateInputs), floor: 0.001},
 	{path: "network.bytes_down_per_bot_second", format: figure.Number, read: ratioBySecond(bytesDown)},
-	{path: "network.snapshot_age_ms.p50", format: figure.Millis, read: medianBySecond("network.snapshot_age_ms.p50"), floor: 5, clocked: true},
+	{path: "network.snapshot_age_ms.p50", format: figure.Millis, read: medianBySecond("network.snapshot_age_ms.p50", age), floor: 5, clocked: true},
 	{path: "tick.overrun_rate", format: figure.Percent, read: ratioBySecond(overruns), floor: 0.005, clocked: true},
-	{path: "tick.work_ms.p50", format: figure.Millis, read: medianBySecond("tick.work_ms.p50"), floor: 0.5, clocked: true},
+	{path: "tick.work_ms.p50", format: figure.Millis, read: medianBySecond("tick.work_ms.p50", work), floor: 0.5, clocked: true},
 	{path: "tick.work_ms.p99", format: figure.Millis, floor: 1, clocked: true},
 	{path: "cost.server_cpu_s", format: figure.Number, floor: 0.1, clocked: true},
 	{path: "cost.server_rss_mb", format: figure.Number, floor: 5, clocked: true},
@@ -172,12 +172,12 @@ func overruns(i report.Interval) cluster {
 }
 
 // medianBySecond takes a median's noise from that of each second's median.
-func medianBySecond(path string) func(*report.Report) (estimate, bool) {
+func medianBySecond(path string, medianOf func(report.Interval) *float64) func(*report.Report) (estimate, bool) {
 	return func(run *report.Report) (estimate, bool) {
 		var seconds []cluster
 		for _, interval := range run.Timeline {
-			if median, measured := (&report.Report{Timeline: []report.Interval{interval}}).Figure("timeline.0." + path); measured {
-				seconds = append(seconds, cluster{median, 1})
+			if median := medianOf(interval); median != nil {
+				seconds = append(seconds, cluster{*median, 1})
 			}
 		}
 		e := overTime(seconds)
@@ -186,4 +186,18 @@ func medianBySecond(path string) func(*report.Report) (estimate, bool) {
 		e.value, e.variance = value, e.variance*math.Pi/2
 		return e, measured
 	}
+}
+
+func age(i report.Interval) *float64 {
+	if i.Network == nil {
+		return nil
+	}
+	return i.Network.SnapshotAgeMs.P50
+}
+
+func work(i report.Interval) *float64 {
+	if i.Tick == nil || i.Tick.WorkMs == nil {
+		return nil
+	}
+	return i.Tick.WorkMs.P50
 }

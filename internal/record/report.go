@@ -15,7 +15,7 @@ func Describe(g *game.Game) *report.Report { return describe(g, g.Settings()) }
 
 func describe(g *game.Game, settings map[string]string) *report.Report {
 	return &report.Report{
-		Format: report.Format, Verdict: report.Running, Scenario: g.Scenario.File, Settings: settings,
+		Format: report.Format, Verdict: report.Running, Scenario: g.Scenario.File, Overrides: g.Scenario.Overrides(), Settings: settings,
 		Notes: append([]string{}, g.Notes...), Progress: report.Progress{Phase: report.Done},
 		World: report.World{
 			Name: g.Name, Runtime: g.Runtime, Build: g.Build, Predicted: g.Predicts, PeriodMs: float64(g.Timestep) * 1000,
