@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -165,8 +166,15 @@ func (r *Report) botsSection() section {
 	return s
 }
 
-// noticeableBias is above what rounding positions for the wire adds up to.
-const noticeableBias = 0.002
+// biased reports whether the bias is above what rounding adds up to, or with
+// mispredictions, above what a few collisions do.
+func (m *Mispredictions) biased() bool {
+	least := 0.001
+	if m.Count > 0 {
+		least = 0.01
+	}
+	return m.Bias.Ratio != nil && math.Abs(*m.Bias.Ratio-1) > least
+}
 
 func (r *Report) mispredictionSection() section {
 	s, m := section{label: "Mispredicted"}, r.Mispredictions
@@ -186,7 +194,7 @@ func (r *Report) mispredictionSection() section {
 	if m.Jump.Count > 0 {
 		s.say("jump     %s; %s", spreadText(m.Jump, figure.Number), figure.Plural(m.Snaps, "snap"))
 	}
-	if ratio := m.Bias.Ratio; ratio != nil && (*ratio > 1+noticeableBias || *ratio < 1-noticeableBias) {
+	if ratio := m.Bias.Ratio; m.biased() {
 		s.say("bias: bots move %.3f times as far as the server does (%+.1f%%)", *ratio, (*ratio-1)*100)
 	}
 	return s

@@ -32,8 +32,13 @@ func Number(value float64) string {
 	}
 }
 
-// Percent writes a fraction, as 1.25%.
-func Percent(fraction float64) string { return Number(fraction*100) + "%" }
+// Percent writes a fraction, as 1.25%. Nearly all is never rounded up to all.
+func Percent(fraction float64) string {
+	if fraction > 0.999 && fraction < 1 {
+		return "99.9%"
+	}
+	return Number(fraction*100) + "%"
+}
 
 // Millis writes milliseconds, as 16.7 ms.
 func Millis(ms float64) string { return Number(ms) + " ms" }

@@ -69,6 +69,12 @@ func TestNothingJudgedIsNeverAPass(t *testing.T) {
 	expectVerdict(t, live(t).result(), report.Inconclusive, "no snapshot arrived")
 	unsynced := func(_ time.Duration, _ *measure.Turn, snapshot *measure.Snapshot) { *snapshot = measure.Snapshot{} }
 	expectVerdict(t, live(t).play(unsynced).result(), report.Inconclusive, "no bot began to predict")
+	bodiless := func(_ time.Duration, _ *measure.Turn, snapshot *measure.Snapshot) { snapshot.Own = 0 }
+	expectVerdict(t, live(t).play(bodiless).result(), report.Inconclusive, "no body was judged")
+
+	traces := &report.Report{Mispredictions: &report.Mispredictions{}}
+	Judge(traces, Outcome{})
+	expectVerdict(t, traces, report.Inconclusive, "no body was judged")
 }
 
 func TestSilenceAndStaleness(t *testing.T) {

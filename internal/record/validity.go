@@ -54,6 +54,10 @@ func validate(rep *report.Report) {
 		}
 	}
 	v.Reasons = append(v.Reasons, v.Doubts...)
+	// Traces have no bots. A run whose bots own no body has no field to judge.
+	if m := rep.Mispredictions; done && len(v.Reasons) == 0 && m != nil && m.Judged == 0 && (bots.Requested == 0 || bots.Predicting > 0 && len(m.Fields) > 0) {
+		doubt("no body was judged")
+	}
 	v.OK = len(v.Reasons) == 0
 }
 

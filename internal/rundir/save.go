@@ -4,6 +4,7 @@ package rundir
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -52,10 +53,10 @@ func Prepare(dir string) error {
 	return os.Remove(probe)
 }
 
-// Save writes a report's files into a folder, and sets the report's Dir.
+// Save writes a report's files into a folder, which becomes its Dir if it has none.
 func Save(dir string, rep *report.Report) error {
 	earlier := rep.Dir
-	rep.Dir = dir
+	rep.Dir = cmp.Or(earlier, dir)
 	err := Write(dir, filesOf(rep)...)
 	if err != nil {
 		rep.Dir = earlier

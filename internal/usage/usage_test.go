@@ -1,0 +1,25 @@
+package usage
+
+import (
+	"math"
+	"os"
+	"runtime"
+	"testing"
+)
+
+func TestUsageGrowsWithWork(t *testing.T) {
+	before := Of()
+	const size = 64 << 20
+	touched := make([]byte, size)
+	for i := 0; i < size; i += 4096 {
+		touched[i] = 1
+	}
+	for Of().CPU == before.CPU {
+		touched[0]++
+	}
+	after := Of(0, os.Getpid(), os.Getpid(), math.MaxInt32)
+	if after.CPU < before.CPU || after.RSS < before.RSS+size*9/10 || after.RSS > Of().RSS*3/2 {
+		t.Errorf("after touching %d bytes, %+v became %+v", size, before, after)
+	}
+	runtime.KeepAlive(touched)
+}

@@ -1,0 +1,163 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"encoding/xml"
+	"io"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"simulate.example/simulate/internal/measure"
+)
+
+const samplePath = "testdata/format1.json"
+
+func sample(t testing.TB) *Report {
+	t.Helper()
+	rep, err := Read(bytes.NewReader(readFile(t, samplePath)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rep
+}
+
+func readFile(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func rendered(t *testing.T, write func(io.Writer) error) string {
+	t.Helper()
+	var text strings.Builder
+	if err := write(&text); err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
+}
+
+func TestTheStoredFormatLosesNothing(t *testing.T) {
+	var stored, written any
+	if json.Unmarshal(readFile(t, samplePath), &stored) != nil || json.Unmarshal([]byte(rendered(t, sample(t).WriteJSON)), &written) != nil {
+		t.Fatal("not JSON")
+	}
+	var kept func(path string, stored, written any)
+	kept = func(path string, stored, written any) {
+		switch stored := stored.(type) {
+		case map[string]any:
+			for key, value := range stored {
+				fields, _ := written.(map[string]any)
+				kept(path+"."+key, value, fields[key])
+			}
+		case []any:
+			for i, value := range stored {
+				kept(path, value, written.([]any)[i])
+			}
+		default:
+			if stored != written {
+				t.Errorf("%s was %v and is %v", path, stored, written)
+			}
+		}
+	}
+	kept("", stored, written)
+}
+
+func TestText(t *testing.T) {
+	if got, want := rendered(t, sample(t).WriteText), string(readFile(t, "testdata/format1.txt")); got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func TestEveryCauseHasAdvice(t *testing.T) {
+	for _, cause := range measure.Causes {
+		if advice[cause].Advice == "" {
+			t.Errorf("%s has none", cause)
+		}
+	}
+}
+
+func TestNamesStayText(t *testing.T) {
+	const name = "<img src=x>\x1b[2J\n# [a](b)|\u202e"
+	rep := sample(t)
+	rep.Scenario, rep.World.Name, rep.Notes, rep.Reasons = name, name, []string{name}, []string{name}
+	rep.Queries.Sites[name], rep.Counters[name], rep.Cohorts[name] = Site{Truncated: 1}, 1, &Cohort{}
+	rep.Tick.Failures[name], rep.Mispredictions.Causes[name] = Failure{Message: name, Location: name}, 1
+	rep.Check = &Check{Findings: []Finding{{Kind: name, Message: name, Location: new(name), Fix: name, Stack: "\x1b", Stops: true}}}
+	rep.Thresholds = []Threshold{{Text: name, Reason: name}}
+	text, markdown, junit := rendered(t, rep.WriteText), rendered(t, rep.WriteMarkdown), rendered(t, rep.WriteJUnit)
+	for _, output := range []string{text, markdown, junit} {
+		if strings.ContainsAny(output, "\x1b\u202e") || strings.Contains(output, "\n# [") {
+			t.Errorf("a control got through:\n%q", output)
+		}
+	}
+	prose, _, _ := strings.Cut(markdown, "Next:")
+	if strings.Contains(prose+junit, "<img") || strings.Contains(prose, "[a](b)") || strings.Contains(prose, ")|") {
+		t.Errorf("markup got through:\n%s", prose)
+	}
+}
+
+func TestJUnit(t *testing.T) {
+	rep := &Report{Verdict: Fail, Thresholds: []Threshold{{Outcome: Held}, {Outcome: Failed}, {Outcome: Undecided}, {Outcome: Skipped}}}
+	counts := func() [4]int {
+		var read junitSuites
+		if err := xml.Unmarshal([]byte(rendered(t, rep.WriteJUnit)), &read); err != nil {
+			t.Fatal(err)
+		}
+		return [4]int{len(read.Suite.Cases), read.Failures, read.Errors, read.Suite.Skipped}
+	}
+	if got := counts(); got != [4]int{5, 2, 1, 1} {
+		t.Errorf("cases, failures, errors, skipped = %v", got)
+	}
+	rep.Verdict, rep.Validity.Starved = Inconclusive, true
+	if got := counts(); got != [4]int{5, 0, 3, 1} {
+		t.Errorf("when starved: %v", got)
+	}
+}
+
+func TestNextCommand(t *testing.T) {
+	rep := sample(t)
+	rep.Scenario, rep.Overrides = "-it's; here.yaml", []string{"bots=8", "network={rtt: 1s}"}
+	if got, want := rep.NextCommand(), `simulate './-it'\''s; here.yaml' --bots 8 --set 'network={rtt: 1s}' --virtual --out run`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if rep.Dir = "runs/1"; rep.NextCommand() != "simulate explain runs/1" {
+		t.Errorf("got %s", rep.NextCommand())
+	}
+}
+
+func TestCapacityNeverClaimsTheGeneratorsLimit(t *testing.T) {
+	for want, capacity := range map[string]*Capacity{
+		"at least 400 bots: the generator gave out":          {Bots: 400, AtLeast: true, LimitedBy: "generator"},
+		"400 bots in 4 rooms; 410 fail on tick.overrun_rate": {Bots: 400, FailsAt: new(410), Rooms: new(4), LimitedBy: "tick.overrun_rate"},
+	} {
+		if text := rendered(t, (&Report{Capacity: capacity}).WriteText); !strings.Contains(text, want) {
+			t.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+}
+
+func TestEveryFieldIsDocumented(t *testing.T) {
+	manual, seen := string(readFile(t, "../docs/report.md")), map[reflect.Type]bool{}
+	var visit func(reflect.Type)
+	visit = func(from reflect.Type) {
+		switch from = pointee(from); {
+		case from.Kind() == reflect.Map || from.Kind() == reflect.Slice:
+			visit(from.Elem())
+		case from.Kind() == reflect.Struct && !seen[from]:
+			seen[from] = true
+			for _, field := range fieldsOf(from) {
+				if !strings.Contains(manual, "`"+field.name) && !strings.Contains(manual, "."+field.name+"`") {
+					t.Errorf("docs/report.md does not name %s of %s", field.name, from.Name())
+				}
+				visit(field.to)
+			}
+		}
+	}
+	visit(reflect.TypeFor[Report]())
+}
