@@ -28,7 +28,7 @@ const frames = `<!doctype html><link rel="icon" href="data:,"><pre></pre>
 <iframe src="/hostile"></iframe>
 <iframe src="/control"></iframe>
 <script>onload = () => { for (const frame of document.querySelectorAll("iframe")) {
-  const page = frame.contentDocument, root = page.documentElement, line = page.querySelector("svg .line");
+  const page = frame.contentDocument, root = page.documentElement, line = page.querySelector("svg .line.c0");
   document.querySelector("pre").append([page.location.pathname, page.querySelector(".verdict")?.innerText,
     "active=" + page.querySelectorAll("script, img").length, "fits=" + (root.scrollWidth <= root.clientWidth),
     "drawn=" + (line?.getBBox().width > 100), line && getComputedStyle(line).stroke].join(" ") + "\n");

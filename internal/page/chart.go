@@ -101,7 +101,8 @@ func (p plot) draw() (chart, error) {
 		if len(p.lines) > 1 && l.measured() {
 			c.Legend = append(c.Legend, key{Class: lineClass(i), Name: l.name})
 		}
-		series = append(series, p.segments(l, lineClass(i))...)
+		// Earlier lines lie on top, so that a maximum never hides a percentile.
+		series = append(p.segments(l, lineClass(i)), series...)
 	}
 	if p.limit != nil && p.limit.value <= yTicks[len(yTicks)-1].Value {
 		c.Legend = append(c.Legend, key{Class: "limit", Name: p.limit.name})
@@ -158,6 +159,7 @@ func (p plot) segments(l line, class string) []chartdraw.Series {
 func (p plot) readings(area chartdraw.Box) []reading {
 	left, right := p.xTicks[0].Value, p.xTicks[len(p.xTicks)-1].Value
 	percent := func(x float64) float64 {
+		x = min(max(x, left), right)
 		return math.Round((float64(area.Left)+float64(area.Width())*(x-left)/(right-left))/chartWidth*1e4) / 100
 	}
 	readings := make([]reading, len(p.at))
@@ -205,6 +207,18 @@ func ticks(low, high float64, whole bool, format func(float64) string) []chartdr
 			return result
 		}
 	}
+}
+
+// ticksWithin keeps an axis to exactly its ends, which have a label only if they are round.
+func ticksWithin(low, high float64, whole bool, format func(float64) string) []chartdraw.Tick {
+	all := ticks(low, high, whole, format)
+	if first := &all[0]; first.Value < low {
+		*first = chartdraw.Tick{Value: low}
+	}
+	if last := &all[len(all)-1]; last.Value > high && high > low {
+		*last = chartdraw.Tick{Value: high}
+	}
+	return all
 }
 
 // render draws series over a grid, and also returns the area that they were drawn in.

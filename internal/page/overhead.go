@@ -2,7 +2,6 @@ package page
 
 import (
 	"math"
-	"slices"
 
 	"github.com/go-analyze/charts/chartdraw"
 
@@ -44,12 +43,6 @@ func overhead(m *report.Map) (chart, error) {
 	layer("correction", "corrections", m.Corrections, func(p report.Point) float64 { return 2 + 6*math.Sqrt(p.Size/longest) })
 	layer("truncation", "truncated queries", m.Truncations, func(report.Point) float64 { return 3.5 })
 	var err error
-	c.SVG, _, err = render(chartWidth, mapHeight, ticksWithin(plane.Left, plane.Right), ticksWithin(plane.Bottom, plane.Top), series)
+	c.SVG, _, err = render(chartWidth, mapHeight, ticksWithin(plane.Left, plane.Right, false, figure.Number), ticksWithin(plane.Bottom, plane.Top, false, figure.Number), series)
 	return c, err
-}
-
-// ticksWithin keeps an axis to exactly its ends, which get no label.
-func ticksWithin(low, high float64) []chartdraw.Tick {
-	inside := slices.DeleteFunc(ticks(low, high, false, figure.Number), func(t chartdraw.Tick) bool { return t.Value <= low || t.Value >= high })
-	return slices.Concat([]chartdraw.Tick{{Value: low}}, inside, []chartdraw.Tick{{Value: high}})
 }

@@ -32,14 +32,15 @@ func timelines(r *report.Report) []plot {
 	work.limit, lag.limit = budget(r), budget(r)
 	passes := over("Most passes in a tick", figure.Number, namedTrack{"most", view.MostPasses})
 	bots := over("Bots playing", figure.Number, namedTrack{"bots", view.Playing})
-	passes.whole, bots.whole = true, true
+	truncated := over("Truncated queries a second", figure.Number, namedTrack{"truncated", view.TruncatedPerSecond})
+	passes.whole, bots.whole, truncated.whole = true, true, true
 	return []plot{
 		over("Misprediction rate", figure.Percent, namedTrack{"rate", view.MispredictionRate}),
 		over("Misprediction distance", figure.Number, spread(view.Distance)...),
 		work,
 		over("Tick lateness", figure.Millis, spread(view.Lateness)...),
 		passes,
-		over("Truncated queries a second", figure.Number, namedTrack{"truncated", view.TruncatedPerSecond}),
+		truncated,
 		over("Snapshot age", figure.Millis, spread(view.SnapshotAge)...),
 		lag,
 		bots,
@@ -74,7 +75,7 @@ func overTime(timeline []report.Interval, title string, format func(float64) str
 		}
 		p.lines = append(p.lines, l)
 	}
-	p.xTicks = ticks(float64(timeline[0].Second), end(timeline[len(timeline)-1]), true, view.Seconds)
+	p.xTicks = ticksWithin(float64(timeline[0].Second), end(timeline[len(timeline)-1]), true, view.Seconds)
 	return p
 }
 

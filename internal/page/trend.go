@@ -108,6 +108,9 @@ func runName(runs []*report.Report, i int, layout string) string {
 func overRuns(runs []*report.Report, f view.Named) plot {
 	p := plot{title: f.Name, format: view.Format(f.Path), dots: true, xTicks: []chartdraw.Tick{{Value: -0.5}}}
 	exact, bound := line{name: "measured"}, line{name: "at least"}
+	if runs[len(runs)-1].Capacity != nil && f.Path != "capacity.bots" {
+		p.note = "at each run's own capacity"
+	}
 	layout := "2 Jan"
 	if runs[len(runs)-1].Started.Sub(runs[0].Started).Hours() < 20 {
 		layout = "15:04"

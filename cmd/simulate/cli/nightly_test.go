@@ -1,0 +1,76 @@
+//go:build unix
+
+package cli
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v4"
+
+	"simulate.example/simulate/internal/testenv"
+)
+
+func nightlyWorkflow(t *testing.T) string {
+	t.Helper()
+	page, err := os.ReadFile("../../../docs/nightly.md")
+	_, rest, _ := strings.Cut(string(page), "```yaml\n")
+	workflow, _, found := strings.Cut(rest, "```")
+	if !found {
+		t.Fatalf("no workflow: %v", err)
+	}
+	return workflow
+}
+
+func TestTheNightlyWorkflowPassesActionlint(t *testing.T) {
+	lint := exec.Command(testenv.Need(t, "actionlint"), "-")
+	lint.Stdin = strings.NewReader(nightlyWorkflow(t))
+	if problems, err := lint.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, problems)
+	}
+}
+
+// The prediction job's own steps run here, as GitHub would run them, for three nights.
+func TestTheNightlyWorkflowCatchesARegression(t *testing.T) {
+	t.Parallel()
+	bash, dir := testenv.Need(t, "bash"), t.TempDir()
+	var workflow struct {
+		Jobs map[string]struct {
+			Steps []struct{ Name, If, Run string }
+		}
+	}
+	if err := yaml.Unmarshal([]byte(nightlyWorkflow(t)), &workflow); err != nil {
+		t.Fatal(err)
+	}
+	const clean = "{world: runner, bots: 10, ramp: 0s, warmup: 1s, duration: 3s}"
+	worse := strings.Replace(clean, "}", ", prediction: {timestep: 25ms}}", 1)
+	for night, c := range []struct{ scenario, failsAt string }{{clean, ""}, {worse, "Compare"}, {worse, "Compare"}} {
+		if err := os.WriteFile(filepath.Join(dir, "scenario.yaml"), []byte(c.scenario), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		var failed, log string
+		for _, step := range workflow.Jobs["measure"].Steps {
+			if step.Run == "" || step.Name == "Install simulate" || failed != "" && step.If == "" {
+				continue
+			}
+			shell := exec.Command(bash, "-eo", "pipefail", "-c", step.Run)
+			shell.Dir = dir
+			shell.Env = append(os.Environ(), "HOW=--virtual", "SCENARIO=scenario.yaml", "GITHUB_STEP_SUMMARY=summary.md",
+				fmt.Sprint("GITHUB_RUN_ID=", night), "GORACE=atexit_sleep_ms=0")
+			output, err := shell.CombinedOutput()
+			if log += string(output); err != nil {
+				failed += strings.Fields(step.Name)[0]
+			}
+		}
+		if failed != c.failsAt {
+			t.Fatalf("night %d failed at %q, want %q:\n%s", night, failed, c.failsAt, log)
+		}
+	}
+	if trend, err := os.ReadFile(filepath.Join(dir, "trend/trend.html")); !strings.Contains(string(trend), "trend of 3 runs") {
+		t.Errorf("no trend of three runs: %v", err)
+	}
+}
