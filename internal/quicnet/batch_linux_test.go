@@ -46,3 +46,19 @@ func TestRunsAreJoinedOnLoopbackOnly(t *testing.T) {
 		}
 	}
 }
+
+func TestTheKernelTellsHowLongAPacketWaited(t *testing.T) {
+	udp := must(net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)}))
+	t.Cleanup(func() { _ = udp.Close() })
+	receiver := newReceiver(udp)
+	stampArrivals(udp)
+	// The kernel starts stamping a moment after it is first asked.
+	eventually(t, "a stamp", func() bool {
+		sent := time.Now()
+		must(udp.WriteTo([]byte{1}, udp.LocalAddr()))
+		time.Sleep(5 * ms)
+		must(receiver.next())
+		now := time.Now()
+		return receiver.waited(now) >= 5*ms && receiver.waited(now) <= now.Sub(sent)
+	})
+}

@@ -5,6 +5,7 @@ package quicnet
 import (
 	"errors"
 	"net"
+	"time"
 )
 
 // sender writes packets to a connected socket, one system call each.
@@ -32,5 +33,11 @@ func (r *receiver) next() ([]byte, error) {
 	n, err := r.udp.Read(r.buffer[:])
 	return r.buffer[:n], err
 }
+
+// These systems are not asked how long a packet waited to be read.
+
+func stampArrivals(*net.UDPConn) {}
+
+func (*receiver) waited(time.Time) time.Duration { return 0 }
 
 func newServerSocket(udp *net.UDPConn) net.PacketConn { return udp }

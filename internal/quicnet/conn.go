@@ -30,7 +30,12 @@ type Conn struct {
 // holds the connection back, newer datagrams replace those that have waited.
 // A datagram that cannot be sent at all, such as one over MaxPayload, closes
 // the connection: dropping it would pass for network loss.
-func (c *Conn) Send(payload []byte) { c.outbox.send(payload) }
+func (c *Conn) Send(payload []byte) {
+	if c.route != nil {
+		c.route.given.Store(int64(time.Since(epoch)))
+	}
+	c.outbox.send(payload)
+}
 
 // Drain hands over the datagrams that came since the last call, in order of
 // arrival, and never blocks. Each payload is the caller's to keep.

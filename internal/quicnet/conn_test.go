@@ -231,3 +231,20 @@ func TestAnAcknowledgementRidesWithTheNextDatagram(t *testing.T) {
 		return !client.outbox.carrier.owed.Load() && client.quic.ConnectionStats().PacketsSent == before+1
 	})
 }
+
+func TestIPv6(t *testing.T) {
+	id := must(NewIdentity())
+	listener, err := Listen("[::1]:0", id)
+	if err != nil {
+		t.Skip("no IPv6 loopback: ", err)
+	}
+	dialer := must(NewDialer(listener.Addr().String(), Trust{Fingerprint: id.Fingerprint()}))
+	t.Cleanup(func() { _, _ = dialer.Close(), listener.Close() })
+	client, server := ends{listener, dialer}.connect(t, nil)
+	for range 5 {
+		client.Send([]byte("up"))
+		server.Send([]byte("down"))
+	}
+	receive(t, client, 5)
+	receive(t, server, 5)
+}

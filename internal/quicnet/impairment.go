@@ -23,6 +23,8 @@ type Impairment struct {
 
 type modelledPath struct {
 	*link.Path
+	// sent is the latest time that the path was given, which must never go back.
+	sent time.Duration
 	// last is the latest arrival that the path has given, and when it is released.
 	last struct{ arrives, released time.Duration }
 }
@@ -43,24 +45,19 @@ func (m *Impairment) Blackout(d time.Duration) {
 }
 
 // pass decides the fate of a packet, and when after the epoch it is released.
-// A nil Impairment releases every packet at once.
-func (m *Impairment) pass(direction link.Direction, now time.Duration) (released time.Duration, delivered bool) {
-	if m == nil {
-		return now, true
-	}
+func (m *Impairment) pass(direction link.Direction, sent time.Duration) (released time.Duration, delivered bool) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	path := &m.up
 	if direction == link.Down {
 		path = &m.down
 	}
-	arrives, delivered := path.Send(now)
+	path.sent = max(path.sent, sent)
+	arrives, delivered := path.Send(path.sent)
 	if !delivered {
 		return 0, false
 	}
-	if arrives == now {
-		released = now
-	} else {
+	if released = arrives; arrives > path.sent {
 		released = arrives.Round(grain)
 	}
 	// Rounding must not reorder what the path kept in order.

@@ -162,3 +162,21 @@ func TestAFullSocketIsJoinedByAnother(t *testing.T) {
 	server.Send([]byte("hello"))
 	receive(t, second, 1)
 }
+
+func TestWaitingBehindOtherBotsCountsTowardTheDelay(t *testing.T) {
+	const now = time.Second
+	for _, c := range []struct{ given, want time.Duration }{
+		{0, now + 40*ms},
+		{now - 3*ms, now + 37*ms},
+		{now - 200*ms, now + 40*ms}, // QUIC held it back
+	} {
+		r := &route{impairment: impair(scenarios.Network{RTT: 80 * ms})}
+		r.given.Store(int64(c.given))
+		if released, _ := r.pass(link.Up, now, r.waitedToLeave(now)); released != c.want {
+			t.Errorf("given at %v: released at %v, want %v", c.given, released, c.want)
+		}
+		if released, _ := r.pass(link.Down, now, time.Minute); released != now+40*ms-maxCredit {
+			t.Errorf("after a long wait: released at %v", released)
+		}
+	}
+}

@@ -3,6 +3,8 @@ package quicnet
 import (
 	"encoding/binary"
 	"net"
+	"time"
+	"unsafe"
 
 	"golang.org/x/net/ipv4"
 	"golang.org/x/sys/unix"
@@ -29,7 +31,7 @@ type receiver struct {
 }
 
 func newReceiver(udp *net.UDPConn) *receiver {
-	_ = setUDPOption(udp, unix.UDP_GRO, 1) // without it, the kernel does the splitting
+	_ = setOption(udp, unix.SOL_UDP, unix.UDP_GRO, 1) // without it, the kernel does the splitting
 	r := &receiver{conn: ipv4.NewPacketConn(udp), messages: make([]ipv4.Message, messagesPerRead)}
 	for i := range r.messages {
 		r.messages[i] = ipv4.Message{Buffers: [][]byte{make([]byte, maxMessage)}, OOB: make([]byte, maxControl)}
@@ -58,16 +60,36 @@ func (r *receiver) next() ([]byte, error) {
 // buffered reports whether next would return without a system call.
 func (r *receiver) buffered() bool { return len(r.rest) > 0 || len(r.unread) > 0 }
 
+// stampArrivals has the kernel note when each message came.
+func stampArrivals(udp *net.UDPConn) { _ = setOption(udp, unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, 1) }
+
+// waited is how long the last packet has been on this machine, or 0 if it has no stamp.
+func (r *receiver) waited(now time.Time) time.Duration {
+	stamp := controlData(r.current, unix.SOL_SOCKET, unix.SCM_TIMESTAMPNS)
+	if len(stamp) < int(unsafe.Sizeof(unix.Timespec{})) {
+		return 0
+	}
+	return now.Sub(time.Unix((*unix.Timespec)(unsafe.Pointer(&stamp[0])).Unix()))
+}
+
 func segmentSize(m *ipv4.Message) int {
+	if size := controlData(m, unix.SOL_UDP, unix.UDP_GRO); size != nil {
+		return int(binary.NativeEndian.Uint32(size))
+	}
+	return m.N
+}
+
+// controlData returns the contents of a message's control message of one kind, or nil.
+func controlData(m *ipv4.Message, level, kind int32) []byte {
 	for control := m.OOB[:m.NN]; len(control) > 0; {
 		header, data, rest, err := unix.ParseOneSocketControlMessage(control)
 		if err != nil {
 			break
 		}
-		if header.Level == unix.SOL_UDP && header.Type == unix.UDP_GRO {
-			return int(binary.NativeEndian.Uint32(data))
+		if header.Level == level && header.Type == kind {
+			return data
 		}
 		control = rest
 	}
-	return m.N
+	return nil
 }

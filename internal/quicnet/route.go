@@ -9,6 +9,10 @@ import (
 	"simulate.example/simulate/internal/link"
 )
 
+// maxCredit is the most waiting that counts toward a delay. More would hide
+// congestion, or an overloaded machine.
+const maxCredit = 10 * time.Millisecond
+
 // connectionID is the part of a packet that says which of a socket's connections it is for.
 type connectionID [8]byte
 
@@ -21,6 +25,8 @@ type route struct {
 	impairment *Impairment
 	// leaving lifts the impairment, so that the server always hears the goodbye.
 	leaving atomic.Bool
+	// given is when Send was last called, until the next packet leaves.
+	given atomic.Int64
 	// ids is guarded by the socket's mutex.
 	ids []connectionID
 }
@@ -30,11 +36,25 @@ func (s *socket) newRoute(impairment *Impairment) *route {
 	return &route{UDPAddr: s.server, socket: s, impairment: impairment}
 }
 
-func (r *route) pass(direction link.Direction, now time.Duration) (released time.Duration, delivered bool) {
-	if r == nil || r.leaving.Load() {
+// pass decides a packet's fate. A real client has its machine to itself, so the
+// time that the packet has waited behind other bots counts toward its delay.
+func (r *route) pass(direction link.Direction, now, waited time.Duration) (released time.Duration, delivered bool) {
+	if r == nil || r.impairment == nil || r.leaving.Load() {
 		return now, true
 	}
-	return r.impairment.pass(direction, now)
+	return r.impairment.pass(direction, now-min(max(waited, 0), maxCredit))
+}
+
+// waitedToLeave is how long ago the datagram in an outgoing packet was given to
+// Send. It is 0 for other packets, and for those that QUIC held back.
+func (r *route) waitedToLeave(now time.Duration) time.Duration {
+	if r == nil {
+		return 0
+	}
+	if given := time.Duration(r.given.Swap(0)); given > 0 && now-given <= maxCredit {
+		return now - given
+	}
+	return 0
 }
 
 // claim sends packets that bear an ID through this route.

@@ -28,7 +28,7 @@ type sender struct {
 func newSender(udp *net.UDPConn) *sender {
 	s := &sender{conn: ipv4.NewPacketConn(udp)}
 	s.peer, _ = udp.RemoteAddr().(*net.UDPAddr)
-	s.canJoin = setUDPOption(udp, unix.UDP_SEGMENT, 0) == nil
+	s.canJoin = setOption(udp, unix.SOL_UDP, unix.UDP_SEGMENT, 0) == nil
 	return s
 }
 
@@ -105,11 +105,11 @@ func appendSegmentSize(control []byte, size int) []byte {
 	return control
 }
 
-func setUDPOption(udp *net.UDPConn, option, value int) (refusal error) {
+func setOption(udp *net.UDPConn, level, option, value int) (refusal error) {
 	raw, err := udp.SyscallConn()
 	if err != nil {
 		return err
 	}
-	err = raw.Control(func(fd uintptr) { refusal = unix.SetsockoptInt(int(fd), unix.SOL_UDP, option, value) })
+	err = raw.Control(func(fd uintptr) { refusal = unix.SetsockoptInt(int(fd), level, option, value) })
 	return errors.Join(err, refusal)
 }

@@ -74,7 +74,7 @@ func (s *socket) hasRoom() bool { return int(s.users.Load()) < s.capacity }
 func (s *socket) WriteTo(data []byte, to net.Addr) (int, error) {
 	r, _ := to.(*route)
 	now := time.Since(epoch)
-	if due, delivered := r.pass(link.Up, now); delivered {
+	if due, delivered := r.pass(link.Up, now, r.waitedToLeave(now)); delivered {
 		s.up.add(newPacket(data), due, now)
 	}
 	return len(data), nil
@@ -89,15 +89,17 @@ func (s *socket) write() {
 // read takes packets off the wire, and starts their delay.
 func (s *socket) read() {
 	receiver := newReceiver(s.udp)
+	stampArrivals(s.udp)
 	for {
 		data, err := receiver.next()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}
 		s.noteRefusal(err)
-		now := time.Since(epoch)
+		clock := time.Now()
+		now := clock.Sub(epoch)
 		if r := s.routeOf(data); r != nil {
-			if due, delivered := r.pass(link.Down, now); delivered {
+			if due, delivered := r.pass(link.Down, now, receiver.waited(clock)); delivered {
 				s.down.add(newPacket(data), due, now)
 			}
 		}
