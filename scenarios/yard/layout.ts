@@ -11,8 +11,8 @@ export const SETTINGS: Settings = {
   ignores: ignoring([RAGDOLL_GROUP, RAGDOLL_GROUP]),
 };
 
-/** A body at its starting place. */
-export type Piece = Omit<BodySpec, 'name'> & { position: Vec3 };
+/** A body at its starting place, where it may be turning about y, in radians a second. */
+export type Piece = Omit<BodySpec, 'name'> & { position: Vec3; turning?: number };
 
 /** What every world has from the start, so that it needs no rows. */
 export const SCENERY: BodySpec[] = [
@@ -48,9 +48,10 @@ export const PROPS: Piece[] = [
   { position: vec(-20, 0.5, 0), shapes: TABLE },
   { position: vec(20, 0.5, 0), shapes: DUMBBELL },
   // A punching bag, a wrecking ball, a turnstile, a trolley, and the sign that the trolley carries.
+  // The turnstile spins until its sleep timer, which no row holds, stops it: hidden state that shows at once.
   { position: vec(-8, 1.5, -22), shapes: [capsule(0.6, 0.4)], joints: [{ kind: 'ball', to: 'gantry', anchor: vec(0, 2.5, 0), otherAnchor: vec(-8, 0, 0) }] },
   { position: vec(-4, 4, -19), shapes: [sphere(0.6)], joints: [{ kind: 'distance', to: 'gantry', length: 3, otherAnchor: vec(-4, 0, 0) }] },
-  { position: vec(0, 1.1, -22), shapes: [box(1.5, 1, 0.1)], joints: [{ kind: 'revolute', to: 'gantry', axis: vec(0, 1, 0), otherAnchor: vec(0, -2.9, 0) }] },
+  { position: vec(0, 1.1, -22), turning: 6, shapes: [box(1.5, 1, 0.1)], joints: [{ kind: 'revolute', to: 'gantry', axis: vec(0, 1, 0), otherAnchor: vec(0, -2.9, 0) }] },
   { position: vec(6, 3, -22), shapes: [box(0.5, 0.5, 0.5)], joints: [{ kind: 'prismatic', to: 'gantry', axis: vec(1, 0, 0), limits: [-3, 3], otherAnchor: vec(6, -1, 0) }] },
   { position: vec(6, 1.5, -22), shapes: [box(0.1, 1, 0.8)], joints: [{ kind: 'weld', to: 'props/5', otherAnchor: vec(0, -1.5, 0) }] },
 ];

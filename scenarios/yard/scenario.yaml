@@ -48,6 +48,9 @@ schema:
     state: [placed]
 
 bots: 100
+# Node takes some seconds to optimise Rapier, and that is not worth measuring.
+ramp: 4s
+warmup: 6s
 duration: 20s
 server:
   visible_bodies: 16
@@ -68,4 +71,4 @@ check: {allow: [hidden-state, order-sensitive]}
 
 thresholds:
   - queries.truncated == 0
-  - mispredictions.distance.p99 < 1.5
+  - mispredictions.distance.p99 < 1

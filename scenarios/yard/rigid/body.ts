@@ -1,9 +1,9 @@
 import { RAPIER } from './engine.js';
 import type { JointSpec } from './joints.js';
-import { copyPose, poseAtRest, samePose, subtract, UPRIGHT, vec, ZERO, type Pose, type Quat, type Vec3 } from './math.js';
+import { copyPose, length, poseAtRest, samePose, subtract, UPRIGHT, vec, ZERO, type Pose, type Quat, type Vec3 } from './math.js';
 import type { Scene } from './scene.js';
 import { interactionGroups } from './settings.js';
-import { engineShape, reach, type ChildShape } from './shapes.js';
+import { engineShape, extent, reach, type ChildShape } from './shapes.js';
 
 /**
  * The solver moves a dynamic body, and transform writes drive a kinematic one.
@@ -51,6 +51,9 @@ export class Body {
   readonly center: Vec3;
   /** The radius around center that holds all its shapes. */
   readonly reach: number;
+  /** The half sizes of an unturned box around center that holds them too. */
+  readonly bounds: Vec3;
+  readonly mass: number;
   readonly engine: RAPIER.RigidBody;
   readonly colliders: RAPIER.Collider[];
   /** Seconds spent below the sleep speed. */
@@ -74,6 +77,9 @@ export class Body {
     this.pose = poseAtRest(spec.position ?? scene.origin, spec.rotation);
     this.center = this.position;
     this.reach = Math.max(...spec.shapes.map(reach));
+    const widest = (axis: keyof Vec3) => Math.max(...spec.shapes.map((shape) => extent(shape)[axis]));
+    this.bounds = vec(widest('x'), widest('y'), widest('z'));
+    this.#widenIfTurned();
 
     // Rapier's own sleep threshold cannot be set, so sleep.ts decides instead.
     const description = new RAPIER.RigidBodyDesc(ENGINE_TYPES[this.#motion]).setCanSleep(false).setUserData(this);
@@ -91,6 +97,7 @@ export class Body {
         .setCollisionGroups(groups);
       return scene.engine.createCollider(collider, this.engine);
     });
+    this.mass = this.colliders.reduce((sum, collider) => sum + collider.mass(), 0);
   }
 
   get name(): string {
@@ -105,9 +112,6 @@ export class Body {
   }
   get asleep(): boolean {
     return this.#motion === 'dynamic' && this.engine.isSleeping();
-  }
-  get mass(): number {
-    return this.engine.mass();
   }
   get position(): Vec3 {
     return vec(this.pose.x, this.pose.y, this.pose.z);
@@ -170,14 +174,14 @@ export class Body {
    */
   restore(pose: Pose): void {
     if (samePose(pose, this.pose)) return;
-    copyPose(pose, this.pose);
     if (this.#motion === 'anchored' && this.scene.steps > this.#bornAtStep) {
-      this.setTransform(pose);
+      this.setTransform(pose, { x: pose.qx, y: pose.qy, z: pose.qz, w: pose.qw });
       return;
     }
+    this.#writeVelocity(vec(pose.vx, pose.vy, pose.vz), vec(pose.wx, pose.wy, pose.wz));
+    copyPose(pose, this.pose);
     this.#written = false;
     this.#jump();
-    this.#writeVelocity(this.velocity, this.spin);
     this.wake();
   }
 
@@ -224,7 +228,8 @@ export class Body {
     pose.qy = q.y;
     pose.qz = q.z;
     pose.qw = q.w;
-    this.#readVelocity();
+    this.#widenIfTurned();
+    if (this.#motion !== 'proxy') this.#readVelocity();
   }
 
   /**
@@ -256,12 +261,20 @@ export class Body {
     Object.assign(this.center, this.position);
     this.engine.setTranslation(this.scene.toLocal(this.pose), false);
     this.engine.setRotation(this.rotation, false);
+    this.#widenIfTurned();
     this.scene.collidersStale = true;
   }
 
+  #widenIfTurned(): void {
+    const { pose, bounds } = this;
+    if (pose.qx !== 0 || pose.qy !== 0 || pose.qz !== 0) bounds.x = bounds.y = bounds.z = this.reach;
+  }
+
   #writeVelocity(velocity: Vec3, spin: Vec3): void {
-    this.engine.setLinvel(velocity, false);
-    this.engine.setAngvel(spin, false);
+    // A proxy is restored before every step, and mostly to the velocity that it has.
+    const known = this.#motion === 'proxy';
+    if (!known || length(subtract(velocity, this.velocity)) !== 0) this.engine.setLinvel(velocity, false);
+    if (!known || length(subtract(spin, this.spin)) !== 0) this.engine.setAngvel(spin, false);
     this.#keepVelocity(velocity, spin);
   }
 

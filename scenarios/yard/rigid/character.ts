@@ -39,7 +39,7 @@ export function walk(scene: Scene, body: Body, gait: Gait, move: Move, dt: numbe
   const wanted = add(carried, scale(bounded(vec(move.x, 0, move.z), 1), gait.speed));
   const missing = subtract(wanted, body.velocity);
   const acceleration = bounded(vec(missing.x / dt, 0, missing.z / dt), floor ? gait.acceleration : gait.airAcceleration);
-  body.applyForce(scale(acceleration, body.mass));
+  if (acceleration.x !== 0 || acceleration.z !== 0) body.applyForce(scale(acceleration, body.mass));
   if (floor && move.jump) body.setVelocity({ ...body.velocity, y: carried.y + gait.jumpSpeed });
   return floor;
 }

@@ -1,6 +1,6 @@
 import type { Body } from './body.js';
 import { RAPIER } from './engine.js';
-import { add, dot, length, rotate, scale, subtract, UPRIGHT, vec, ZERO, type Quat, type Vec3 } from './math.js';
+import { add, length, rotate, scale, UPRIGHT, ZERO, type Quat, type Vec3 } from './math.js';
 import type { Scene } from './scene.js';
 import { engineShape, reach, type Shape } from './shapes.js';
 
@@ -33,7 +33,7 @@ export function raycast(scene: Scene, from: Vec3, direction: Vec3, maxDistance: 
   const unit = scale(direction, 1 / size);
   const ray = new RAPIER.Ray(scene.toLocal(from), unit);
   let best: RayHit | undefined;
-  for (const body of near(scene, from, unit, maxDistance, 0, filter)) {
+  for (const body of near(scene, from, scale(unit, Math.min(maxDistance, FARTHEST)), 0, filter)) {
     for (const collider of body.colliders) {
       const hit = collider.castRayAndGetNormal(ray, maxDistance, true);
       if (!hit || (best && best.distance <= hit.timeOfImpact)) continue;
@@ -47,7 +47,7 @@ export function raycast(scene: Scene, from: Vec3, direction: Vec3, maxDistance: 
 export function overlap(scene: Scene, site: string, shape: Shape, center: Vec3, options: Filter & { rotation?: Quat } = {}): Body[] {
   const probe = engineShape(shape);
   const local = scene.toLocal(center);
-  const matches = near(scene, center, ZERO, 0, reach(shape), options).filter((body) =>
+  const matches = near(scene, center, ZERO, reach(shape), options).filter((body) =>
     body.colliders.some((collider) => collider.intersectsShape(probe, local, options.rotation ?? UPRIGHT)),
   );
   return scene.cap(site, matches, center);
@@ -57,10 +57,8 @@ export function overlap(scene: Scene, site: string, shape: Shape, center: Vec3, 
 export function shapecast(scene: Scene, site: string, shape: Shape, from: Vec3, sweep: Vec3, options: Filter & { rotation?: Quat } = {}): SweepHit[] {
   const probe = engineShape(shape);
   const local = scene.toLocal(from);
-  const distance = length(sweep);
-  const unit = distance > 0 ? scale(sweep, 1 / distance) : ZERO;
   const hits: SweepHit[] = [];
-  for (const body of near(scene, from, unit, distance, reach(shape), options)) {
+  for (const body of near(scene, from, sweep, reach(shape), options)) {
     let first: SweepHit | undefined;
     for (const collider of body.colliders) {
       const hit = collider.castShape(ZERO, probe, local, options.rotation ?? UPRIGHT, sweep, 0, 1, true);
@@ -74,26 +72,27 @@ export function shapecast(scene: Scene, site: string, shape: Shape, from: Vec3, 
   return scene.cap(site, hits.sort((a, b) => a.fraction - b.fraction), from);
 }
 
+/** An endless ray is bounded here, far past where single precision ends. */
+const FARTHEST = 1e9;
+/** Covers the rounding between a double's position and the engine's. */
+const MARGIN = 1e-3;
+
 /**
- * The bodies whose bounding spheres come within radius of a line segment.
+ * The bodies whose bounds meet the box around a swept sphere.
  *
  * Rapier's broad phase learns of new and restored bodies only in the next step,
  * so a query through it would answer differently after a rebase. This scan is
  * linear in the bodies, and always current.
  */
-function near(scene: Scene, from: Vec3, unit: Vec3, distance: number, radius: number, { ignore, accept }: Filter): Body[] {
+function near(scene: Scene, from: Vec3, sweep: Vec3, radius: number, { ignore, accept }: Filter): Body[] {
   scene.refreshColliders();
   const found: Body[] = [];
-  const { x, y, z } = from;
-  const farthest = distance + radius;
+  const { x, y, z } = add(from, scale(sweep, 0.5));
+  const [halfX, halfY, halfZ] = [sweep.x, sweep.y, sweep.z].map((side) => Math.abs(side) / 2 + radius + MARGIN);
   for (const body of scene.bodies) {
-    const { center, reach } = body;
-    const dx = center.x - x;
-    // Most bodies end here, which is what makes a scan affordable.
-    if (dx > farthest + reach || -dx > farthest + reach) continue;
-    const offset = vec(dx, center.y - y, center.z - z);
-    const along = Math.min(Math.max(dot(offset, unit), 0), distance);
-    if (length(subtract(offset, scale(unit, along))) <= reach + radius) found.push(body);
+    const { center, bounds } = body;
+    if (Math.abs(center.x - x) > halfX + bounds.x || Math.abs(center.z - z) > halfZ + bounds.z) continue;
+    if (Math.abs(center.y - y) <= halfY + bounds.y) found.push(body);
   }
   const ignored = new Set(ignore ? [ignore] : []);
   for (const body of ignored) {

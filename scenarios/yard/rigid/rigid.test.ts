@@ -274,6 +274,16 @@ test('a ray gives the closest hit, and can ignore a body with its shapes and wel
   assert.equal(raycast(scene, ZERO, EAST, 1.4), undefined);
 });
 
+test('a ray finds a long body after it has turned', () => {
+  const { scene, cube, run } = bench(WEIGHTLESS);
+  const [restored, spun] = [0, 5].map((z) => cube(vec(0, 0, z), { shapes: [box(3, 0.2, 0.2)] }));
+  restored.restore(poseAtRest(ZERO, QUARTER_TURN_Z));
+  assert.equal(raycast(scene, vec(-2, 2.5, 0), EAST, 4)?.body, restored);
+  spun.setVelocity(ZERO, vec(0, 0, 2 * Math.PI));
+  run(15);
+  assert.equal(raycast(scene, vec(-2, 2.5, 5), EAST, Infinity)?.body, spun);
+});
+
 for (const [count, kept] of [[63, 63], [64, 64], [65, 64], [100, 64]]) {
   test(`queries that match ${count} compound bodies keep ${kept}`, () => {
     const { scene, cube } = bench();
@@ -290,7 +300,7 @@ test('the cap is told every match that passed the filter, by site', () => {
   const told: [string, number][] = [];
   const { scene, cube } = bench({ queries: { cap: (site, matches) => (told.push([site, matches.length]), matches.slice(0, 10)) } });
   for (let i = 0; i < 100; i++) cube(vec(2 * i, 0, 0));
-  // Inside the probe's bounding sphere, and outside the probe.
+  // Near enough to be tested, and outside the probe.
   cube(vec(0, 3, 0));
   assert.equal(overlap(scene, 'blast', box(300, 1, 1), ZERO, { accept: (body) => body.pose.x < 140 }).length, 10);
   assert.deepEqual(told, [['blast', 70]]);

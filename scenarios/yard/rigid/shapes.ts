@@ -38,3 +38,10 @@ export function reach(shape: ChildShape): number {
       return offset + shape.halfHeight + shape.radius;
   }
 }
+
+/** The half sizes of a box around its body's centre that holds a shape, while the body is not turned. */
+export function extent(shape: ChildShape): Vec3 {
+  if (shape.kind !== 'box' || shape.rotation) return vec(reach(shape), reach(shape), reach(shape));
+  const { x, y, z } = shape.offset ?? ZERO;
+  return vec(shape.half.x + Math.abs(x), shape.half.y + Math.abs(y), shape.half.z + Math.abs(z));
+}
