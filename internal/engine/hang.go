@@ -12,9 +12,12 @@ import (
 // Patience is how long a Go world may keep one call before it counts as hung.
 const Patience = 5 * time.Second
 
+// partingGrace is how long cancelled work has to return, so that its host is not closed under it.
+const partingGrace = 500 * time.Millisecond
+
 // Watch runs work, which calls Go worlds and must call beat as it gets on. If
 // the beats stop for the patience, Watch returns a hang. Go cannot stop a
-// goroutine, so after a hang or a cancellation work is left running.
+// goroutine, so work that hangs or ignores a cancellation is left running.
 func Watch(ctx context.Context, patience time.Duration, work func(beat func()) error) error {
 	var beaten atomic.Bool
 	started, finished := make(chan string, 1), make(chan error, 1)
@@ -35,6 +38,10 @@ func Watch(ctx context.Context, patience time.Duration, work func(beat func()) e
 		case err := <-finished:
 			return err
 		case <-ctx.Done():
+			select {
+			case <-finished:
+			case <-time.After(partingGrace):
+			}
 			return ctx.Err()
 		case <-ticker.C:
 			if silent++; beaten.Swap(false) {

@@ -109,6 +109,8 @@ func (w *liveWorker) dismiss(p *player) bool {
 	switch {
 	case line.leaving.Load():
 		w.live.recorder.Left(p.number)
+	case w.live.ctx.Err() != nil:
+		return false // the run is over, and its own end closes the connections
 	case p.broken != nil:
 		w.live.recorder.Dropped(p.number, p.broken.Error())
 	default:

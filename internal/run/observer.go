@@ -83,6 +83,8 @@ func (o *observer) follow(ctx context.Context) error {
 			o.command(wire.Command{})
 		}
 	}
+	o.conn.Close("the server said nothing")
+	<-failed
 	return &unreachableError{fmt.Errorf("the server was lost: it said nothing for %v", lookEvery*silentLooks)}
 }
 
@@ -108,7 +110,7 @@ func (o *observer) record(t *wire.Telemetry) {
 	defer o.mutex.Unlock()
 	o.skew = min(o.skew, o.live.now()-t.Now)
 	for i := range t.Ticks {
-		o.live.recorder.AddTick(t.Ticks[i].Start+o.skew, &t.Ticks[i])
+		o.live.addTick(t.Ticks[i].Start+o.skew, &t.Ticks[i])
 	}
 	o.live.recorder.SetDroppedClients(t.Dropped)
 	o.latest = t.Now + o.skew

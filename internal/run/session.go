@@ -14,6 +14,7 @@ import (
 	"simulate.example/simulate/internal/check"
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/record"
 	"simulate.example/simulate/report"
 )
@@ -29,6 +30,8 @@ type Options struct {
 	Checked *report.Check
 	// Workers is how many goroutines run bots. 0 chooses by the cores and the bots.
 	Workers int
+	// EachTick, if set, is shown the server's ticks in order, on one goroutine.
+	EachTick func(*measure.Tick)
 	// Log receives what an embedded server prints.
 	Log io.Writer
 
@@ -175,6 +178,14 @@ func (s *Session) amendReports(amend func(*report.Report)) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.amend = append(s.amend, amend)
+}
+
+// addTick takes the account of a tick that began at a time on the run's clock.
+func (s *Session) addTick(at time.Duration, tick *measure.Tick) {
+	s.recorder.AddTick(at, tick)
+	if s.options.EachTick != nil {
+		s.options.EachTick(tick)
+	}
 }
 
 // doubt makes the run inconclusive, for a reason that no figure shows.

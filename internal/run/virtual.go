@@ -112,7 +112,7 @@ func (v *virtualRun) tick(now time.Duration) error {
 		v.clock = paperClock{now, beat}
 		tick, err := v.server.Tick()
 		if err == nil {
-			v.recorder.AddTick(now, tick)
+			v.addTick(now, tick)
 		}
 		return err
 	})

@@ -25,6 +25,7 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.checkCommand(),
 		a.initCommand(),
+		a.capacityCommand(),
 		a.compareCommand(),
 		a.reportCommand(),
 		a.sweepCommand(),

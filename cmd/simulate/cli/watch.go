@@ -48,7 +48,7 @@ func (a *app) watch(ctx context.Context, f *watchFlags, json bool, source tui.So
 		defer func() { _ = endpoint.Close() }()
 		a.notef("serving metrics at %s", endpoint.URL)
 	}
-	dashboard := !f.plain && !json && ownsTerminal()
+	dashboard := f.dashboard(json)
 	if dashboard {
 		// Without a guard the dashboard still works, and restores the terminal in all but a crash.
 		if release, err := ttyguard.Start(os.Stdout); err == nil {
@@ -73,6 +73,8 @@ func (a *app) watch(ctx context.Context, f *watchFlags, json bool, source tui.So
 	})
 	return work(ctx)
 }
+
+func (f *watchFlags) dashboard(json bool) bool { return !f.plain && !json && ownsTerminal() }
 
 // ownsTerminal reports whether a person is there to see a full screen and press keys.
 func ownsTerminal() bool {
