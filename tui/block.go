@@ -77,11 +77,12 @@ func beside(width int, share float64, left, right func(width int) block) block {
 	if width < narrowest {
 		return stack(left(width), right(width))
 	}
-	leftWidth := int(float64(width-gutter+1) * share)
-	l, r := left(leftWidth), right(width-gutter-leftWidth)
+	// Both round down, so that halves are equal and their charts share a scale.
+	leftWidth, rightWidth := int(float64(width-gutter)*share), int(float64(width-gutter)*(1-share))
+	l, r := left(leftWidth), right(rightWidth)
 	l = l.pad(len(r))
 	for i, line := range r {
-		l[i] = fill(l[i], leftWidth) + spaces(gutter) + line
+		l[i] = fill(l[i], width-rightWidth) + line
 	}
 	return l
 }

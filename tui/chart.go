@@ -42,8 +42,12 @@ func bySecond(r *report.Report, track view.Track, width int) []float64 {
 	if r.Progress.DurationS >= 1 {
 		each = max(min(int(float64(width-labelWidth-1)/r.Progress.DurationS), 4), 1)
 	}
+	timeline := r.Timeline
+	if n := len(timeline); n > 0 && timeline[n-1].Seconds < 0.5 {
+		timeline = timeline[:n-1] // A second that has only begun is mostly noise.
+	}
 	var values []float64
-	for _, value := range track.Over(r.Timeline) {
+	for _, value := range track.Over(timeline) {
 		values = append(values, slices.Repeat([]float64{value}, each)...)
 	}
 	return values

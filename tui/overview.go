@@ -43,7 +43,7 @@ func tickWork(r *report.Report, width, chartHeight int) block {
 	}
 	body := block{labelled(width, percentiles(r, "tick.work_ms")...)}
 	body = append(body, columns(bySecond(r, view.Work.Max(), width), r.World.PeriodMs, figure.Millis, width, chartHeight)...)
-	return titled(title, "slowest tick vs budget", width, append(body, labelled(width,
+	return titled(title, "slowest vs budget", width, append(body, labelled(width,
 		pair{"overruns", view.Alarm(r, "tick.overruns", view.Bad)},
 		pair{"late p99", view.Figure(r, "tick.late_ms.p99")},
 		pair{"dropped", view.Alarm(r, "tick.dropped_ms", view.Bad)})))

@@ -12,7 +12,7 @@ import (
 
 // The map's size, and about how much of it the axes leave.
 const (
-	mapHeight = 380
+	mapHeight = 500
 	mapAspect = (chartWidth - 50.0) / (mapHeight - 40.0)
 )
 
