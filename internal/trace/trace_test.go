@@ -80,6 +80,11 @@ func TestAnErrorThatGrowsIsOneMisprediction(t *testing.T) {
 	}
 }
 
+func TestAWrongStateFieldDoesNotHideAShove(t *testing.T) {
+	server := lines(100, func(step int) string { return fmt.Sprintf(`"x": %d, "fuel": 2`, step/60) })
+	expect(t, analyze(t, still(100, `"x": 0, "fuel": 1`), server), causes{"unknown": 2}, 1)
+}
+
 func TestALateInputThatBuildsUpSlowly(t *testing.T) {
 	thrust := func(from int) string {
 		return lines(60, func(step int) string {

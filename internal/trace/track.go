@@ -24,7 +24,7 @@ type track struct {
 // misprediction returns the one that a pair begins, if any.
 //
 // A client stays wrong until the correction reaches it, so a run of wrong lines
-// is one misprediction. Within a run, a second begins only where a wrong
+// is one misprediction. Within a run, a second begins only where the
 // position leaps further away than it was already drifting.
 func (t *track) misprediction(p *pair, timestep float64) (measure.Misprediction, bool) {
 	at := p.actual()
@@ -41,7 +41,9 @@ func (t *track) misprediction(p *pair, timestep float64) (measure.Misprediction,
 	}
 	allowed := t.last.Distance + drift*float64(p.step()-t.last.step())*driftMargin + p.slack()
 	m.Distance = p.gap().minus(t.last.gap()).length()
-	return m, t.before != nil && t.last.Distance > p.slack() && p.Distance > allowed
+	// A wrong state field may take one line to move the position.
+	settled := t.before != nil && (t.before.wrong() || t.last.Distance > p.slack())
+	return m, settled && p.Distance > allowed
 }
 
 // driftMargin lets an error speed up, as it does when a wrong velocity began between two judged steps.
