@@ -28,6 +28,8 @@ type Files map[string][]byte
 // TypeScript returns a scenario, a world and its type declarations.
 func TypeScript() Files {
 	files := template("ts")
+	// With this line an editor finds the types, and the user's project needs no tsconfig.json from us.
+	files["world.ts"] = append([]byte(`/// <reference path="./simulate.d.ts" />`+"\n"), files["world.ts"]...)
 	files["simulate.d.ts"] = []byte(foreign.Declarations)
 	return files
 }
