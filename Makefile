@@ -29,10 +29,14 @@ cross:
 		echo $$os/$$arch; CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build ./... || exit 1; \
 	done; done
 
-# From GOAMD64=v3 on, Go fuses a product with a sum. The built-in worlds must not notice.
+# From GOAMD64=v3 on, Go fuses a product with a sum. The built-in worlds must not
+# notice, and the control must.
+HASHES := go run ./internal/check/testdata/hashes
 hashes:
-	plain=$$(GOAMD64=v1 go run ./internal/check/testdata/hashes) && fused=$$(GOAMD64=v3 go run ./internal/check/testdata/hashes) && \
-		printf 'v1:\n%s\nv3:\n%s\n' "$$plain" "$$fused" && test "$$plain" = "$$fused"
+	if [ $$(go env GOARCH) = amd64 ]; then set -ex; \
+		v1=$$(GOAMD64=v1 $(HASHES)); v3=$$(GOAMD64=v3 $(HASHES)); test "$$v1" = "$$v3"; \
+		v1=$$(GOAMD64=v1 $(HASHES) -control); v3=$$(GOAMD64=v3 $(HASHES) -control); test "$$v1" != "$$v3"; \
+	fi
 
 NPM_CI := npm ci --no-audit --no-fund --ignore-scripts
 

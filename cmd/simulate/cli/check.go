@@ -89,6 +89,6 @@ func (a *app) printCheck(rep *report.Report) {
 	}
 	if rep.Verdict == report.Pass {
 		line("")
-		line("Next: simulate %s", rep.Scenario)
+		line("Next: %s", rep.NextCommand())
 	}
 }

@@ -1,9 +1,11 @@
-// Command hashes prints the state hashes of the built-in worlds. It links
-// little, so that building it for another processor level is quick.
+// Command hashes prints the state hashes of the built-in worlds, or with
+// -control, that of a world whose arithmetic may be fused. It links little, so
+// that building it for another processor level is quick.
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
 
@@ -15,8 +17,22 @@ import (
 	"simulate.example/simulate/world/runner"
 )
 
+type fusing struct{ world.Stepper }
+
+func (f fusing) ReadPose(body world.Body, into *world.Pose) {
+	f.Stepper.ReadPose(body, into)
+	into.X = into.X*0.1 + 0.7
+}
+
 func main() {
-	for _, definition := range []world.Definition{runner.World(), arena.World()} {
+	control := flag.Bool("control", false, "hash a world that is open to fusing")
+	flag.Parse()
+	worlds := []world.Definition{runner.World(), arena.World()}
+	if *control {
+		worlds = worlds[:1]
+		worlds[0].New = func(c world.Context) world.Stepper { return fusing{runner.World().New(c)} }
+	}
+	for _, definition := range worlds {
 		scenario, err := scenarios.Load(definition.Name)
 		if err != nil {
 			log.Fatal(err)
