@@ -12,6 +12,7 @@ import (
 
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/journal"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/room"
 	"simulate.example/simulate/internal/wire"
@@ -38,6 +39,7 @@ type Server struct {
 	rooms    []*hostedRoom // in the order they opened
 	clients  map[int]*client
 	joining  []*client
+	journal  *journal.Writer
 
 	stall     time.Duration
 	waking    bool
@@ -163,6 +165,7 @@ func (s *Server) roomFor(player int) (*hostedRoom, error) {
 	}
 	opened, err := room.New(room.Config{
 		Game: s.config.Game, Host: s.config.Host, Number: number, Step: s.schedule.step, Clock: s.config.Clock,
+		Journal: s.journal.Room(number),
 	})
 	if err != nil {
 		return nil, err

@@ -61,7 +61,7 @@ func (e *exam) restep(set swaps) layout.Vector {
 	s.Close()
 	e.fault = cmp.Or(e.fault, e.host.Collect())
 	if from, to := e.writtenLast(); set.has(writes) && from != nil {
-		repeatWrite(result, from, to)
+		RepeatWrite(result, from, to)
 	}
 	e.truncated = e.truncated || slices.ContainsFunc(tally.Sites, func(site measure.Site) bool { return site.Truncated > 0 })
 	return result
@@ -152,7 +152,7 @@ func (s *scratch) steer(slot int, step int64) {
 	if !s.set.has(verbatim) {
 		s.Read(slot, vector)
 		s.fault = cmp.Or(s.fault, s.host.Collect())
-		repeatWrite(vector, from, to)
+		RepeatWrite(vector, from, to)
 	}
 	s.Write(slot, vector)
 }

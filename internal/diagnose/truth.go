@@ -117,9 +117,9 @@ func (e *exam) writtenLast() (from, to layout.Vector) {
 	return from, to
 }
 
-// repeatWrite does to a vector what room code did to the server's. A pose moves by
+// RepeatWrite does to a vector what room code did to the server's. A pose moves by
 // the same amount, so that an error from before the write is still there after it.
-func repeatWrite(vector, from, to layout.Vector) {
+func RepeatWrite(vector, from, to layout.Vector) {
 	for i := range vector {
 		switch {
 		case from[i] == to[i]:

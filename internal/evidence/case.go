@@ -18,6 +18,8 @@ type Case struct {
 	Subject int   `json:"subject"`
 	From    int64 `json:"from"`
 	Step    int64 `json:"step"`
+	// Lead is how many steps past Step the client had predicted.
+	Lead int64 `json:"lead"`
 	// Whole says that client and server agreed at From, to the wire's precision.
 	Whole bool `json:"whole"`
 	// Timestep is the dt that the client stepped with.

@@ -11,6 +11,7 @@ import (
 
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/journal"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/rng"
 	"simulate.example/simulate/world"
@@ -26,6 +27,8 @@ type Config struct {
 	Step int64
 	// Clock times the callbacks. If it is nil they cost nothing.
 	Clock measure.Clock
+	// Journal, if set, is told all that the room does to its world.
+	Journal *journal.RoomWriter
 }
 
 // Room is one room. Each stage returns an [*engine.Fault] if the room cannot go on.
@@ -36,6 +39,10 @@ type Room struct {
 	world engine.World
 	step  int64
 	fault error
+
+	// untapped is world without the journal.
+	untapped engine.World
+	journal  *journal.RoomWriter
 
 	// Rooms draw spawn values apart from what rules draw, so neither shifts the other.
 	spawns, random *rand.Rand
@@ -63,7 +70,7 @@ type Room struct {
 func New(config Config) (*Room, error) {
 	scenario := config.Game.Scenario
 	r := &Room{
-		game: config.Game, host: config.Host, clock: config.Clock, step: config.Step,
+		game: config.Game, host: config.Host, clock: config.Clock, step: config.Step, journal: config.Journal,
 		spawns:  rng.New(scenario.Seed, config.Number, "room spawns"),
 		random:  rng.New(scenario.Seed, config.Number, "room rules"),
 		players: map[int][]*Entity{},
@@ -84,7 +91,8 @@ func New(config Config) (*Room, error) {
 }
 
 func (r *Room) openWorld() {
-	r.world = r.host.Open(engine.Options{Side: world.Server, QueryCap: r.game.Scenario.Server.QueryCap, Tally: &r.tally})
+	r.untapped = r.host.Open(engine.Options{Side: world.Server, QueryCap: r.game.Scenario.Server.QueryCap, Tally: &r.tally})
+	r.tapWorld(journal.Open)
 }
 
 // Wake rebuilds the world and the rules from the rows as the wire carries them.

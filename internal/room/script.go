@@ -34,7 +34,7 @@ func (r *Room) openRules() error {
 
 func (r *Room) startRules() {
 	meter := measure.Meter{Cap: r.game.Scenario.Server.QueryCap, Tally: &r.tally}
-	rules, err := r.game.NewRules(r.world, world.Context{
+	rules, err := r.game.NewRules(r.untapped, world.Context{
 		Side: world.Server, Params: r.game.Scenario.Params, Queries: meter, Metrics: meter,
 	})
 	if err == nil {

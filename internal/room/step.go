@@ -49,6 +49,7 @@ func (r *Room) advance() bool {
 			r.world.Read(e.Slot, e.After)
 		}
 	}
+	defer r.noteStep()
 	return r.collect()
 }
 

@@ -40,6 +40,7 @@ type caseload struct {
 	seed     uint64
 	// budget is in cases per second. 0 is no limit.
 	budget float64
+	only   func(bot int, step int64) bool
 
 	mutex  sync.Mutex
 	cutoff float64
@@ -85,6 +86,9 @@ func (c *crew) witness(bot int) func(int64, uint32, bool, float64, func() *evide
 		return nil
 	}
 	return func(step int64, serial uint32, own bool, distance float64, gather func() *evidence.Case) {
+		if only := c.cases.only; only != nil && !(c.cases.recorder.Measuring(c.runTime) && only(bot, step)) {
+			return
+		}
 		lot := rng.Lot(c.cases.seed, uint64(bot), uint64(step), uint64(serial))
 		if c.cases.wants(lot, own, distance) && c.cases.recorder.Measuring(c.runTime) {
 			opened := &openCase{Case: gather(), at: c.runTime, lot: lot, own: own}

@@ -83,6 +83,7 @@ func (s *Session) runLive(ctx context.Context) (err error) {
 		return &unreachableError{err}
 	}
 	defer l.observer.conn.Close("the run is over")
+	defer l.observer.finishJournal()
 	l.start = time.Now()
 	s.startClock(l.now)
 	return l.play(ctx, embedded)

@@ -30,6 +30,8 @@ type observer struct {
 	gathered chan wire.Gathering
 	released bool
 	writing  sync.Mutex
+	// finishJournal must be called before the connection is closed.
+	finishJournal func()
 
 	mutex sync.Mutex
 	// skew puts the server's clock on the run's, by the quickest message so far.
@@ -48,7 +50,7 @@ type reading struct {
 }
 
 func (l *liveRun) observe(ctx context.Context) (*observer, error) {
-	var hello wire.Hello
+	hello := wire.Hello{Journal: l.options.Journal != nil}
 	if shard := l.options.Shard; shard.Count > 1 {
 		hello.Gather, hello.Wait = l.game.Scenario.Bots, l.game.Scenario.Ramp+shard.Wait
 	}
@@ -59,6 +61,7 @@ func (l *liveRun) observe(ctx context.Context) (*observer, error) {
 	return &observer{
 		live: l, call: c, obeyed: c.welcome.Server != nil && c.welcome.Server.Stalls,
 		heard: make(chan struct{}, 1), gathered: make(chan wire.Gathering, 1), skew: never, begin: never, end: never,
+		finishJournal: l.receiveJournal(ctx, c.conn),
 	}, nil
 }
 
@@ -73,6 +76,7 @@ func (o *observer) follow(ctx context.Context) error {
 		case err := <-failed:
 			return err
 		case <-ctx.Done():
+			o.finishJournal()
 			o.conn.Close("the run is over")
 			<-failed
 			return ctx.Err()

@@ -34,6 +34,10 @@ type Options struct {
 	EachTick func(*measure.Tick)
 	// Log receives what an embedded server prints.
 	Log io.Writer
+	// Journal, if set, is given the server's steps.
+	Journal Journal
+	// Examine, if set, limits diagnosis to the mispredictions that it accepts.
+	Examine func(bot int, step int64) bool
 
 	rig rig
 }
@@ -65,9 +69,11 @@ func New(g *game.Game, options Options) *Session {
 	recorder := record.New(g, record.Options{
 		Virtual: options.Virtual, Bots: end - first, Workers: options.Workers, Shard: options.Shard.Index, Shards: options.Shard.Count,
 	})
+	cases := newCaseload(g, recorder, options.Virtual)
+	cases.only = options.Examine
 	return &Session{
 		game: g, options: options, recorder: recorder, checked: options.Checked,
-		cases: newCaseload(g, recorder, options.Virtual), byHand: make(chan cue, 64),
+		cases: cases, byHand: make(chan cue, 64),
 	}
 }
 

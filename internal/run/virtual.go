@@ -23,10 +23,11 @@ type virtualRun struct {
 	// time is the run's own clock, which other goroutines read for progress.
 	time atomic.Int64
 
-	serverPost *post
-	workers    []*virtualWorker
-	lines      []*virtualLine // by rising bot number
-	digest     digest
+	serverPost   *post
+	workers      []*virtualWorker
+	lines        []*virtualLine // by rising bot number
+	digest       digest
+	flushJournal func()
 	// darkness is the blackouts so far, for bots that join during one.
 	darkness []blackout
 }
@@ -68,7 +69,7 @@ func (s *Session) runVirtual(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	v.director = newDirector(s, v)
+	v.director, v.flushJournal = newDirector(s, v), v.startJournal()
 	s.startClock(func() time.Duration { return time.Duration(v.time.Load()) })
 	if err := v.play(); err != nil {
 		return err
@@ -111,6 +112,7 @@ func (v *virtualRun) tick(now time.Duration) error {
 	v.serverPost.start(func(beat func()) error {
 		v.clock = paperClock{now, beat}
 		tick, err := v.server.Tick()
+		v.flushJournal()
 		if err == nil {
 			v.addTick(now, tick)
 		}

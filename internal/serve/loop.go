@@ -31,6 +31,7 @@ func (s *Server) loop(ctx context.Context, host engine.Host, beat func()) (err e
 			return err
 		}
 		tick, err := s.tick(pauses)
+		s.pushFeed()
 		if err != nil {
 			return err
 		}

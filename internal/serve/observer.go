@@ -100,6 +100,11 @@ func (s *Server) observe(ctx context.Context, c *client) {
 	if c.hello.Gather > 0 {
 		defer s.seats.gather(c.hello.Gather, s.now()+min(c.hello.Wait, maxGatherWait))()
 	}
+	var steps *feed
+	if c.hello.Journal {
+		steps = s.startFeed(ctx)
+		defer steps.stop()
+	}
 	description := wire.Description{
 		World: s.game.Name, Build: s.game.Build, Params: s.game.Scenario.Params,
 		Settings: new(wire.Settings(s.game.Scenario.Server)), Stalls: s.options.AllowStalls,
@@ -111,7 +116,16 @@ func (s *Server) observe(ctx context.Context, c *client) {
 	defer context.AfterFunc(ctx, func() { c.conn.Close("") })()
 	group.Go(func() error { return s.report(ctx, c) })
 	group.Go(func() error { return s.obey(ctx, c) })
-	group.Go(func() error { return s.testify(ctx, c.conn) })
+	group.Go(func() error {
+		if steps != nil {
+			stream, err := c.conn.AcceptStream(ctx)
+			if err != nil {
+				return err
+			}
+			group.Go(func() error { steps.send(stream); return nil })
+		}
+		return s.testify(ctx, c.conn)
+	})
 	s.dropFor(c.conn, group.Wait())
 }
 

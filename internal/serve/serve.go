@@ -43,6 +43,7 @@ type Server struct {
 	errands chan func()
 	core    *server.Server
 	players map[int]*player
+	feed    *feed
 
 	seats     seats
 	observers observers

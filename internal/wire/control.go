@@ -30,6 +30,8 @@ type Hello struct {
 	// Gather, from an observer, asks to be told when so many bots are playing, or Wait has passed.
 	Gather int           `json:"gather,omitempty"`
 	Wait   time.Duration `json:"wait,omitempty"`
+	// Journal, from an observer, says that its next stream is for the journal of the server's steps.
+	Journal bool `json:"journal,omitempty"`
 	// Bot is the global bot number.
 	Bot        int     `json:"bot"`
 	SchemaHash string  `json:"schema_hash"`
