@@ -22,9 +22,6 @@ var allocations = &row{measure: "Allocations per tick in the server, bot and pre
 // allocation. The runs are alike until the shorter ends, so the difference is
 // what the extra ticks allocated.
 func allocationTrial(l *lab) error {
-	if len(allocations.ratios) > 0 {
-		return nil // it would give the same count again
-	}
 	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
 	runtime.MemProfileRate = 1
 	var ticks [2]int64

@@ -34,16 +34,16 @@ func TestTableGivesMedianRatiosAndOutcomes(t *testing.T) {
 	cpu := row{unit: " ms", against: "floor", target: 1.2}
 	most := row{against: "peer", target: 2, atLeast: true}
 	for want, r := range map[string]*row{
-		"| m | 4 ms | floor: 2 ms | 1.5x (1 to 4) | at most 1.2x | missed |":           sampled(cpu, true, [2]float64{3, 2}, [2]float64{8, 8}, [2]float64{4, 1}),
-		"| m | 1 ms | floor: 2 ms | 0.5x (0.5 to 0.5) | at most 1.2x | met |":          sampled(cpu, true, [2]float64{1, 2}),
-		"| m | 1 ms | floor: 1 ms | 1x (1 to 1) | at most 1.2x | inconclusive (met) |": sampled(cpu, false, [2]float64{1, 1}),
-		"| m | 320 | peer: 160 | 2x (2 to 2) | at least 2x | met |":                    sampled(most, true, [2]float64{320, 160}),
-		"| m | 240 | peer: 160 | 1.5x (1.5 to 1.5) | at least 2x | missed |":           sampled(most, true, [2]float64{240, 160}),
-		"| m | 0 |  |  | at most 0 | met |":                                            sampled(row{}, true, [2]float64{0, 0}),
-		"| m | 0.01 |  |  | at most 0 | missed |":                                      sampled(row{}, true, [2]float64{0.01, 0}),
-		"| m |  |  |  | at most 1.2x | not measured |":                                 sampled(cpu, true),
-		"| at most 1.2x | not measured |":                                              sampled(cpu, true, [2]float64{math.NaN(), 1}),
-		"| at least 2x | not measured |":                                               sampled(most, true, [2]float64{100, 0}),
+		"| m | 4 ms | floor: 2 ms | 1.5x (1 to 4 in 3) | at most 1.2x | missed |": sampled(cpu, true, [2]float64{3, 2}, [2]float64{8, 8}, [2]float64{4, 1}),
+		"| m | 1 ms | floor: 2 ms | 0.5x | at most 1.2x | met |":                  sampled(cpu, true, [2]float64{1, 2}),
+		"| m | 1 ms | floor: 1 ms | 1x | at most 1.2x | inconclusive (met) |":     sampled(cpu, false, [2]float64{1, 1}),
+		"| m | 320 | peer: 160 | 2x | at least 2x | met |":                        sampled(most, true, [2]float64{320, 160}),
+		"| m | 240 | peer: 160 | 1.5x | at least 2x | missed |":                   sampled(most, true, [2]float64{240, 160}),
+		"| m | 0 |  |  | at most 0 | met |":                                       sampled(row{}, true, [2]float64{0, 0}),
+		"| m | 0.01 |  |  | at most 0 | missed |":                                 sampled(row{}, true, [2]float64{0.01, 0}),
+		"| m |  |  |  | at most 1.2x | not measured |":                            sampled(cpu, true),
+		"| at most 1.2x | not measured |":                                         sampled(cpu, true, [2]float64{math.NaN(), 1}),
+		"| at least 2x | not measured |":                                          sampled(most, true, [2]float64{100, 0}),
 	} {
 		var table strings.Builder
 		if writeTable(&table, []*row{r}); !strings.HasSuffix(table.String(), want+"\n") {

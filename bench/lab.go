@@ -102,10 +102,10 @@ func (l *lab) noteOnce(format string, args ...any) {
 	}
 }
 
-func (l *lab) writeNotes(w io.Writer, repeats int) {
+func (l *lab) writeNotes(w io.Writer) {
 	m := usage.Machine()
-	fmt.Fprintf(w, "\nMedians; rounds: %d; live runs measured for %v. %s, %d cores, %s/%s, %s.\n\n",
-		repeats, l.window, m.CPU, m.Cores, m.OS, m.Arch, m.Go)
+	fmt.Fprintf(w, "\nFigures are medians over the rounds, and live runs were measured for %v. %s, %d cores, %s/%s, %s.\n\n",
+		l.window, m.CPU, m.Cores, m.OS, m.Arch, m.Go)
 	for _, line := range l.notes {
 		fmt.Fprintln(w, "-", line)
 	}

@@ -86,6 +86,6 @@ func arenaTrial(l *lab) error {
 	trusted := ours.Validity.OK && floor.fullRate()
 	arenaCPU.add((figure(ours.Cost.BotsCPUS)+figure(ours.Cost.ServerCPUS))/ours.Progress.MeasuredS, floor.cores(), trusted)
 	arenaLateness.add(figure(ours.Tick.LateMs.P99), floor.Server.LateP99, trusted)
-	l.noteOnce("The floor moved %d bytes up at 60 Hz and %d down at 30 Hz, with no added delay or loss.", up, down)
+	l.noteOnce("The floor moved %d bytes up at 60 Hz and %d down at 30 Hz, with no added delay or loss, and with the same runtime settings.", up, down)
 	return virtualTrial(l, bots, floor)
 }

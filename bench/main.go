@@ -25,20 +25,22 @@ type trial struct {
 	name string
 	rows []*row
 	run  func(*lab) error
+	// maxRounds, if set, limits a trial that is slow or that repeats itself exactly.
+	maxRounds int
 }
 
 var trials = []trial{
-	{"peer", []*row{botCPU, botMemory}, peerTrial},
-	{"most", []*row{mostBots}, mostTrial},
-	{"arena", []*row{arenaCPU, arenaLateness, virtualCPU}, arenaTrial},
-	{"allocations", []*row{allocations}, allocationTrial},
-	{"bots", []*row{moreBotsCPU, moreBotsMemory}, moreBotsTrial},
-	{"duration", []*row{longerMemory}, longerTrial},
+	{"peer", []*row{botCPU, botMemory}, peerTrial, 0},
+	{"most", []*row{mostBots}, mostTrial, 2},
+	{"arena", []*row{arenaCPU, arenaLateness, virtualCPU}, arenaTrial, 0},
+	{"allocations", []*row{allocations}, allocationTrial, 1},
+	{"bots", []*row{moreBotsCPU, moreBotsMemory}, moreBotsTrial, 1},
+	{"duration", []*row{longerMemory}, longerTrial, 1},
 }
 
 func main() {
 	only := flag.String("only", "", "run only these trials, separated by commas: "+trialNames())
-	repeats := flag.Int("repeats", 3, "how many rounds to run")
+	repeats := flag.Int("repeats", 3, "how many rounds to run; most runs two at most, and the virtual-only trials one")
 	window := flag.Duration("window", 4*time.Second, "how long each live run is measured")
 	flag.Parse()
 	chosen, err := choose(*only)
@@ -72,7 +74,7 @@ func run(chosen []trial, repeats int, window time.Duration) error {
 			if round == 0 {
 				rows = append(rows, t.rows...)
 			}
-			if ctx.Err() != nil {
+			if ctx.Err() != nil || t.maxRounds > 0 && round >= t.maxRounds {
 				continue
 			}
 			fmt.Fprintf(os.Stderr, "round %d of %d: %s\n", round+1, repeats, t.name)
@@ -83,9 +85,9 @@ func run(chosen []trial, repeats int, window time.Duration) error {
 		}
 	}
 	writeTable(os.Stdout, rows)
-	l.writeNotes(os.Stdout, repeats)
+	l.writeNotes(os.Stdout)
 	if failures > 0 {
-		return fmt.Errorf("%d of %d trials failed", failures, repeats*len(chosen))
+		return fmt.Errorf("trials that failed: %d", failures)
 	}
 	return ctx.Err()
 }

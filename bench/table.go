@@ -49,7 +49,7 @@ func (r *row) outcome() string {
 }
 
 func writeTable(w io.Writer, rows []*row) {
-	fmt.Fprintln(w, "| Measure | simulate | Baseline | Ratio (range) | Target | Outcome |")
+	fmt.Fprintln(w, "| Measure | simulate | Baseline | Ratio (range in rounds) | Target | Outcome |")
 	fmt.Fprintln(w, "|---|---|---|---|---|---|")
 	for _, r := range rows {
 		var ours, baseline, ratio string
@@ -64,7 +64,10 @@ func writeTable(w io.Writer, rows []*row) {
 			target += "x"
 			if len(r.ratios) > 0 {
 				baseline = r.against + ": " + digits(median(r.baselines)) + r.unit
-				ratio = fmt.Sprintf("%sx (%s to %s)", digits(median(r.ratios)), digits(slices.Min(r.ratios)), digits(slices.Max(r.ratios)))
+				ratio = digits(median(r.ratios)) + "x"
+			}
+			if len(r.ratios) > 1 {
+				ratio += fmt.Sprintf(" (%s to %s in %d)", digits(slices.Min(r.ratios)), digits(slices.Max(r.ratios)), len(r.ratios))
 			}
 		}
 		fmt.Fprintf(w, "| %s | %s | %s | %s | %s | %s |\n", r.measure, ours, baseline, ratio, target, r.outcome())
