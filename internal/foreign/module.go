@@ -86,7 +86,7 @@ func prepareModule(ctx context.Context, scenario *scenarios.Scenario) (*program,
 }
 
 func nodeVersion(ctx context.Context, node string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, nodePatience)
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	command := exec.CommandContext(ctx, node, "--version")
 	command.WaitDelay = time.Second

@@ -156,7 +156,7 @@ func FuzzReply(f *testing.F) {
 		h.calling = &rules{}
 		(&remoteScript{host: h}).Decide(&world.View{}, &engine.Decision{Input: make([]float64, 1)})
 		if err := h.Collect(); err != nil {
-			faultOf(t, err)
+			_ = faultOf(t, err) // any other error fails the test
 		}
 	})
 }

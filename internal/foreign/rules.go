@@ -125,7 +125,7 @@ func (r *rules) call(room world.Room, callback int, args arguments) {
 		r.seeded = true
 		writeSeed(request, room.Random)
 	}
-	for start := time.Now(); ; {
+	for start, questions := time.Now(), 0; ; questions++ {
 		r.sets, r.question = r.sets[:0], r.question[:0]
 		if err := h.Collect(); err != nil {
 			panic(err)
@@ -136,8 +136,10 @@ func (r *rules) call(room world.Room, callback int, args arguments) {
 		if len(r.question) == 0 {
 			return
 		}
-		// Code that keeps asking looks alive to the watchdogs.
-		r.answer(room, time.Since(start) > execPatience)
+		// Code that keeps asking looks alive to the watchdogs. Few questions in
+		// much time may only mean a starved machine.
+		spent := time.Since(start)
+		r.answer(room, spent > execPatience && questions > 10_000 || spent > time.Minute)
 	}
 }
 

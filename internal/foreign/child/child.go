@@ -102,27 +102,6 @@ func (p *Process) finish(n int, err error) (int, error) {
 	return n, err
 }
 
-// watch kills a child that blocks one read or write for too long. It counts
-// ticks, not time, so that a suspended machine is not mistaken for a hang.
-func (p *Process) watch(patience time.Duration) {
-	const ticks = 20
-	ticker := time.NewTicker(patience / ticks)
-	defer ticker.Stop()
-	var last uint64
-	for waited := 0; waited < ticks; waited++ {
-		select {
-		case <-p.closed:
-			return
-		case <-ticker.C:
-		}
-		if turn := p.turns.Load(); turn != last || turn%2 == 0 {
-			last, waited = turn, 0
-		}
-	}
-	p.silent.Store(true)
-	p.Kill()
-}
-
 // Kill ends the child and all that it started, and fails any read or write.
 func (p *Process) Kill() {
 	p.group.kill()

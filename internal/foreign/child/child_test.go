@@ -125,3 +125,14 @@ func TestPrintingIsBoundedAndHarmless(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAStarvedChildGetsLonger(t *testing.T) {
+	for _, test := range []struct {
+		waited, queued time.Duration
+		hung           bool
+	}{{4, 0, false}, {5, 0, true}, {5, 3, true}, {5, 4, false}, {50, 49, false}, {50, 48, true}, {60, 99, true}} {
+		if hasHung(test.waited, test.queued, 5) != test.hung {
+			t.Errorf("%+v", test)
+		}
+	}
+}

@@ -27,17 +27,27 @@ export function hang(): never {
 }
 
 // This runs in the thread, from its text, so it can use nothing else in this file.
-// It counts ticks and processor time, so that a starved or suspended process gets longer.
+// Like simulate's own watch, it counts ticks, and gives a process that is starved of the processor longer.
 function watch(load: NodeJS.Require, flags: Int32Array, progress: number, nudge: number): void {
   const tickMs = 250;
   const cpuMs = () => process.cpuUsage().user / 1000;
-  let [last, stuckMs, cpuBefore] = [0, 0, 0];
+  const queuedMs = () => {
+    try {
+      return load('node:fs').readFileSync(`/proc/${process.pid}/schedstat`, 'utf8').split(' ')[1] / 1e6;
+    } catch {
+      return 0; // only Linux tells
+    }
+  };
+  let [last, stuckMs, cpuBefore, queuedBefore] = [0, 0, 0, 0];
   setInterval(() => {
     const now = Atomics.load(flags, progress);
     if (now !== 0) Atomics.store(flags, nudge, 1);
-    if (now === 0 || now !== last) [last, stuckMs, cpuBefore] = [now, -tickMs, cpuMs()];
-    stuckMs += tickMs;
-    if (stuckMs >= 5000 || (stuckMs >= 3000 && cpuMs() - cpuBefore >= 2500)) {
+    stuckMs = now !== 0 && now === last ? stuckMs + tickMs : 0;
+    last = now;
+    if (stuckMs === tickMs) [cpuBefore, queuedBefore] = [cpuMs(), queuedMs()];
+    if (stuckMs < 3000) return;
+    const fairMs = Math.min(stuckMs, 3 * (stuckMs - (queuedMs() - queuedBefore)));
+    if (fairMs >= 4500 || cpuMs() - cpuBefore >= 2500) {
       const session = new (load('node:inspector').Session)();
       session.connectToMainThread();
       session.post('Runtime.evaluate', { expression: 'globalThis[Symbol.for("simulate.hang")]()' });
