@@ -13,7 +13,7 @@ const (
 	factOverridden
 )
 
-func flag(set bool, bit byte) byte {
+func bitIf(set bool, bit byte) byte {
 	if set {
 		return bit
 	}
@@ -22,12 +22,12 @@ func flag(set bool, bit byte) byte {
 
 // AppendTruth encodes the answer to a truth request.
 func AppendTruth(to []byte, truth *evidence.Truth) []byte {
-	to = appendCount(appendCount(append(to, flag(truth.Everyone, 1)), max(0, truth.From)), int64(len(truth.Steps)))
+	to = appendCount(appendCount(append(to, bitIf(truth.Everyone, 1)), max(0, truth.From)), int64(len(truth.Steps)))
 	for _, facts := range truth.Steps {
 		to = appendCount(to, int64(len(facts)))
 		for i := range facts {
 			f := &facts[i]
-			flags := flag(f.Before != nil, factBefore) | flag(f.Missed, factMissed) | flag(f.Overridden, factOverridden)
+			flags := bitIf(f.Before != nil, factBefore) | bitIf(f.Missed, factMissed) | bitIf(f.Overridden, factOverridden)
 			id := f.ID[:min(len(f.ID), MaxID)]
 			to = append(append(appendCount(to, int64(f.Serial)), byte(f.Collection), flags, byte(len(id))), id...)
 			for _, values := range [...][]float64{f.After, f.Applied, f.Before} {
