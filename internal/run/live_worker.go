@@ -46,7 +46,8 @@ func (w *liveWorker) run(ctx context.Context) error {
 		bell := alarm.New()
 		defer bell.Close()
 		timestep := w.live.game.Timestep
-		for phase := 0; ; phase = (phase + 1) % phases {
+		for {
+			phase := w.nextPhase()
 			s, shift := &w.slots[phase], timestep.Period()*time.Duration(phase)/phases
 			deadline := timestep.Due(s.turn) + shift
 			if err := bell.Wait(ctx, w.live.start.Add(deadline)); err != nil {
@@ -63,6 +64,17 @@ func (w *liveWorker) run(ctx context.Context) error {
 			w.seatArrivals()
 		}
 	})
+}
+
+// nextPhase is the slot that is due first. Going round in order would not do: after
+// a stall one slot may have skipped a turn, and the rest would wait a tick behind it.
+func (w *liveWorker) nextPhase() (first int) {
+	for phase := range w.slots {
+		if w.slots[phase].turn < w.slots[first].turn {
+			first = phase
+		}
+	}
+	return first
 }
 
 func (w *liveWorker) turn(s *slot, deadline time.Duration, missed int) error {
