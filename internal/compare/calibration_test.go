@@ -72,7 +72,7 @@ func TestCalibration(t *testing.T) {
 	var baseRates, doubledRates float64
 	for pair := range *pairs {
 		base := play(t, nil, 3*pair+1)
-		same, doubled := play(t, base.Check, 3*pair+2), play(t, base.Check, 3*pair+3, "params.exposure=2.1")
+		same, doubled := play(t, base.Check, 3*pair+2), play(t, base.Check, 3*pair+3, "params.exposure=2")
 		baseRates, doubledRates = baseRates+*base.Mispredictions.Rate, doubledRates+*doubled.Mispredictions.Rate
 		if result := compare.Runs([]*report.Report{base}, []*report.Report{same}, compare.DefaultTolerance); result.Verdict != report.Pass {
 			falseAlarms++

@@ -34,7 +34,7 @@ func (r *Recorder) newSpan(origin, planned time.Duration) *span {
 	return s
 }
 
-func (s *span) intervalAt(at time.Duration) *interval { return s.timeline.at(at - s.origin) }
+func (s *span) intervalAt(at time.Duration) *interval { return s.at(at - s.origin) }
 
 func (r *Recorder) botIn(s *span, number int) *bot {
 	b := s.bots[number]

@@ -43,7 +43,7 @@ func Prepare(dir string) error {
 	}
 	for _, file := range filesOf(nil) {
 		if info, err := os.Lstat(filepath.Join(dir, file.Name)); err == nil && info.IsDir() {
-			return unwritable(dir, fmt.Errorf("%s is a folder", file.Name))
+			return unwritable(dir, fmt.Errorf("%s in it is a folder; move that, or give --out another folder", file.Name))
 		}
 	}
 	probe, err := draft(dir, File{"probe", func(w io.Writer) error { _, err := io.WriteString(w, "\n"); return err }})
@@ -107,7 +107,10 @@ func draft(dir string, file File) (string, error) {
 }
 
 func unwritable(path string, err error) error {
-	return fmt.Errorf("cannot write to %s: %w; give --out another folder", path, withoutPath(err))
+	if refusal, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot write to %s: %w; give --out another folder", path, refusal.Err)
+	}
+	return fmt.Errorf("cannot write to %s: %w", path, err)
 }
 
 // withoutPath drops the system call and the path, which our own message gives.
