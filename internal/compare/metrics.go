@@ -27,7 +27,8 @@ var metrics = []metric{
 	{path: "mispredictions.distance.p99", format: figure.Number, read: distanceAt(99), floor: 1e-3},
 	{path: "queries.truncated / calls", format: figure.Percent, read: ratioBySecond(truncations)},
 	{path: "network.late_input_rate", format: figure.Percent, read: ratioBySecond(lateInputs), floor: 0.001},
-	{path: "network.bytes_down_per_bot_second", format: figure.Number, read: ratioBySecond(bytesDown)},
+	// Bandwidth follows where the bots happen to stand, which changes too slowly for one run to show.
+	{path: "network.bytes_down_per_bot_second", format: figure.Number},
 	{path: "network.snapshot_age_ms.p50", format: figure.Millis, read: medianBySecond("network.snapshot_age_ms.p50", age), floor: 5, clocked: true},
 	{path: "tick.overrun_rate", format: figure.Percent, read: ratioBySecond(overruns), floor: 0.005, clocked: true},
 	{path: "tick.work_ms.p50", format: figure.Millis, read: medianBySecond("tick.work_ms.p50", work), floor: 0.5, clocked: true},
@@ -155,13 +156,6 @@ func lateInputs(i report.Interval) cluster {
 		return cluster{}
 	}
 	return cluster{float64(i.Network.LateInputs), float64(i.Network.Totals.InputsDue)}
-}
-
-func bytesDown(i report.Interval) cluster {
-	if i.Network == nil {
-		return cluster{}
-	}
-	return cluster{float64(i.Network.Totals.BytesDown), i.Bots * i.Seconds}
 }
 
 func overruns(i report.Interval) cluster {

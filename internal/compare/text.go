@@ -48,7 +48,7 @@ func (c Change) interval() string {
 	}
 	signed := func(change float64) string {
 		if *c.Base != 0 {
-			return fmt.Sprintf("%+.0f%%", max(change / *c.Base, -1)*100)
+			return fmt.Sprintf("%+d%%", int64(math.Round(min(max(change / *c.Base, -1), 1e9)*100)))
 		}
 		if change < 0 {
 			return "-" + c.format(math.Abs(change))
