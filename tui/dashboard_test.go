@@ -112,6 +112,12 @@ func TestTheFirstScreenNeedsNoScrolling(t *testing.T) {
 	wantShown(t, showing(r, 80, 24, "").View(), "5 of 22", "✗ mispredictions.distance.p99")
 }
 
+func TestCuttingKeepsLimitsAndMaximums(t *testing.T) {
+	r := viewtest.Run("", 1)
+	r.Thresholds[0].Text, r.Tick.WorkMs.P50 = "cohorts.mobile.network.snapshot_age_ms.p99 < 180ms", new(0.000632)
+	wantShown(t, showing(r, 80, 24, "").View(), "ms.p99 < 180ms 0.167%", "p99 7.83 ms max 105 ms")
+}
+
 func TestWhatWasNotMeasuredIsNotZero(t *testing.T) {
 	r := &report.Report{Mode: report.Virtual, Tick: &report.Tick{Count: 60}, Mispredictions: &report.Mispredictions{}}
 	wantShown(t, showing(r, 80, 24, "").View(), "Not measured in virtual time", "rate n/a count n/a", "truncated queries n/a")

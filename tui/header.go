@@ -74,7 +74,7 @@ func (d dashboard) alert() string {
 		return doubt.Render(figure.Clean(r.Validity.Reasons[0]))
 	case r.Tick != nil && r.Tick.Spiral:
 		return bad.Render("The server spiralled: it stopped catching up with its backlog.")
-	case r.Capacity != nil:
+	case r.Capacity != nil && len(r.Capacity.Trials) > 0:
 		return trials(r.Capacity.Trials)
 	default:
 		return ""

@@ -1,6 +1,10 @@
 package tui
 
 import (
+	"math"
+
+	"github.com/charmbracelet/x/ansi"
+
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/view"
 	"simulate.example/simulate/report"
@@ -29,8 +33,13 @@ func overview(r *report.Report, width, height int) block {
 	)
 }
 
-func percentiles(r *report.Report, path string) []pair {
-	return []pair{{"p50", view.Figure(r, path+".p50")}, {"p99", view.Figure(r, path+".p99")}, {"max", view.Figure(r, path+".max")}}
+// percentiles is a spread on one line. Where that is too long, the median gives way.
+func percentiles(r *report.Report, path, label string, width int) string {
+	p50, p99, most := view.Figure(r, path+".p50"), view.Figure(r, path+".p99"), view.Figure(r, path+".max")
+	if all := labelled(math.MaxInt, pair{label + "p50", p50}, pair{"p99", p99}, pair{"max", most}); ansi.StringWidth(all) <= width {
+		return all
+	}
+	return labelled(width, pair{label + "p99", p99}, pair{"max", most})
 }
 
 func tickWork(r *report.Report, width, chartHeight int) block {
@@ -41,7 +50,7 @@ func tickWork(r *report.Report, width, chartHeight int) block {
 	if r.Mode == report.Virtual && (r.Tick == nil || r.Tick.WorkMs == nil) {
 		return titled(title, "", width, block{faint.Render("Not measured in virtual time.")})
 	}
-	body := block{labelled(width, percentiles(r, "tick.work_ms")...)}
+	body := block{percentiles(r, "tick.work_ms", "", width)}
 	body = append(body, columns(bySecond(r, view.Work.Max(), width), r.World.PeriodMs, figure.Millis, width, chartHeight)...)
 	return titled(title, "slowest vs budget", width, append(body, labelled(width,
 		pair{"overruns", view.Alarm(r, "tick.overruns", view.Bad)},
@@ -55,9 +64,7 @@ func mispredictions(r *report.Report, width, chartHeight int) block {
 		pair{"count", view.Figure(r, "mispredictions.count")},
 		pair{"of", view.Figure(r, "mispredictions.judged")})}
 	body = append(body, columns(bySecond(r, view.MispredictionRate, width), 0, figure.Percent, width, chartHeight)...)
-	distance := percentiles(r, "mispredictions.distance")
-	distance[0].label = "dist p50"
-	return titled("Mispredictions", "rate by second", width, append(body, labelled(width, distance...)))
+	return titled("Mispredictions", "rate by second", width, append(body, percentiles(r, "mispredictions.distance", "dist ", width)))
 }
 
 func health(r *report.Report, width int) block {

@@ -102,8 +102,18 @@ func drawCell(cell view.Cell, kind view.Kind, width int) string {
 		}
 		return fill(paint(cell.Tone, bar(cell.Bar*float64(width))), width)
 	default:
-		return paint(cell.Tone, fill(cellText(cell), width))
+		return paint(cell.Tone, fill(shorten(cellText(cell), width), width))
 	}
+}
+
+// shorten cuts the middle out of a text, so that a threshold keeps its limit whole.
+func shorten(text string, width int) string {
+	over := ansi.StringWidth(text) - width
+	if over <= 0 {
+		return text
+	}
+	head := width / 3
+	return ansi.Truncate(text, head, "") + ansi.TruncateLeft(text, head+over+1, "…")
 }
 
 // bar is some cells long, to the nearest half. However short, it shows unless it is zero.

@@ -37,11 +37,18 @@ func capacityTiles(r *report.Report) []tile {
 // capacityCurves plot the trials against their bots, with a rule at the capacity.
 func capacityCurves(r *report.Report) []plot {
 	trials := slices.SortedStableFunc(slices.Values(r.Capacity.Trials), func(a, b report.Trial) int { return cmp.Compare(a.Bots, b.Bots) })
+	// A server that spirals takes so long that the rest of the curve would lie flat.
+	trials = slices.DeleteFunc(trials, func(t report.Trial) bool {
+		return t.Bots > r.Capacity.Bots && view.Value(t.WorkP50Ms) > 3*r.World.PeriodMs
+	})
 	if len(trials) == 0 {
 		return nil
 	}
 	base := plot{dots: true, format: figure.Millis, note: "by bots", marks: []float64{float64(r.Capacity.Bots)},
 		xTicks: ticks(0, float64(max(trials[len(trials)-1].Bots, r.Capacity.Bots)), true, figure.Number)}
+	if len(trials) < len(r.Capacity.Trials) {
+		base.note += ", less the far overloaded"
+	}
 	for _, t := range trials {
 		base.at = append(base.at, float64(t.Bots))
 		base.labels = append(base.labels, figure.Plural(t.Bots, "bot")+": "+figure.Clean(string(t.Verdict)))

@@ -145,7 +145,7 @@ func tiles(r *report.Report) []tile {
 	at := func(path string) string { return view.Figure(r, path).Text }
 	distance := newTile(r, "Distance p99", "mispredictions.distance.p99", "max "+at("mispredictions.distance.max"))
 	if own := view.Own(r.Mispredictions); own != nil && own.Count == 0 {
-		distance.Note = "nothing was mispredicted"
+		distance.Note = "none mispredicted"
 	}
 	return []tile{
 		newTile(r, "Mispredicted", "mispredictions.rate", at("mispredictions.count")+" of "+at("mispredictions.judged")),
