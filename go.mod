@@ -22,7 +22,11 @@ require (
 
 require github.com/google/jsonschema-go v0.4.3
 
-require gonum.org/v1/gonum v0.17.0 // indirect
+require (
+	github.com/klauspost/compress v1.20.5 // indirect
+	gonum.org/v1/gonum v0.17.0 // indirect
+)
+
 require go.yaml.in/yaml/v4 v4.0.0
 
 require (

@@ -26,6 +26,8 @@ func (a *app) commands() []*cobra.Command {
 		a.checkCommand(),
 		a.initCommand(),
 		a.capacityCommand(),
+		a.explainCommand(),
+		a.replayCommand(),
 		a.compareCommand(),
 		a.reportCommand(),
 		a.sweepCommand(),

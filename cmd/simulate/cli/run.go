@@ -10,6 +10,7 @@ import (
 
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/load"
+	"simulate.example/simulate/internal/recording"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/rundir"
 	"simulate.example/simulate/report"
@@ -55,6 +56,13 @@ SCENARIO is a YAML file or the name of a built-in one.`,
 			return err
 		}
 		options.Log = a.stderr
+		draft, err := startRecording(g, &options, out)
+		if err != nil {
+			return err
+		}
+		if draft != nil {
+			defer draft.Discard()
+		}
 		session := run.New(g, options)
 		var rep *report.Report
 		err = a.watch(cmd.Context(), watching, flags.json, session, func(ctx context.Context) (err error) {
@@ -63,6 +71,9 @@ SCENARIO is a YAML file or the name of a built-in one.`,
 		})
 		if err != nil {
 			return err
+		}
+		if draft != nil {
+			return a.concludeRecorded(rep, flags.json, out, draft, recording.EpisodesOf(g, session.Worst()))
 		}
 		return a.conclude(rep, flags.json, out)
 	}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"simulate.example/simulate/internal/replay"
+)
+
+func (a *app) replayCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay RUN",
+		Short: "Re-simulate a recording on today's world, and say where it first differs",
+		Long: `Run a recording's steps again on the world as it is today. The exit code is 0 if
+every body matches bit for bit, and 1 with the first step, body and field that do not.
+
+RUN is a folder that --out wrote. It may also be an episode that explain --save
+wrote, which fails for as long as the game mispredicts in it.`,
+		Example: `  simulate replay run
+  simulate replay run --set world=./rewrite.ts
+  simulate replay ledge.episode`,
+	}
+	kept := takeRun(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		defer kept.close()
+		if err := kept.open(args[0]); err != nil {
+			return err
+		}
+		g, err := a.today(cmd.Context(), kept)
+		if err != nil {
+			return err
+		}
+		result, err := replay.Run(cmd.Context(), g, kept.Recording)
+		if err != nil {
+			return err
+		}
+		if kept.json {
+			err = a.printJSON(result)
+		} else {
+			err = result.WriteText(a.stdout)
+		}
+		if err != nil {
+			return err
+		}
+		return exitWith(result.Verdict.ExitCode(), nil)
+	}
+	return cmd
+}

@@ -1,0 +1,72 @@
+package replay
+
+import (
+	"errors"
+	"slices"
+
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/evidence"
+	"simulate.example/simulate/internal/journal"
+	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/recording"
+	"simulate.example/simulate/world"
+)
+
+// frame is one step of a saved episode, whole, so that it can be played more than once.
+type frame struct {
+	step     int64
+	updates  []float64
+	settings *world.Settings
+	// woken says that the server rebuilt its world before the step.
+	woken bool
+	// parts are in creation order.
+	parts []part
+}
+
+// part is one body in a frame, as the server had it.
+type part struct {
+	name, id   string
+	collection int
+	row        []float64
+	// rested is how the last step left it, and before how this one found it.
+	rested, before, after layout.Vector
+}
+
+// The most that a saved episode may hold.
+const maxFrames, maxParts = 4 * evidence.MaxSpan, 1 << 19
+
+func readFrames(r *recording.Recording) (frames []frame, err error) {
+	var next frame
+	parts := 0
+	rested, before := map[string]layout.Vector{}, map[*journal.Body]layout.Vector{}
+	err = r.Steps(func(c *journal.Call) error {
+		switch c.Kind {
+		case journal.Open:
+			next.woken = true
+		case journal.Create, journal.Write, journal.Began:
+			before[c.Body] = slices.Clone(c.Body.Vector)
+		case journal.Remove:
+			delete(before, c.Body)
+		case journal.Configure:
+			next.settings = new(c.Room.Settings)
+		case journal.Update:
+			next.updates = append(next.updates, c.Seconds)
+		case journal.Step:
+			if parts += len(c.Room.Bodies); parts > maxParts || len(frames) >= maxFrames {
+				return errors.New("the episode has more steps or bodies than any that explain saves")
+			}
+			for _, b := range c.Room.Bodies {
+				p := part{name: engine.BodyName(b.Collection.Name, b.ID), id: b.ID, collection: b.Collection.Index, row: slices.Clone(b.Row)}
+				p.rested, p.before, p.after = rested[p.name], before[b], slices.Clone(b.Vector)
+				if len(p.rested) != len(p.after) {
+					p.rested = p.before
+				}
+				rested[p.name], before[b], next.parts = p.after, p.after, append(next.parts, p)
+			}
+			next.step = c.Step
+			frames, next = append(frames, next), frame{}
+		}
+		return nil
+	})
+	return frames, err
+}
