@@ -21,8 +21,13 @@ type fusing struct{ world.Stepper }
 
 func (f fusing) ReadPose(body world.Body, into *world.Pose) {
 	f.Stepper.ReadPose(body, into)
-	into.X = into.X*0.1 + 0.7
+	into.X = advance(into.X, 0.1, 0.7)
 }
+
+// advance has its operands in registers: Go does not fuse a product that reads from memory.
+//
+//go:noinline
+func advance(v, dt, x float64) float64 { return x + v*dt }
 
 func main() {
 	control := flag.Bool("control", false, "hash a world that is open to fusing")
