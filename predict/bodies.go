@@ -11,21 +11,25 @@ import (
 )
 
 // body is one row in view. In a client's world it is predicted or a proxy.
+//
+// What every snapshot touches comes first, so that it takes few cache lines.
 type body struct {
-	serial     uint32
-	collection *layout.Collection
-	id         string
-	own        bool
+	serial         uint32
+	own, predicted bool
+	collection     *layout.Collection
+	slot           int // -1 outside the world
 	// row is the server's, as of the step currentAt. It was last listed at listedAt.
-	row                 []float64
 	currentAt, listedAt int64
-	trail               trail
+	row                 []float64
+	pin                 engine.Pin
 
-	slot    int // -1 outside the world
+	id      string
+	trail   trail
 	created []float64
+	// bornAt and goneAt are journal positions.
+	bornAt, goneAt int64
 
-	predicted bool
-	history   ring[moment]
+	history ring[moment]
 	// fresh says that the body has no history before the unsettled rebase.
 	fresh bool
 	// shownAt is the present position before that rebase.
@@ -34,10 +38,6 @@ type body struct {
 	offset world.Vec3
 	// misprediction is 1 + its index among the unsettled ones, or 0.
 	misprediction int
-
-	pin engine.Pin
-	// bornAt and goneAt are journal positions.
-	bornAt, goneAt int64
 }
 
 // position is the server's.
@@ -125,9 +125,15 @@ func (p *Predictor) regroup(gone []uint32) (changed bool) {
 }
 
 func (p *Predictor) enter(row *Row, predicted bool) *body {
-	b := &body{
-		serial: row.Serial, collection: p.Schema.Collections[row.Collection], id: row.ID, own: row.Own,
-		row: slices.Clone(row.Values), listedAt: p.latest, slot: -1,
+	b := p.spare.Get()
+	collection := p.Schema.Collections[row.Collection]
+	if b.collection != collection {
+		b.history = ring[moment]{}
+	}
+	*b = body{
+		serial: row.Serial, collection: collection, id: row.ID, own: row.Own, listedAt: p.latest, slot: -1,
+		row: p.spare.Copy(b.row, row.Values), pin: engine.Pin{Vector: p.spare.Floats(b.pin.Vector, collection.Width())},
+		created: b.created, trail: b.trail[:0], history: b.history,
 	}
 	p.confirm(b)
 	p.bySerial[b.serial], p.inView = b, append(p.inView, b)
@@ -139,7 +145,8 @@ func (p *Predictor) enter(row *Row, predicted bool) *body {
 	} else {
 		b.slot, p.slots = p.slots, p.slots+1
 	}
-	b.created, b.pin.Vector = slices.Clone(b.row), b.collection.NewVector(b.row)
+	b.created = append(b.created[:0], b.row...)
+	collection.Reset(b.row, b.pin.Vector)
 	b.bornAt, b.goneAt = p.journal.mark(), math.MaxInt64
 	p.World.Create(b.slot, b.collection, b.id, b.row)
 	if predicted {
@@ -153,6 +160,7 @@ func (p *Predictor) leave(b *body) {
 	delete(p.bySerial, b.serial)
 	p.inView, p.predicted = slices.DeleteFunc(p.inView, isLeaver), slices.DeleteFunc(p.predicted, isLeaver)
 	if b.slot < 0 {
+		p.spare.Put(b)
 		return
 	}
 	p.World.Remove(b.slot)
@@ -164,6 +172,8 @@ func (p *Predictor) leave(b *body) {
 	}
 	if b.goneAt = p.journal.mark(); p.Witness != nil && !b.predicted {
 		p.departed = append(p.departed, b)
+	} else {
+		p.spare.Put(b)
 	}
 }
 
@@ -171,7 +181,7 @@ func (p *Predictor) leave(b *body) {
 // the cap: a free one, or that of a body over twice as far away.
 func (p *Predictor) promoteNearest() bool {
 	own := p.firstOwn()
-	if own == nil || p.World == nil {
+	if own == nil || p.World == nil || !p.predictsOthers {
 		return false
 	}
 	var nearest, farthest *body

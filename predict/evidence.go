@@ -78,7 +78,7 @@ func (p *Predictor) evidence() *evidence.Case {
 	c.Bodies = make([]evidence.Body, len(bodies))
 	for i, b := range bodies {
 		told := &c.Bodies[i]
-		*told = evidence.Body{Serial: b.serial, Collection: b.collection.Index, ID: b.id, Own: b.own, Created: b.created}
+		*told = evidence.Body{Serial: b.serial, Collection: b.collection.Index, ID: b.id, Own: b.own, Created: slices.Clone(b.created)}
 		for step := c.From; b.predicted && step <= c.Step; step++ {
 			m := b.history.at(step)
 			told.Vectors, told.Rows = append(told.Vectors, slices.Clone(m.vector)), append(told.Rows, slices.Clone(m.row))

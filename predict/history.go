@@ -83,6 +83,7 @@ func (p *Predictor) forget() {
 	p.journal.forget(needed)
 	stale := 0
 	for stale < len(p.departed) && p.departed[stale].goneAt <= needed {
+		p.spare.Put(p.departed[stale])
 		stale++
 	}
 	p.departed = p.departed[:copy(p.departed, p.departed[stale:])]

@@ -15,6 +15,7 @@ import (
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/pool"
 	"simulate.example/simulate/world"
 )
 
@@ -75,9 +76,10 @@ type Misprediction struct {
 // Predictor is one client's view of a room.
 type Predictor struct {
 	Config
-	collect    func() error // set when the predictor owns its host
-	tolerances []layout.Tolerance
-	fade       float64 // the share of a correction still shown after one step
+	collect        func() error // set when the predictor owns its host
+	tolerances     []layout.Tolerance
+	predictsOthers bool
+	fade           float64 // the share of a correction still shown after one step
 
 	bySerial  map[uint32]*body
 	inView    []*body // in the order they were created
@@ -85,6 +87,7 @@ type Predictor struct {
 	freeSlots []int
 	slots     int
 	entering  []*Row
+	spare     pool.Pool[body]
 
 	started bool
 	// latest is the last snapshot's step, and present the last predicted step.
@@ -152,6 +155,7 @@ func (c Config) Start() *Predictor {
 	p := &Predictor{Config: c, bySerial: map[uint32]*body{}}
 	for _, collection := range c.Schema.Collections {
 		p.tolerances = append(p.tolerances, collection.Tolerance(c.Tuning.Epsilon, c.Tuning.Timestep))
+		p.predictsOthers = p.predictsOthers || collection.Predicted
 	}
 	if halfLife := c.Tuning.SmoothingHalfLife.Seconds(); halfLife > 0 {
 		p.fade = math.Exp2(-c.Tuning.Timestep / halfLife)

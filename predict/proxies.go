@@ -1,6 +1,8 @@
 package predict
 
 import (
+	"math"
+
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/world"
 )
@@ -16,7 +18,10 @@ func (p *Predictor) placeProxies() {
 			continue
 		}
 		for _, binding := range b.collection.Bindings {
-			p.setPin(b, binding.Entry, b.row[binding.Field])
+			if entry, value := &b.pin.Vector[binding.Entry], b.row[binding.Field]; math.Float64bits(*entry) != math.Float64bits(value) {
+				p.remember(b, binding.Entry, *entry)
+				*entry = value
+			}
 		}
 		switch p.Proxies {
 		case "interpolated":
@@ -51,9 +56,15 @@ func (p *Predictor) setMotion(b *body, start, drift world.Vec3, from, span int64
 	}
 }
 
-// setPin changes one number of a proxy's pin, so that a case can undo it.
 func (p *Predictor) setPin(b *body, entry int, value float64) {
-	if old := swapPinEntry(&b.pin, entry, value); old != value && p.Witness != nil {
+	if old := swapPinEntry(&b.pin, entry, value); old != value {
+		p.remember(b, entry, old)
+	}
+}
+
+// remember lets a case undo the change of one number of a proxy's pin.
+func (p *Predictor) remember(b *body, entry int, old float64) {
+	if p.Witness != nil {
 		p.journal.changes = append(p.journal.changes, change{b.serial, int32(entry), old})
 	}
 }

@@ -81,15 +81,13 @@ type Pin struct {
 	From, Span int64
 }
 
-// PoseAt returns the pose that is written before a step.
-func (p *Pin) PoseAt(step int64) world.Pose {
-	pose := p.Vector.Pose()
-	if steps := float64(min(step-p.From, p.Span)); steps > 0 {
-		pose.X += float64(p.Drift.X * steps)
-		pose.Y += float64(p.Drift.Y * steps)
-		pose.Z += float64(p.Drift.Z * steps)
+// drift moves a pin's pose on by so many steps.
+func drift(pose *world.Pose, by world.Vec3, steps int64) {
+	if steps > 0 {
+		pose.X += float64(by.X * float64(steps))
+		pose.Y += float64(by.Y * float64(steps))
+		pose.Z += float64(by.Z * float64(steps))
 	}
-	return pose
 }
 
 // Script is one bot's user-written behaviour.

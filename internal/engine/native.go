@@ -6,6 +6,7 @@ import (
 
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/pool"
 	"simulate.example/simulate/world"
 )
 
@@ -63,17 +64,22 @@ type nativeWorld struct {
 	state   world.StateKeeper
 	slots   []*nativeBody
 	order   []*nativeBody // by creation
-	pose    world.Pose    // reused between bodies, as the contract warns
+	bodies  pool.Pool[nativeBody]
+	pose    world.Pose // reused between bodies, as the contract warns
 }
 
+// nativeBody has what a proxy needs in every step first, so that it takes few cache lines.
 type nativeBody struct {
+	body             world.Body
+	pinned, stateful bool
+	span             int64
+	// pose is a proxy's, or all there is of a row with no body.
+	pose       world.Pose
 	collection *layout.Collection
-	body       world.Body
-	row        []float64
 	stateRow   []float64 // what the state hooks see
-	// pin.Vector is a proxy's place, or all there is of a row with no body.
-	pin    Pin
-	pinned bool
+	drift      world.Vec3
+	from       int64
+	row        []float64
 }
 
 // live returns the body in a slot, or nil once the host has failed.
@@ -85,8 +91,10 @@ func (w *nativeWorld) live(slot int) *nativeBody {
 }
 
 func (w *nativeWorld) Create(slot int, collection *layout.Collection, id string, row []float64) {
-	b := &nativeBody{collection: collection, row: slices.Clone(row), stateRow: slices.Clone(row)}
-	b.pin.Vector = collection.NewVector(row)
+	b := w.bodies.Get()
+	*b = nativeBody{collection: collection, stateful: len(collection.StateFields) > 0, row: w.bodies.Copy(b.row, row), stateRow: w.bodies.Copy(b.stateRow, row)}
+	var start [layout.PoseChannels + layout.MaxFields]float64
+	b.pose = collection.Reset(row, start[:collection.Width()]).Pose()
 	for len(w.slots) <= slot {
 		w.slots = append(w.slots, nil)
 	}
@@ -97,14 +105,17 @@ func (w *nativeWorld) Create(slot int, collection *layout.Collection, id string,
 	defer w.host.catch()
 	if b.body = w.stepper.CreateBody(collection.Name, id, collection.Record(b.row)); b.body != nil {
 		w.order = append(w.order, b)
-		w.write(b, b.pin.Vector.Pose(), b.pin.Vector)
+		w.write(b, &b.pose)
 	}
 }
 
 func (w *nativeWorld) Remove(slot int) {
 	b := w.live(slot)
 	w.slots[slot] = nil
-	if b == nil || b.body == nil {
+	if b == nil {
+		return
+	}
+	if w.bodies.Put(b); b.body == nil {
 		return
 	}
 	defer w.host.catch()
@@ -120,25 +131,26 @@ func (w *nativeWorld) SetRow(slot int, row []float64) {
 }
 
 func (w *nativeWorld) Write(slot int, vector layout.Vector) {
-	defer w.host.catch()
-	switch b := w.live(slot); {
-	case b == nil:
-	case b.body == nil:
-		copy(b.pin.Vector, vector)
-	default:
-		w.write(b, vector.Pose(), vector)
+	b := w.live(slot)
+	if b == nil {
+		return
+	}
+	if b.keep(vector); b.body != nil {
+		defer w.host.catch()
+		w.write(b, &b.pose)
 	}
 }
 
-func (w *nativeWorld) write(b *nativeBody, pose world.Pose, vector layout.Vector) {
-	w.stepper.WritePose(b.body, pose)
-	if len(b.collection.StateFields) == 0 {
-		return
-	}
+func (b *nativeBody) keep(vector layout.Vector) {
+	vector.CopyPose(&b.pose)
 	for i, field := range b.collection.StateFields {
 		b.stateRow[field] = vector[layout.PoseChannels+i]
 	}
-	if w.state != nil {
+}
+
+func (w *nativeWorld) write(b *nativeBody, pose *world.Pose) {
+	w.stepper.WritePose(b.body, *pose)
+	if b.stateful && w.state != nil {
 		w.state.WriteState(b.body, b.collection.Record(b.stateRow))
 	}
 }
@@ -148,8 +160,8 @@ func (w *nativeWorld) Pin(slot int, pin *Pin) {
 	if b == nil {
 		return
 	}
-	copy(b.pin.Vector, pin.Vector)
-	b.pin.Drift, b.pin.From, b.pin.Span = pin.Drift, pin.From, pin.Span
+	b.keep(pin.Vector)
+	b.drift, b.from, b.span = pin.Drift, pin.From, pin.Span
 	if b.pinned {
 		return
 	}
@@ -180,9 +192,14 @@ func (w *nativeWorld) Step(step int64, dt float64) {
 	}
 	defer w.host.catch()
 	for _, b := range w.order {
-		if b.pinned {
-			w.write(b, b.pin.PoseAt(step), b.pin.Vector)
-		} else if w.intents != nil {
+		switch {
+		case b.pinned && b.span == 0:
+			w.write(b, &b.pose)
+		case b.pinned:
+			pose := b.pose
+			drift(&pose, b.drift, min(step-b.from, b.span))
+			w.write(b, &pose)
+		case w.intents != nil:
 			w.intents.ApplyIntent(b.collection.Name, b.body, b.collection.Record(b.row))
 		}
 	}
@@ -200,20 +217,24 @@ func (w *nativeWorld) Read(slot int, into layout.Vector) {
 		return
 	}
 	if b.body == nil {
-		copy(into, b.pin.Vector)
-		return
+		into.SetPose(&b.pose)
+	} else {
+		w.read(b, into)
 	}
+	for i, field := range b.collection.StateFields {
+		into[layout.PoseChannels+i] = b.stateRow[field]
+	}
+}
+
+func (w *nativeWorld) read(b *nativeBody, into layout.Vector) {
 	defer w.host.catch()
 	if w.audit {
 		w.pose = unfilledPose
 	}
 	w.stepper.ReadPose(b.body, &w.pose)
 	into.SetPose(&w.pose)
-	if w.state != nil && len(b.collection.StateFields) > 0 {
+	if b.stateful && w.state != nil {
 		w.state.ReadState(b.body, b.collection.Record(b.stateRow))
-	}
-	for i, field := range b.collection.StateFields {
-		into[layout.PoseChannels+i] = b.stateRow[field]
 	}
 }
 

@@ -194,7 +194,12 @@ func (c *Collection) NewRow(random *rand.Rand) []float64 {
 
 // NewVector returns a row's body, at rest and unrotated in the channels it does not map.
 func (c *Collection) NewVector(row []float64) Vector {
-	vector := make(Vector, c.Width())
+	return c.Reset(row, make(Vector, c.Width()))
+}
+
+// Reset makes a vector what NewVector would return, and returns it.
+func (c *Collection) Reset(row []float64, vector Vector) Vector {
+	clear(vector)
 	vector[QW] = 1
 	c.Lay(row, vector)
 	return vector

@@ -32,14 +32,18 @@ const (
 var ChannelNames = [PoseChannels]string{"x", "y", "z", "qx", "qy", "qz", "qw", "vx", "vy", "vz", "wx", "wy", "wz"}
 
 // Pose returns the pose channels.
-func (v Vector) Pose() world.Pose {
+func (v Vector) Pose() (pose world.Pose) {
+	v.CopyPose(&pose)
+	return pose
+}
+
+// CopyPose is Pose without a second copy.
+func (v Vector) CopyPose(p *world.Pose) {
 	_ = v[WZ]
-	return world.Pose{
-		X: v[X], Y: v[Y], Z: v[Z],
-		QX: v[QX], QY: v[QY], QZ: v[QZ], QW: v[QW],
-		VX: v[VX], VY: v[VY], VZ: v[VZ],
-		WX: v[WX], WY: v[WY], WZ: v[WZ],
-	}
+	p.X, p.Y, p.Z = v[X], v[Y], v[Z]
+	p.QX, p.QY, p.QZ, p.QW = v[QX], v[QY], v[QZ], v[QW]
+	p.VX, p.VY, p.VZ = v[VX], v[VY], v[VZ]
+	p.WX, p.WY, p.WZ = v[WX], v[WY], v[WZ]
 }
 
 // SetPose replaces the pose channels.

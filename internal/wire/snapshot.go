@@ -4,8 +4,10 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"time"
+	"unique"
 
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/pool"
 )
 
 // Header opens a snapshot datagram. Times are on the server's clock.
@@ -108,6 +110,9 @@ type Row struct {
 	Collection *layout.Collection
 	ID         string
 	Values     []float64
+
+	// name keeps ID among the strings that all of a process's bots share.
+	name unique.Handle[string]
 }
 
 // Mirror is a client's copy of the rows in its view. Snapshots must be applied
@@ -119,6 +124,9 @@ type Mirror struct {
 
 	schema *layout.Schema
 	rows   map[uint32]*Row
+	spare  pool.Pool[Row]
+	// left are the rows that the last snapshot removed, which Listed may still hold.
+	left []*Row
 }
 
 // NewMirror returns an empty view.
@@ -131,7 +139,10 @@ func (m *Mirror) Len() int { return len(m.rows) }
 
 // Apply reads a snapshot's entries. After an error the mirror is of no use.
 func (m *Mirror) Apply(entries []byte) error {
-	m.Listed, m.Gone = m.Listed[:0], m.Gone[:0]
+	for _, row := range m.left {
+		m.spare.Put(row)
+	}
+	m.Listed, m.Gone, m.left = m.Listed[:0], m.Gone[:0], m.left[:0]
 	r := reader{rest: entries}
 	for len(r.rest) > 0 {
 		head := r.uvarint()
@@ -140,8 +151,10 @@ func (m *Mirror) Apply(entries []byte) error {
 		}
 		switch serial, op := uint32(head>>2), head&3; op {
 		case opGone:
-			delete(m.rows, serial)
-			m.Gone = append(m.Gone, serial)
+			if row := m.rows[serial]; row != nil {
+				delete(m.rows, serial)
+				m.Gone, m.left = append(m.Gone, serial), append(m.left, row)
+			}
 		case opUpdate:
 			m.read(&r, m.rows[serial], r.uvarint())
 		default:
@@ -162,7 +175,9 @@ func (m *Mirror) enter(r *reader, serial uint32, own bool) *Row {
 	}
 	collection, row := m.schema.Collections[index], m.rows[serial]
 	if row == nil {
-		row = &Row{serial, own, collection, string(id), make([]float64, len(collection.Fields))}
+		name := unique.Make(string(id))
+		row = m.spare.Get()
+		*row = Row{serial, own, collection, name.Value(), m.spare.Floats(row.Values, len(collection.Fields)), name}
 		m.rows[serial] = row
 	}
 	if row.Collection != collection || own && !collection.Owned {
