@@ -7,16 +7,19 @@ import (
 	"simulate.example/simulate/internal/layout"
 )
 
-// learn fetches the truth about the predicted bodies and so many neighbours.
-func (e *exam) learn(nearest int) bool {
-	c := e.Case
-	request := evidence.Request{Player: c.Bot, From: e.From - 1, To: c.Step + 1, Serials: []uint32{e.subject.Serial}, Nearest: nearest}
+// Request asks for the truth about a case's predicted bodies, and so many neighbours.
+func Request(c *evidence.Case, nearest int) evidence.Request {
+	request := evidence.Request{Player: c.Bot, From: c.From - 1, To: c.Step + 1, Serials: []uint32{c.Bodies[c.Subject].Serial}, Nearest: nearest}
 	for i := range c.Bodies {
 		if i != c.Subject && c.Bodies[i].Vectors != nil {
 			request.Serials = append(request.Serials, c.Bodies[i].Serial)
 		}
 	}
-	truth, err := e.fetch(request)
+	return request
+}
+
+func (e *exam) learn(nearest int) bool {
+	truth, err := e.fetch(Request(e.Case, nearest))
 	// On a second asking, the server may have let go of the steps that the trials began at.
 	if e.lost = err != nil || e.Truth != nil && !e.covers(truth, e.From); e.lost {
 		return false

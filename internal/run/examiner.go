@@ -7,8 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"simulate.example/simulate/internal/diagnose"
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/evidence"
+	"simulate.example/simulate/world"
 )
 
 const (
@@ -17,7 +19,12 @@ const (
 	maxWaiting = 256
 	// Re-stepping gets busyShare of one core, and may save up busyBurst of it.
 	busyShare = 0.03
-	busyBurst = 300 * time.Millisecond
+	busyBurst = 50 * time.Millisecond
+	// A case for which there is no time is shelved with the truth about its nearest
+	// bodies. The shelf is examined once the window has closed, for at most shelfTime.
+	maxShelved     = 200
+	shelvedNearest = 48
+	shelfTime      = 3 * time.Second
 )
 
 // examiner proves the causes of a live run on a goroutine and host of its own, off the timed path.
@@ -28,7 +35,16 @@ type examiner struct {
 	mutex sync.Mutex
 	// waiting is in order of lot, so that the cases dropped are those least likely to stay in the sample.
 	waiting []*openCase
-	busy    bool
+	// done is closed once the window has closed and no case is left.
+	done chan struct{}
+
+	// shelf is in order of lot. Only the examiner's goroutine touches it.
+	shelf []shelvedCase
+}
+
+type shelvedCase struct {
+	*openCase
+	truth *evidence.Truth
 }
 
 // queue takes the cases of one turn, and never blocks.
@@ -58,7 +74,7 @@ func (x *examiner) next(allowed bool) (c *openCase) {
 		}
 		return !cases.wants(c.lot, c.own, c.Distance)
 	})
-	if x.busy = allowed && len(x.waiting) > 0; !x.busy {
+	if !allowed || len(x.waiting) == 0 {
 		return nil
 	}
 	// A case that may be among the worst goes first.
@@ -67,34 +83,91 @@ func (x *examiner) next(allowed bool) (c *openCase) {
 	return c
 }
 
-func (x *examiner) run(ctx context.Context) error {
+// run examines cases as they come, until over is closed, and then those that are left.
+func (x *examiner) run(ctx context.Context, over <-chan struct{}) error {
+	defer close(x.done)
 	return engine.WatchHost(ctx, x.host, func(beat func()) error {
-		rest := time.NewTicker(25 * time.Millisecond)
-		defer rest.Stop()
-		budget := x.live.cases.budget
-		allowance, spare, last := 2*budget, busyBurst, x.live.now()
-		for ctx.Err() == nil {
+		if err := x.keepUp(ctx, over, beat); err != nil {
+			return err
+		}
+		deadline := x.live.now() + shelfTime
+		for c := x.next(true); c != nil; c = x.next(true) {
 			beat()
-			now := x.live.now()
-			allowance = min(2*budget, allowance+budget*(now-last).Seconds())
-			spare, last = min(busyBurst, spare+time.Duration(float64(now-last)*busyShare)), now
-			// Once the window has closed there is nothing left to disturb.
-			c := x.next(allowance >= 1 && spare > 0 || !x.live.recorder.Measuring(now))
-			if c == nil {
-				select {
-				case <-rest.C:
-				case <-ctx.Done():
-				}
-				continue
+			x.shelve(ctx, c)
+		}
+		for _, c := range x.shelf {
+			if beat(); x.live.now() > deadline || ctx.Err() != nil {
+				x.live.cases.abandon(c.openCase)
+			} else if err := x.examineShelved(c); err != nil {
+				return err
 			}
+		}
+		return nil
+	})
+}
+
+func (x *examiner) keepUp(ctx context.Context, over <-chan struct{}, beat func()) error {
+	// A world's first step can be slow, as when it compiles WebAssembly, so it is taken before the window.
+	scratch := x.host.Open(engine.Options{Side: world.Client})
+	scratch.Step(1, float64(x.live.game.Timestep))
+	scratch.Close()
+	if err := x.host.Collect(); err != nil {
+		return err
+	}
+	rest := time.NewTicker(25 * time.Millisecond)
+	defer rest.Stop()
+	budget := x.live.cases.budget
+	allowance, spare, last := 2*budget, busyBurst, x.live.now()
+	for {
+		beat()
+		now := x.live.now()
+		allowance = min(2*budget, allowance+budget*(now-last).Seconds())
+		spare, last = min(busyBurst, spare+time.Duration(float64(now-last)*busyShare)), now
+		switch c := x.next(allowance >= 1); {
+		case c == nil:
+			select {
+			case <-rest.C:
+			case <-over:
+				return nil
+			case <-ctx.Done():
+				return nil
+			}
+		case spare <= 0:
+			allowance--
+			x.shelve(ctx, c)
+		default:
 			took, err := x.examine(ctx, c, beat)
 			if err != nil {
 				return err
 			}
 			allowance, spare = allowance-1, spare-took
 		}
-		return ctx.Err()
-	})
+	}
+}
+
+func (x *examiner) shelve(ctx context.Context, c *openCase) {
+	truth, err := x.live.observer.truth(ctx, diagnose.Request(c.Case, shelvedNearest))
+	if err != nil {
+		x.live.cases.abandon(c)
+		return
+	}
+	x.shelf = append(x.shelf, shelvedCase{c, truth})
+	slices.SortFunc(x.shelf, func(a, b shelvedCase) int { return cmp.Compare(a.lot, b.lot) })
+	if len(x.shelf) > maxShelved {
+		x.live.cases.abandon(x.shelf[maxShelved].openCase)
+		x.shelf = slices.Delete(x.shelf, maxShelved, len(x.shelf))
+	}
+}
+
+func (x *examiner) examineShelved(c shelvedCase) error {
+	if !x.live.cases.wants(c.lot, c.own, c.Distance) {
+		return nil
+	}
+	err := c.examine(x.live.game, x.host, func(evidence.Request) (*evidence.Truth, error) { return c.truth, nil })
+	if err == nil {
+		x.live.cases.close(c.openCase)
+	}
+	return err
 }
 
 // examine returns the time that the re-steps took, without the waits for the server.
@@ -109,15 +182,6 @@ func (x *examiner) examine(ctx context.Context, c *openCase, beat func()) (took 
 		x.live.cases.close(c)
 	}
 	return x.live.now() - start, err
-}
-
-// drain waits until no case is left. None can wait longer than maxWait.
-func (x *examiner) drain(ctx context.Context) {
-	await(ctx, func() bool {
-		x.mutex.Lock()
-		defer x.mutex.Unlock()
-		return len(x.waiting) == 0 && !x.busy
-	})
 }
 
 // await returns once a condition holds or ctx ends.

@@ -36,6 +36,8 @@ type liveRun struct {
 	handshakes chan struct{}
 	arrivals   chan arrival
 	joined     int
+	// over is closed when the measured window is.
+	over chan struct{}
 }
 
 // arrival is the end of one bot's attempt to join.
@@ -93,13 +95,13 @@ func (l *liveRun) now() time.Duration { return time.Since(l.start) }
 
 func (l *liveRun) play(ctx context.Context, embedded *child) error {
 	l.group, l.ctx = errgroup.WithContext(ctx)
-	l.director = newDirector(l.Session, l)
+	l.director, l.over, l.examiner.done = newDirector(l.Session, l), make(chan struct{}), make(chan struct{})
 	for _, w := range l.workers {
 		l.group.Go(func() error { return w.run(l.ctx) })
 	}
 	l.group.Go(func() error { return l.observer.follow(l.ctx) })
 	if l.examiner.host != nil {
-		l.group.Go(func() error { return l.examiner.run(l.ctx) })
+		l.group.Go(func() error { return l.examiner.run(l.ctx, l.over) })
 	}
 	if embedded != nil {
 		l.group.Go(func() error { return embedded.watch(l.ctx) })
@@ -124,7 +126,9 @@ func (l *liveRun) direct() error {
 	l.recorder.End(end)
 	if err == nil {
 		l.observer.awaitTime(l.ctx, end)
-		l.examiner.drain(l.ctx)
+		if close(l.over); l.examiner.host != nil {
+			<-l.examiner.done
+		}
 		err = errFinished
 	}
 	l.recorder.SetCost(cost, l.observer.cost())
