@@ -6,15 +6,14 @@ import (
 
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/evidence"
+	"simulate.example/simulate/internal/pool"
 )
 
 // journal is an undo log of the proxies' pins. Walking it back gives the pins
 // that any recent step ran with, for far less than a copy per step.
-type journal struct {
-	changes []change
-	// start is the position of changes[0].
-	start int64
-}
+type journal struct{ pool.Log[change] }
+
+var journalPages pool.Pages[change]
 
 // change is the value that one number of a pin had before.
 type change struct {
@@ -23,19 +22,10 @@ type change struct {
 	old    float64
 }
 
-func (j *journal) position() int64 { return j.start + int64(len(j.changes)) }
-
 // mark returns a position that is later than that of every step run so far.
 func (j *journal) mark() int64 {
-	j.changes = append(j.changes, change{entry: -1})
-	return j.position()
-}
-
-// forget lets go of the changes before a position.
-func (j *journal) forget(position int64) {
-	if stale := int(position - j.start); stale > len(j.changes)/2 {
-		j.changes, j.start = j.changes[:copy(j.changes, j.changes[stale:])], position
-	}
+	j.Append(change{entry: -1})
+	return j.End()
 }
 
 // swapPinEntry sets one number of a pin: the vector's, then drift, From and Span.
@@ -100,11 +90,11 @@ func (p *Predictor) recallPins(c *evidence.Case, bodies []*body) {
 			bySerial[b.serial] = append(bySerial[b.serial], i)
 		}
 	}
-	position := p.journal.position()
+	position := p.journal.End()
 	for step := c.Step; step > c.From; step-- {
 		ranAt := p.steps.at(step).journalAt
 		for ; position > ranAt; position-- {
-			undo := p.journal.changes[position-1-p.journal.start]
+			undo := p.journal.At(position - 1)
 			// A row that left and came back is two bodies with one serial.
 			for _, i := range bySerial[undo.serial] {
 				if undo.entry < 0 || position <= bodies[i].bornAt || position >= bodies[i].goneAt {

@@ -76,11 +76,11 @@ func (p *Predictor) adopt() {
 
 // forget drops the evidence that no case can reach any more.
 func (p *Predictor) forget() {
-	needed := p.journal.position()
+	needed := p.journal.End()
 	if len(p.predicted) > 0 && p.oldest() < p.present {
 		needed = p.steps.at(p.oldest() + 1).journalAt
 	}
-	p.journal.forget(needed)
+	p.journal.Forget(needed)
 	stale := 0
 	for stale < len(p.departed) && p.departed[stale].goneAt <= needed {
 		p.spare.Put(p.departed[stale])

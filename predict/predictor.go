@@ -153,6 +153,7 @@ func New(definition world.Definition, params map[string]any) (*Predictor, error)
 // Start returns a predictor whose caller collects the world's host before each Settle.
 func (c Config) Start() *Predictor {
 	p := &Predictor{Config: c, bySerial: map[uint32]*body{}}
+	p.journal.Pages = &journalPages
 	for _, collection := range c.Schema.Collections {
 		p.tolerances = append(p.tolerances, collection.Tolerance(c.Tuning.Epsilon, c.Tuning.Timestep))
 		p.predictsOthers = p.predictsOthers || collection.Predicted

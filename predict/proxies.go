@@ -65,6 +65,6 @@ func (p *Predictor) setPin(b *body, entry int, value float64) {
 // remember lets a case undo the change of one number of a proxy's pin.
 func (p *Predictor) remember(b *body, entry int, old float64) {
 	if p.Witness != nil {
-		p.journal.changes = append(p.journal.changes, change{b.serial, int32(entry), old})
+		p.journal.Append(change{b.serial, int32(entry), old})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/nearest"
+	"simulate.example/simulate/world"
 )
 
 // truthSteps covers the longest case and the time it takes a bot to ask about it.
@@ -27,6 +28,7 @@ type truthStep struct {
 
 // truthBody locates a body's After, Applied and perhaps Before in its step's values.
 type truthBody struct {
+	position                    world.Vec3
 	collection                  *layout.Collection
 	id                          string
 	serial, offset              uint32
@@ -45,7 +47,7 @@ func (s *Server) keepTruth(r *hostedRoom) error {
 		}
 		owner := s.clients[e.Player]
 		body := truthBody{
-			collection: e.Layout, id: e.Name, serial: e.Serial, offset: uint32(len(kept.values)),
+			position: e.After.Position(), collection: e.Layout, id: e.Name, serial: e.Serial, offset: uint32(len(kept.values)),
 			written: e.Written || e.Serial > r.truth.born, missed: owner != nil && !owner.fed, overridden: e.Overridden,
 		}
 		r.truth.born = max(r.truth.born, e.Serial)
@@ -86,28 +88,28 @@ func (s *Server) Truth(request evidence.Request) *evidence.Truth {
 
 // neighbours returns the serials that a request covers, in rising order.
 func neighbours(steps []*truthStep, request evidence.Request) []uint32 {
-	serials := slices.Clone(request.Serials)
+	serials := slices.Compact(slices.Sorted(slices.Values(request.Serials)))
 	var hits []nearest.Hit
 	for _, step := range steps {
 		subject := step.find(request.Serials[0])
 		if subject == nil || request.Nearest <= 0 || len(serials) > evidence.MaxNearest {
 			continue
 		}
-		center := step.after(subject).Position()
+		center := subject.position
 		hits = hits[:0]
 		for i := range step.bodies {
-			hits = append(hits, nearest.Hit{Squared: layout.DistanceSquared(center, step.after(&step.bodies[i]).Position()), Index: i})
+			hits = append(hits, nearest.Hit{Squared: layout.DistanceSquared(center, step.bodies[i].position), Index: i})
 		}
 		count := min(min(request.Nearest, evidence.MaxNearest)+1, len(hits))
 		nearest.Select(hits, count-1)
 		for _, hit := range hits[:count] {
-			serials = append(serials, step.bodies[hit.Index].serial)
+			serial := step.bodies[hit.Index].serial
+			if at, found := slices.BinarySearch(serials, serial); !found {
+				serials = slices.Insert(serials, at, serial)
+			}
 		}
-		slices.Sort(serials)
-		serials = slices.Compact(serials)
 	}
-	slices.Sort(serials)
-	return slices.Compact(serials)
+	return serials
 }
 
 func (t *truthStep) find(serial uint32) *truthBody {
@@ -118,10 +120,9 @@ func (t *truthStep) find(serial uint32) *truthBody {
 	return &t.bodies[i]
 }
 
-func (t *truthStep) after(b *truthBody) layout.Vector { return t.values[b.offset:] }
-
 func (t *truthStep) facts(serials []uint32) []evidence.Fact {
 	facts := make([]evidence.Fact, 0, len(serials))
+	copies := make([]float64, 0, min(len(t.values), len(serials)*(len(t.values)/max(1, len(t.bodies))+4)))
 	for _, serial := range serials {
 		b := t.find(serial)
 		if b == nil {
@@ -132,7 +133,8 @@ func (t *truthStep) facts(serials []uint32) []evidence.Fact {
 		if b.written {
 			size += width
 		}
-		values := slices.Clone(t.values[b.offset:][:size])
+		copies = append(copies, t.values[b.offset:][:size]...)
+		values := slices.Clip(copies[len(copies)-size:])
 		fact := evidence.Fact{
 			Serial: serial, Collection: b.collection.Index, ID: b.id, Missed: b.missed, Overridden: b.overridden,
 			After: values[:width], Applied: values[width : width+fields],

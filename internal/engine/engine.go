@@ -81,7 +81,13 @@ type Pin struct {
 	From, Span int64
 }
 
-// drift moves a pin's pose on by so many steps.
+// PoseAt returns the pose that is written before a step.
+func (p *Pin) PoseAt(step int64) world.Pose {
+	pose := p.Vector.Pose()
+	drift(&pose, p.Drift, min(step-p.From, p.Span))
+	return pose
+}
+
 func drift(pose *world.Pose, by world.Vec3, steps int64) {
 	if steps > 0 {
 		pose.X += float64(by.X * float64(steps))
