@@ -79,7 +79,8 @@ func (x *examiner) next(allowed bool) (c *openCase) {
 	}
 	// A case that may be among the worst goes first.
 	at := max(0, slices.IndexFunc(x.waiting, func(c *openCase) bool { return cases.wants(1, c.own, c.Distance) }))
-	c, x.waiting = x.waiting[at], slices.Delete(x.waiting, at, at+1)
+	c = x.waiting[at]
+	x.waiting = slices.Delete(x.waiting, at, at+1)
 	return c
 }
 
