@@ -92,16 +92,19 @@ func (s *Story) writeProof(text *strings.Builder) {
 	paragraph(text, "Proof:  ", fmt.Sprintf("Steps %d to %d were run again in a fresh world.", s.Steps[0].Step+1, s.Step))
 	var rows [][]string
 	for _, trial := range s.Trials {
-		with, outcome, from := "with "+list(trial.Swaps), "the error stays", "server"
+		with, outcome, from := "with "+list(trial.Swaps), "error stays", "server"
 		switch control := len(trial.Swaps) == 0; {
 		case control && trial.Vanished:
-			with, outcome, from = "as the client ran them", "repeats its prediction", "client"
+			with, outcome, from = "as the client ran them", "same prediction", "client"
 		case control:
-			with, outcome, from = "as the client ran them", "does not repeat its prediction", "client"
+			with, outcome, from = "as the client ran them", "another prediction", "client"
 		case trial.Vanished:
-			outcome = "the error vanishes"
+			outcome = "error vanishes"
 		}
-		rows = append(rows, []string{with, fmt.Sprintf("%s (%s from the %s)", outcome, figure.Number(trial.Left), from)})
+		row := []string{outcome, fmt.Sprintf("%s from the %s", figure.Number(trial.Left), from), with}
+		if !slices.ContainsFunc(rows, func(earlier []string) bool { return slices.Equal(earlier, row) }) {
+			rows = append(rows, row)
+		}
 	}
 	table(text, "          ", rows)
 }

@@ -7,6 +7,7 @@ package journal
 
 import (
 	"math"
+	"slices"
 
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/world"
@@ -65,6 +66,10 @@ func Bits(value float64) uint64 {
 		return 0x7ff8 << 48
 	}
 	return math.Float64bits(value)
+}
+
+func sameBits(a, b []float64) bool {
+	return slices.EqualFunc(a, b, func(x, y float64) bool { return Bits(x) == Bits(y) })
 }
 
 // singleShift is how many low bits are zero in a float64 that came from an f32.

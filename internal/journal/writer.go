@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"iter"
 	"math"
-	"slices"
 
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/world"
@@ -89,7 +88,7 @@ func (r *RoomWriter) SetRow(slot int, row []float64) {
 // Set notes a change to a body between steps, as kind Write or Began.
 func (r *RoomWriter) Set(kind Kind, slot int, vector layout.Vector) {
 	known := r.slots[slot].Vector
-	if kind == Write || !slices.EqualFunc(known, vector, func(a, b float64) bool { return Bits(a) == Bits(b) }) {
+	if kind == Write || !sameBits(known, vector) {
 		r.note(kind, int64(slot)).values(known, nil, vector)
 	}
 }

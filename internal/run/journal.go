@@ -55,7 +55,7 @@ func (s *Session) receiveJournal(ctx context.Context, conn *quicnet.Conn) (finis
 		defer close(done)
 		switch err := copyJournal(into, bufio.NewReader(stream)); {
 		case errors.Is(err, io.EOF), errors.Is(err, os.ErrDeadlineExceeded):
-			into.Cut("the server's steps came faster than they could be taken, or another run asked for them")
+			into.Cut("the server stopped sending them, as it does when they are not taken fast enough or another run asks for them")
 		case err != nil:
 			into.Cut("the connection to the server ended")
 		}
