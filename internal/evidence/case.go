@@ -8,7 +8,7 @@ import (
 )
 
 // MaxSpan is the most steps that a case reaches back.
-const MaxSpan = 120
+const MaxSpan = 96
 
 // Case is a client's account of one misprediction. Its lists are by step, from
 // From (index 0) to Step.
