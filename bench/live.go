@@ -17,10 +17,10 @@ var (
 )
 
 // peerTrial compares the bots' cost. Colyseus gets the fewest processes that
-// keep up, since each one costs memory.
+// keep up, since each one costs memory. It has no link model, so ours is off too.
 func peerTrial(l *lab) error {
 	const bots = 160
-	ours, err := l.live("runner", bots, "--set", "server.visible_bodies=0")
+	ours, err := l.live("runner", bots, "--set", "server.visible_bodies=0", "--set", "network=none")
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func peerTrial(l *lab) error {
 // mostTrial searches for the most bots that each side holds, taking turns.
 func mostTrial(l *lab) error {
 	oursHold := func(bots int) (bool, error) {
-		s, err := l.live("runner", bots)
+		s, err := l.live("runner", bots, "--set", "network=none")
 		return err == nil && s.Validity.OK && s.Tick != nil && figure(s.Tick.OverrunRate) < 0.01, err
 	}
 	peerHolds := func(bots int) (bool, error) {

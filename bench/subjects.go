@@ -43,8 +43,8 @@ func (l *lab) live(scenario string, bots int, flags ...string) (simulation, erro
 // virtualWarmup is simulated before a virtual run's duration. All its bots join at once.
 const virtualWarmup = time.Second
 
-func (l *lab) virtual(env []string, bots int, duration time.Duration) (simulation, error) {
-	s, err := l.simulate(env, "arena", bots, duration, "--virtual", "--set", "ramp=0s", "--set", "warmup="+virtualWarmup.String())
+func (l *lab) virtual(env []string, bots int, duration time.Duration, flags ...string) (simulation, error) {
+	s, err := l.simulate(env, "arena", bots, duration, append(flags, "--virtual", "--set", "ramp=0s", "--set", "warmup="+virtualWarmup.String())...)
 	if err == nil && s.Bots.Finished != bots {
 		err = fmt.Errorf("%d of %d virtual bots finished: %s", s.Bots.Finished, bots, strings.Join(s.Reasons, "; "))
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	moreBotsCPU    = &row{measure: "CPU of 2,000 virtual `arena` bots in one room", unit: " s", against: "200 bots", target: 13}
+	moreBotsCPU    = &row{measure: "CPU of 2,000 virtual `arena` bots in one room, ten times as large", unit: " s", against: "200 bots", target: 13}
 	moreBotsMemory = &row{measure: "Peak memory in that run", unit: " MB", against: "200 bots", target: 10}
 	longerMemory   = &row{measure: "Peak memory of 200 virtual `arena` bots for 50 s", unit: " MB", against: "5 s", target: 1.2}
 )
@@ -40,7 +40,7 @@ func moreBotsTrial(l *lab) error {
 	if err != nil {
 		return err
 	}
-	many, err := l.virtual(nil, 2000, duration)
+	many, err := l.virtual(nil, 2000, duration, "--set", "params.size=316")
 	if err != nil {
 		return err
 	}

@@ -14,10 +14,12 @@ import (
 //
 // What every snapshot touches comes first, so that it takes few cache lines.
 type body struct {
-	serial         uint32
-	own, predicted bool
-	collection     *layout.Collection
-	slot           int // -1 outside the world
+	serial               uint32
+	own, predicted, left bool
+	// next is the body that was listed after this one last time.
+	next       *body
+	collection *layout.Collection
+	slot       int // -1 outside the world
 	// row is the server's, as of the step currentAt. It was last listed at listedAt.
 	currentAt, listedAt int64
 	row                 []float64
@@ -55,14 +57,15 @@ func (b *body) position() world.Vec3 {
 // update takes in the rows that are already in view, and sets aside new ones.
 func (p *Predictor) update(snapshot *Snapshot) {
 	p.entering = p.entering[:0]
+	var last *body
 	for i := range snapshot.Rows {
 		row := &snapshot.Rows[i]
 		if at := layout.Vector(row.Values).NonFinite(); at >= 0 && p.fault == nil {
 			p.fault = nonFiniteRow(snapshot.Step, p.Schema.Collections[row.Collection], row, at)
 		}
-		if b := p.bySerial[row.Serial]; b != nil {
+		if b := p.find(row.Serial, last); b != nil {
 			copy(b.row, row.Values)
-			b.listedAt = p.latest
+			b.listedAt, last = p.latest, b
 		} else {
 			p.entering = append(p.entering, row)
 		}
@@ -77,6 +80,17 @@ func (p *Predictor) update(snapshot *Snapshot) {
 			b.currentAt = 0
 		}
 	}
+}
+
+// find saves most look-ups, since rows come in much the same order every time.
+func (p *Predictor) find(serial uint32, after *body) *body {
+	if after == nil {
+		return p.bySerial[serial]
+	}
+	if after.next == nil || after.next.serial != serial || after.next.left {
+		after.next = p.bySerial[serial]
+	}
+	return after.next
 }
 
 func nonFiniteRow(step int64, collection *layout.Collection, row *Row, field int) error {
@@ -158,6 +172,7 @@ func (p *Predictor) enter(row *Row, predicted bool) *body {
 func (p *Predictor) leave(b *body) {
 	isLeaver := func(other *body) bool { return other == b }
 	delete(p.bySerial, b.serial)
+	b.left = true
 	p.inView, p.predicted = slices.DeleteFunc(p.inView, isLeaver), slices.DeleteFunc(p.predicted, isLeaver)
 	if b.slot < 0 {
 		p.spare.Put(b)

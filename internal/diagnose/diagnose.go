@@ -45,8 +45,8 @@ type Trial struct {
 // Fetch asks the server for the truth. If it fails, the case is unexamined.
 type Fetch func(evidence.Request) (*evidence.Truth, error)
 
-// nearFirst is how many neighbours are fetched before all of them are.
-const nearFirst = 12
+// circles are how many neighbours are fetched, in turn. Most errors come from the very nearest.
+var circles = []int{4, 24, evidence.MaxNearest}
 
 type exam struct {
 	Proof
@@ -93,8 +93,8 @@ func (e *exam) prove() measure.Cause {
 		}
 	}
 	// Only now are other bodies worth fetching: a few, and if need be all.
-	for _, nearest := range []int{nearFirst, evidence.MaxNearest} {
-		if e.truncated && nearest == nearFirst {
+	for _, nearest := range circles {
+		if e.truncated && nearest < evidence.MaxNearest {
 			continue
 		}
 		if !e.learn(nearest) {

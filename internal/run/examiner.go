@@ -17,13 +17,16 @@ const (
 	// A case waits at most maxWait, after which the server may have let go of its steps.
 	maxWait    = 1500 * time.Millisecond
 	maxWaiting = 256
-	// Re-stepping gets busyShare of one core, and may save up busyBurst of it.
-	busyShare = 0.03
-	busyBurst = 50 * time.Millisecond
-	// A case for which there is no time is shelved with the truth about its nearest
-	// bodies. The shelf is examined once the window has closed, for at most shelfTime.
+	// Examining gets busyShare of one core, and may save up busyBurst of it.
+	// Carrying one body's step over QUIC costs about factCost.
+	busyShare = 0.04
+	busyBurst = 100 * time.Millisecond
+	factCost  = 2 * time.Microsecond
+	// Where cases take over slowCase, those that there is no time for are shelved with the truth about
+	// their nearest bodies. The shelf is examined once the window has closed, for at most shelfTime.
+	slowCase       = 10 * time.Millisecond
 	maxShelved     = 200
-	shelvedNearest = 48
+	shelvedNearest = 24
 	shelfTime      = 3 * time.Second
 )
 
@@ -40,6 +43,8 @@ type examiner struct {
 
 	// shelf is in order of lot. Only the examiner's goroutine touches it.
 	shelf []shelvedCase
+	// typical is a running mean of the time that a case takes.
+	typical time.Duration
 }
 
 type shelvedCase struct {
@@ -91,11 +96,12 @@ func (x *examiner) run(ctx context.Context, over <-chan struct{}) error {
 		if err := x.keepUp(ctx, over, beat); err != nil {
 			return err
 		}
-		deadline := x.live.now() + shelfTime
 		for c := x.next(true); c != nil; c = x.next(true) {
-			beat()
-			x.shelve(ctx, c)
+			if _, err := x.take(ctx, c, x.typical > slowCase, beat); err != nil {
+				return err
+			}
 		}
+		deadline := x.live.now() + shelfTime
 		for _, c := range x.shelf {
 			if beat(); x.live.now() > deadline || ctx.Err() != nil {
 				x.live.cases.abandon(c.openCase)
@@ -124,26 +130,46 @@ func (x *examiner) keepUp(ctx context.Context, over <-chan struct{}, beat func()
 		now := x.live.now()
 		allowance = min(2*budget, allowance+budget*(now-last).Seconds())
 		spare, last = min(busyBurst, spare+time.Duration(float64(now-last)*busyShare)), now
-		switch c := x.next(allowance >= 1); {
-		case c == nil:
-			select {
-			case <-rest.C:
-			case <-over:
-				return nil
-			case <-ctx.Done():
-				return nil
-			}
-		case spare <= 0:
-			allowance--
-			x.shelve(ctx, c)
-		default:
-			took, err := x.examine(ctx, c, beat)
+		if c := x.next(allowance >= 1 && (spare > 0 || x.typical > slowCase)); c != nil {
+			took, err := x.take(ctx, c, spare <= 0, beat)
 			if err != nil {
 				return err
 			}
 			allowance, spare = allowance-1, spare-took
+			continue
+		}
+		select {
+		case <-rest.C:
+		case <-over:
+			return nil
+		case <-ctx.Done():
+			return nil
 		}
 	}
+}
+
+// take examines a case or shelves it, and returns what examining it cost.
+func (x *examiner) take(ctx context.Context, c *openCase, later bool, beat func()) (took time.Duration, err error) {
+	if beat(); later {
+		x.shelve(ctx, c)
+		return 0, nil
+	}
+	start := x.live.now()
+	err = c.examine(x.live.game, x.host, func(request evidence.Request) (*evidence.Truth, error) {
+		beat()
+		asked := x.live.now()
+		truth, err := x.live.observer.truth(ctx, request)
+		if start += x.live.now() - asked; err == nil && len(truth.Steps) > 0 {
+			took += factCost * time.Duration(len(truth.Steps)*len(truth.Steps[0]))
+		}
+		return truth, err
+	})
+	if err == nil {
+		x.live.cases.close(c)
+	}
+	took += x.live.now() - start
+	x.typical += (took - x.typical) / 8
+	return took, err
 }
 
 func (x *examiner) shelve(ctx context.Context, c *openCase) {
@@ -169,20 +195,6 @@ func (x *examiner) examineShelved(c shelvedCase) error {
 		x.live.cases.close(c.openCase)
 	}
 	return err
-}
-
-// examine returns the time that the re-steps took, without the waits for the server.
-func (x *examiner) examine(ctx context.Context, c *openCase, beat func()) (took time.Duration, err error) {
-	start := x.live.now()
-	err = c.examine(x.live.game, x.host, func(request evidence.Request) (*evidence.Truth, error) {
-		beat()
-		defer func(asked time.Duration) { start += x.live.now() - asked }(x.live.now())
-		return x.live.observer.truth(ctx, request)
-	})
-	if err == nil {
-		x.live.cases.close(c)
-	}
-	return x.live.now() - start, err
 }
 
 // await returns once a condition holds or ctx ends.

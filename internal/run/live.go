@@ -51,7 +51,7 @@ var errFinished = errors.New("the run is over")
 
 func (s *Session) runLive(ctx context.Context) (err error) {
 	l := &liveRun{Session: s, lines: map[int]*liveLine{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
-	tune.Heap()
+	tune.HeapForBots()
 	var embedded *child
 	target := s.options.Server
 	if target == nil {

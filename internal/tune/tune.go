@@ -5,6 +5,7 @@ package tune
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 	"sync"
 )
 
@@ -27,6 +28,14 @@ var heap = sync.OnceFunc(func() {
 	adviseHugePages()
 	runtime.KeepAlive(ballast)
 })
+
+// HeapForBots is Heap, but lets garbage grow to half of the heap and not to all of
+// it. A generator's heap grows with its bots, and it has no tick to make late.
+func HeapForBots() {
+	if Heap(); ballast != nil {
+		debug.SetGCPercent(50)
+	}
+}
 
 // Side is one of two processes that share a machine.
 type Side int

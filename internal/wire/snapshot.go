@@ -111,6 +111,8 @@ type Row struct {
 	ID         string
 	Values     []float64
 
+	// next is the row that was listed after this one last time. It may since have gone.
+	next *Row
 	// name keeps ID among the strings that all of a process's bots share.
 	name unique.Handle[string]
 }
@@ -140,6 +142,7 @@ func (m *Mirror) Len() int { return len(m.rows) }
 // Apply reads a snapshot's entries. After an error the mirror is of no use.
 func (m *Mirror) Apply(entries []byte) error {
 	for _, row := range m.left {
+		row.Collection = nil
 		m.spare.Put(row)
 	}
 	m.Listed, m.Gone, m.left = m.Listed[:0], m.Gone[:0], m.left[:0]
@@ -156,7 +159,7 @@ func (m *Mirror) Apply(entries []byte) error {
 				m.Gone, m.left = append(m.Gone, serial), append(m.left, row)
 			}
 		case opUpdate:
-			m.read(&r, m.rows[serial], r.uvarint())
+			m.read(&r, m.find(serial), r.uvarint())
 		default:
 			if row := m.enter(&r, serial, op == opEnterOwn); row != nil {
 				m.read(&r, row, 1<<len(row.Values)-1)
@@ -164,6 +167,18 @@ func (m *Mirror) Apply(entries []byte) error {
 		}
 	}
 	return r.err()
+}
+
+// find saves most look-ups, since rows come in much the same order every time.
+func (m *Mirror) find(serial uint32) *Row {
+	if len(m.Listed) == 0 || len(m.left) > 0 {
+		return m.rows[serial]
+	}
+	last := m.Listed[len(m.Listed)-1]
+	if last.next == nil || last.next.Serial != serial || last.next.Collection == nil {
+		last.next = m.rows[serial]
+	}
+	return last.next
 }
 
 func (m *Mirror) enter(r *reader, serial uint32, own bool) *Row {
@@ -177,7 +192,7 @@ func (m *Mirror) enter(r *reader, serial uint32, own bool) *Row {
 	if row == nil {
 		name := unique.Make(string(id))
 		row = m.spare.Get()
-		*row = Row{serial, own, collection, name.Value(), m.spare.Floats(row.Values, len(collection.Fields)), name}
+		*row = Row{serial, own, collection, name.Value(), m.spare.Floats(row.Values, len(collection.Fields)), nil, name}
 		m.rows[serial] = row
 	}
 	if row.Collection != collection || own && !collection.Owned {

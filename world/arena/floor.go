@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"simulate.example/simulate/internal/pool"
 	"simulate.example/simulate/world"
 	"simulate.example/simulate/world/space"
 )
@@ -39,6 +40,7 @@ type character struct {
 type floor struct {
 	edge       float64
 	characters []*character
+	spare      pool.Pool[character]
 	index      *space.Index[*character]
 }
 
@@ -50,13 +52,15 @@ func (f *floor) CreateBody(collection, _ string, _ world.Record) world.Body {
 	if collection != players && collection != npcs {
 		return nil
 	}
-	c := &character{}
+	c := f.spare.Get()
+	*c = character{}
 	f.characters = append(f.characters, c)
 	return c
 }
 
 func (f *floor) RemoveBody(body world.Body) {
 	f.characters = slices.DeleteFunc(f.characters, func(c *character) bool { return c == body })
+	f.spare.Put(body.(*character))
 }
 
 func (f *floor) ReadPose(body world.Body, into *world.Pose) {
