@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [lab]
 linters:
   default: standard
   enable: [depguard, forbidigo, errorlint, unconvert, misspell]

@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= golangci-lint
 NPM_WORLDS := $(patsubst %/package-lock.json,%,$(wildcard scenarios/*/package-lock.json))
 NPM_STAMP := node_modules/.package-lock.json
 
-.PHONY: build test lint typecheck schemas cross hashes
+.PHONY: build test lab lint typecheck schemas cross hashes
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/simulate
@@ -11,6 +11,11 @@ build:
 # Tests that need a missing program are skipped, or fail if SIMULATE_TEST_ALL=1.
 test: $(if $(shell command -v npm),$(NPM_WORLDS:%=%/$(NPM_STAMP)))
 	go test $(TESTFLAGS) ./...
+
+# Tests in network namespaces and on a real cluster. They need root: see docs/kubernetes.md.
+lab: build
+	go test -c -tags lab -o bin/lab.test ./internal/lab
+	$(if $(filter 0,$(shell id -u)),,sudo env "PATH=$$PATH") .ci/cluster bin/simulate bin/lab.test -test.v -test.timeout=15m
 
 lint:
 	go vet ./...

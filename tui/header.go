@@ -70,7 +70,7 @@ func (d dashboard) alert() string {
 		return accent.Render(d.notice)
 	case r == nil:
 		return ""
-	case !r.Validity.OK && len(r.Validity.Reasons) > 0 && r.Progress.Phase == report.Measuring:
+	case !r.Validity.OK && len(r.Validity.Reasons) > 0 && (r.Progress.Phase == report.Measuring || len(r.Validity.Doubts) > 0):
 		return doubt.Render(figure.Clean(r.Validity.Reasons[0]))
 	case r.Tick != nil && r.Tick.Spiral:
 		return bad.Render("The server spiralled: it stopped catching up with its backlog.")

@@ -102,6 +102,12 @@ func nodeVersion(ctx context.Context, node string) (string, error) {
 	return version, nil
 }
 
+// Bundle returns a scenario's TypeScript or JavaScript modules as Node would be given them.
+func Bundle(scenario *scenarios.Scenario) (*bundle.Bundle, error) {
+	modules, err := bundleModules(scenario)
+	return modules.Bundle, err
+}
+
 func bundleModules(scenario *scenarios.Scenario) (modules nodeProgram, err error) {
 	var paths []string
 	var mistakes []error

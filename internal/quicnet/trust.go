@@ -20,6 +20,12 @@ type Trust struct {
 	CAFile string
 }
 
+// Check says what is wrong with the fingerprint or the file, if anything.
+func (t Trust) Check() error {
+	_, err := t.config("")
+	return err
+}
+
 func (t Trust) config(host string) (*tls.Config, error) {
 	config := &tls.Config{ServerName: host, NextProtos: []string{Protocol}, MinVersion: tls.VersionTLS13}
 	switch {

@@ -33,6 +33,8 @@ func (a *app) commands() []*cobra.Command {
 		a.sweepCommand(),
 		a.analyzeCommand(),
 		a.serveCommand(),
+		a.kubeCommand(),
+		a.kubeShardCommand(),
 		a.settingsCommand(),
 		a.childCommand(),
 		a.schemaCommand(),

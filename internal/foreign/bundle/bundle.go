@@ -27,6 +27,8 @@ type Bundle struct {
 	Packages map[string]string `json:"packages"`
 	// Hash changes with the code, and with the entry file of any package.
 	Hash string `json:"-"`
+	// Inputs are the absolute paths of all the files that were bundled, even those that left no code.
+	Inputs []string `json:"-"`
 }
 
 // Build bundles modules, whose paths are relative to dir. Its error lists the
@@ -46,7 +48,7 @@ func Build(dir string, modules []string) (*Bundle, error) {
 	packages := &packages{dir: dir, found: map[string]string{}}
 	result := api.Build(api.BuildOptions{
 		Stdin:         &api.StdinOptions{Contents: entry.String(), ResolveDir: dir},
-		AbsWorkingDir: dir, Outfile: "bundle.js", Bundle: true,
+		AbsWorkingDir: dir, Outfile: "bundle.js", Bundle: true, Metafile: true,
 		Platform: api.PlatformNode, Format: api.FormatESModule,
 		Engines:   []api.Engine{{Name: api.EngineNode, Version: "20"}},
 		Sourcemap: api.SourceMapExternal, SourcesContent: api.SourcesContentExclude,
@@ -70,7 +72,18 @@ func Build(dir string, modules []string) (*Bundle, error) {
 	fmt.Fprint(hash, b.Code)
 	packages.hash(hash)
 	b.Hash = fmt.Sprintf("%x", hash.Sum(nil)[:8])
-	return b, b.findFiles(dir)
+	return b, errors.Join(b.findFiles(dir), b.findInputs(dir, result.Metafile))
+}
+
+func (b *Bundle) findInputs(dir, metafile string) error {
+	var built struct{ Inputs map[string]struct{} }
+	err := json.Unmarshal([]byte(metafile), &built)
+	for input := range built.Inputs {
+		if path := absolute(dir, input); exists(path) {
+			b.Inputs = append(b.Inputs, path)
+		}
+	}
+	return err
 }
 
 func (b *Bundle) findFiles(dir string) error {
