@@ -44,7 +44,7 @@ func (w *Watch) gather() (reports []*report.Report, troubles []string) {
 	for i, trouble := range troubles {
 		who := fmt.Sprint("shard ", troubled[trouble][0])
 		if others := len(troubled[trouble]) - 1; others > 0 {
-			who += ", like " + figure.Plural(others, "other")
+			who += " and " + figure.Plural(others, "other")
 		}
 		troubles[i] = who + ": " + trouble
 	}
