@@ -45,7 +45,8 @@ func (s *studio) replayEpisode(r *recording.Recording, result *Result) error {
 	}
 	sent, truth, err := sc.playServer()
 	// How far ahead the client was at the rebase is known only to a snapshot or so, so each likely lead is tried.
-	for lead := int(min(max(sc.Lead-2, 0), recording.MaxLead)); lead <= int(min(max(sc.Lead, 0), recording.MaxLead))+2 && err == nil && result.Difference == nil; lead++ {
+	likely := int(min(max(sc.Lead, 0), recording.MaxLead))
+	for lead := max(likely-2, 0); lead <= likely+2 && err == nil && result.Difference == nil; lead++ {
 		var predicted *body
 		if predicted, err = sc.playClient(lead, sent); err == nil {
 			result.Difference = sc.judge(predicted, truth)
@@ -162,20 +163,15 @@ func (t *take) cast(f *frame) []part {
 		parts = slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.name != t.subject && !slices.Contains(t.Seen, p.name) })
 		slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(slices.Index(t.Seen, a.name), slices.Index(t.Seen, b.name)) })
 	}
-	present := map[string]*translation{}
-	for _, p := range parts {
-		present[p.name] = t.translations[p.collection]
-	}
 	for _, name := range slices.Sorted(maps.Keys(t.bodies)) {
-		if b := t.bodies[name]; present[name] != b.translation {
-			t.remove(b)
+		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
+			t.remove(t.bodies[name])
 			delete(t.bodies, name)
 		}
 	}
-	parts = slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return present[p.name] != t.translations[p.collection] })
 	for _, p := range parts {
 		if t.bodies[p.name] == nil {
-			t.bodies[p.name] = t.create(present[p.name], p.id, p.row)
+			t.bodies[p.name] = t.create(t.translations[p.collection], p.id, p.row)
 		}
 	}
 	return parts
@@ -184,7 +180,7 @@ func (t *take) cast(f *frame) []part {
 // keepToRecord puts the subject where the recording has it after a frame.
 func (t *take) keepToRecord(f *frame) {
 	for _, p := range f.parts {
-		if b := t.bodies[p.name]; p.name == t.subject && p.collection == t.Collection && b.differing(p.after, b.vector) >= 0 {
+		if b := t.bodies[p.name]; p.name == t.subject && b.differing(p.after, b.vector) >= 0 {
 			t.put(b, p.after)
 		}
 	}

@@ -37,7 +37,7 @@ const maxFrames, maxParts = 4 * evidence.MaxSpan, 1 << 19
 
 func readFrames(r *recording.Recording) (frames []frame, err error) {
 	var next frame
-	parts := 0
+	parts, collections := 0, map[string]int{}
 	rested, before := map[string]layout.Vector{}, map[*journal.Body]layout.Vector{}
 	err = r.Steps(func(c *journal.Call) error {
 		switch c.Kind {
@@ -58,7 +58,10 @@ func readFrames(r *recording.Recording) (frames []frame, err error) {
 			for _, b := range c.Room.Bodies {
 				p := part{name: engine.BodyName(b.Collection.Name, b.ID), id: b.ID, collection: b.Collection.Index, row: slices.Clone(b.Row)}
 				p.rested, p.before, p.after = rested[p.name], before[b], slices.Clone(b.Vector)
-				if len(p.rested) != len(p.after) {
+				if was, known := collections[p.name]; known && was != p.collection {
+					return errors.New("two of the episode's bodies have one name")
+				}
+				if collections[p.name] = p.collection; p.rested == nil {
 					p.rested = p.before
 				}
 				rested[p.name], before[b], next.parts = p.after, p.after, append(next.parts, p)

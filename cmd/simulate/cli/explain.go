@@ -15,10 +15,12 @@ import (
 
 	"simulate.example/simulate/internal/explain"
 	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/recording"
 	"simulate.example/simulate/internal/replay"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/rundir"
+	"simulate.example/simulate/internal/suggest"
 	"simulate.example/simulate/report"
 )
 
@@ -32,10 +34,17 @@ type explanation struct {
 	Notes []string `json:"notes"`
 }
 
-// choice is the episodes that were asked for. -1 is any.
+// choice is the episodes that were asked for. -1, or no cause, is any.
 type choice struct {
-	bot  int
-	step int64
+	bot   int
+	step  int64
+	cause measure.Cause
+}
+
+func (c choice) among(episodes []*recording.Episode) []*recording.Episode {
+	return slices.DeleteFunc(slices.Clone(episodes), func(e *recording.Episode) bool {
+		return !c.admits(e.Bot, e.Step) || c.cause != "" && e.Cause != c.cause
+	})
 }
 
 func (c choice) admits(bot int, step int64) bool {
@@ -57,11 +66,15 @@ RUN is a folder that --out wrote.`,
 	cmd.Flags().SortFlags = false
 	bot := cmd.Flags().Uint32("bot", 0, "explain only bot `N`")
 	step := cmd.Flags().Uint64("step", 0, "explain only the misprediction at step `S`")
+	cause := cmd.Flags().String("cause", "", "explain only those with this `CAUSE`, such as hidden-state")
 	top := cmd.Flags().Uint16("top", 3, "show at most `N` episodes, each cause's worst first")
 	save := cmd.Flags().String("save", "", "write the first episode to `FILE`, as a test that replay runs")
 	kept := takeRun(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		wanted := choice{-1, -1}
+		wanted := choice{-1, -1, measure.Cause(strings.ToLower(*cause))}
+		if *cause != "" && !slices.Contains(measure.Causes, wanted.cause) {
+			return errors.New(suggest.Unknown("cause", *cause, causeNames()))
+		}
 		if cmd.Flags().Changed("bot") {
 			wanted.bot = int(*bot)
 		}
@@ -121,6 +134,13 @@ func (a *app) explain(ctx context.Context, kept *keptRun, wanted choice, top int
 	return nil
 }
 
+func causeNames() (names []string) {
+	for _, cause := range measure.Causes {
+		names = append(names, string(cause))
+	}
+	return names
+}
+
 func whyNoEpisodes(kept *keptRun) string {
 	switch {
 	case kept.Damaged || kept.Ending == nil:
@@ -133,9 +153,9 @@ func whyNoEpisodes(kept *keptRun) string {
 
 // findEpisodes returns those that were asked for, worst first. A virtual run is run again for a bot that was not kept.
 func (a *app) findEpisodes(ctx context.Context, kept *keptRun, wanted choice) ([]*recording.Episode, error) {
-	episodes := slices.DeleteFunc(slices.Clone(kept.Episodes), func(e *recording.Episode) bool { return !wanted.admits(e.Bot, e.Step) })
+	episodes := wanted.among(kept.Episodes)
 	switch {
-	case len(episodes) > 0 || wanted == choice{-1, -1}:
+	case len(episodes) > 0 || wanted == choice{bot: -1, step: -1}:
 		return episodes, nil
 	case len(kept.Episodes) == 0:
 		return nil, errors.New("no such episode: " + whyNoEpisodes(kept))
@@ -161,8 +181,12 @@ func (a *app) findEpisodes(ctx context.Context, kept *keptRun, wanted choice) ([
 	if rep.Digest != kept.Ending.Digest || g.Layout.Source.Hash() != kept.Schema.Hash() {
 		return nil, fmt.Errorf("the run does not repeat, so its world or scenario has changed. The nearest episodes that it kept are:%s", nearestKept(kept, wanted))
 	}
-	if episodes = recording.EpisodesOf(g, session.Worst()); len(episodes) > 0 {
+	found := recording.EpisodesOf(g, session.Worst())
+	if episodes = wanted.among(found); len(episodes) > 0 {
 		return episodes, nil
+	}
+	if len(found) > 0 {
+		return nil, fmt.Errorf("bot %d had no such misprediction whose cause is %s", wanted.bot, wanted.cause)
 	}
 	if len(steps) == 0 {
 		return nil, fmt.Errorf("bot %d had no misprediction while the run was measured", wanted.bot)
