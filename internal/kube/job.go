@@ -111,8 +111,12 @@ func (j Job) podTemplate(ctx context.Context, kubectl Kubectl) (object, error) {
 		}},
 	}}
 	if j.PodPatch != "" {
+		var answer json.RawMessage
 		var patched object
-		err := kubectl.exchange(ctx, pod, &patched, "patch", "--local", "--filename=-", "--patch-file="+j.PodPatch, "--output=json")
+		err := kubectl.exchange(ctx, pod, &answer, "patch", "--local", "--filename=-", "--patch-file="+j.PodPatch, "--output=json")
+		if err == nil {
+			err = yaml.Unmarshal(answer, &patched) // which keeps whole numbers whole
+		}
 		if err != nil {
 			return nil, fmt.Errorf("--pod-patch %s: %w", j.PodPatch, err)
 		}
