@@ -43,13 +43,14 @@ func (w *Watch) Launch(ctx context.Context, job Job, token string) (*report.Repo
 		// A pod waits for its ConfigMap, so with the Secret first none starts without its token.
 		dependents = []object{job.secret(token), configMap}
 	}
-	if err := w.create(ctx, batch, dependents); err != nil {
+	if err := w.create(ctx, batch, dependents); err == nil {
+		w.logf("created job/%s; waiting for its pods", job.Name)
+	} else if ctx.Err() == nil {
 		if remove(); w.leftBehind != "" {
 			err = fmt.Errorf("%w\n%s", err, w.leftBehind)
 		}
 		return nil, err
 	}
-	w.logf("created job/%s; waiting for its pods", job.Name)
 	return w.follow(ctx, job.Name, job.Order.Shards, job.deadline(), remove)
 }
 

@@ -42,11 +42,15 @@ func write(t *testing.T, files map[string]string) {
 // kube returns the command for four shards of three bots, against a server that it starts.
 // Later flags replace earlier ones.
 func kube(t *testing.T, scenario string, flags ...string) []string {
+	return kubeAt(t, serve(t, "simulate", "serve", scenario), scenario, flags...)
+}
+
+func kubeAt(t *testing.T, server []string, scenario string, flags ...string) []string {
 	if _, err := os.Stat("pod.yaml"); err != nil {
 		write(t, map[string]string{"pod.yaml": labPod})
 	}
 	return slices.Concat(
-		[]string{"simulate", "kube", scenario}, serve(t, "simulate", "serve", scenario),
+		[]string{"simulate", "kube", scenario}, server,
 		strings.Fields("--shards 4 --bots 12 --duration 3s --set thresholds=null --image simulate.test/simulate:lab --cpu 100m --memory 64Mi --pod-patch pod.yaml"),
 		flags)
 }
@@ -185,6 +189,19 @@ func TestAMissingImage(t *testing.T) {
 	t.Chdir(t.TempDir())
 	rep := start(t, kube(t, "arena", "--json", "--image", "simulate.test/absent:lab")...).report(t)
 	if rep.Verdict != report.Inconclusive || !mentions(rep.Reasons, "ErrImageNeverPull") {
+		t.Errorf("%s: %q", rep.Verdict, rep.Reasons)
+	}
+	expectClean(t)
+}
+
+// Only a shard that trusts the certificate gets as far as having its token refused.
+func TestAnAuthorityAndAWrongToken(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, "", strings.Fields("openssl req -x509 -newkey ed25519 -nodes -subj /CN=lab -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem")...)
+	must(t, "another", "kubectl", "create", "secret", "generic", "wrong", "--from-file=token=/dev/stdin")
+	address := serve(t, "simulate", "serve", "runner", "--cert", "cert.pem", "--key", "key.pem")[:2]
+	rep := start(t, kubeAt(t, address, "runner", "--json", "--ca", "cert.pem", "--secret", "wrong")...).report(t)
+	if rep.Verdict != report.Unreachable || !mentions(rep.Reasons, "the server refused") || !mentions(rep.Reasons, "token") {
 		t.Errorf("%s: %q", rep.Verdict, rep.Reasons)
 	}
 	expectClean(t)

@@ -97,7 +97,7 @@ func TestAFailedShardKeepsTheOthersData(t *testing.T) {
 	}
 	expectVerdict(t, merged, report.Inconclusive, "its pod could not be scheduled\nshard 1/3 is missing\nshard 2 did not finish")
 	expect(t, merged, figures{
-		"bots.requested": 12, "bots.joined": 8, "tick.count": 100, "mispredictions.count": float64(done.Mispredictions.Count + view.Mispredictions.Count),
+		"bots.requested": 12, "bots.joined": 8, "bots.finished": 4, "tick.count": 100, "mispredictions.count": float64(done.Mispredictions.Count + view.Mispredictions.Count),
 		"mispredictions.distance.p99": max(*done.Mispredictions.Distance.P99, *view.Mispredictions.Distance.P99),
 	})
 

@@ -65,6 +65,10 @@ func MergePartial(shards []*report.Report, count int, reasons ...string) (*repor
 		if slices.Contains([]report.Verdict{report.Running, report.Interrupted, report.Unreachable}, shard.Verdict) {
 			doubts = append(doubts, ending(shard))
 		}
+		// A live view counts the bots that are still playing as finished.
+		if shard.Verdict == report.Running {
+			merged.Bots.Finished -= shard.Bots.Finished - shard.Bots.Left
+		}
 	}
 	if len(doubts) == 0 {
 		doubts = []string{"the run did not complete"}
