@@ -10,7 +10,7 @@ import (
 var (
 	moreBotsCPU    = &row{measure: "CPU of 2,000 virtual `arena` bots in one room, ten times as large", unit: " s", against: "200 bots", target: 13}
 	moreBotsMemory = &row{measure: "Peak memory in that run", unit: " MB", against: "200 bots", target: 10}
-	longerMemory   = &row{measure: "Peak memory of 200 virtual `arena` bots for 50 s", unit: " MB", against: "5 s", target: 1.2}
+	longerMemory   = &row{measure: "Peak memory of 200 virtual `arena` bots for 150 s", unit: " MB", against: "its own 15 s", target: 1.2}
 )
 
 // virtualTrial charges a virtual run its whole process, start-up included.
@@ -50,11 +50,11 @@ func moreBotsTrial(l *lab) error {
 }
 
 func longerTrial(l *lab) error {
-	short, err := l.virtual(nil, 200, 5*time.Second)
+	short, err := l.virtual(nil, 200, 15*time.Second)
 	if err != nil {
 		return err
 	}
-	long, err := l.virtual(nil, 200, 50*time.Second)
+	long, err := l.virtual(nil, 200, 150*time.Second)
 	if err != nil {
 		return err
 	}
