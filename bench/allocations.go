@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -16,18 +17,25 @@ import (
 
 const module = "simulate.example/simulate/"
 
-var allocations = &row{measure: "Allocations per tick in the server, bot and predictor cores, 200 `arena` bots, once warm"}
+var (
+	steadyAllocations = &row{measure: "Allocations per tick in the server, bot and predictor cores, once warm: 32 `runner` bots that keep each other in view"}
+	allocations       = &row{measure: "The same for 200 `arena` bots, where rows are made and views change"}
+)
 
-// allocationTrial runs one seed for a shorter and a longer time, recording every
+func allocationTrial(l *lab) error {
+	return errors.Join(l.countAllocations(steadyAllocations, "runner", 32), l.countAllocations(allocations, "arena", 200))
+}
+
+// countAllocations runs one seed for a shorter and a longer time, recording every
 // allocation. The runs are alike until the shorter ends, so the difference is
 // what the extra ticks allocated.
-func allocationTrial(l *lab) error {
+func (l *lab) countAllocations(into *row, name string, bots int) error {
 	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
 	runtime.MemProfileRate = 1
 	var ticks [2]int64
 	marks := []map[string]int64{coreAllocations()}
 	for i, duration := range []time.Duration{10 * time.Second, 20 * time.Second} {
-		r, err := l.inProcess(duration)
+		r, err := l.inProcess(name, bots, duration)
 		if err != nil {
 			return err
 		}
@@ -42,19 +50,19 @@ func allocationTrial(l *lab) error {
 			most, worst = longer-shorter, function
 		}
 	}
-	allocations.add(float64(total)/float64(ticks[1]-ticks[0]), 0, true)
+	into.add(float64(total)/float64(ticks[1]-ticks[0]), 0, true)
 	if total > 0 {
-		l.note("The cores allocated %d times in %d warm ticks, %d of them in `%s`. Diagnosis was off.", total, ticks[1]-ticks[0], most, worst)
+		l.note("In `%s` the cores allocated %d times in %d warm ticks, %d of them in `%s`. Diagnosis was off.", name, total, ticks[1]-ticks[0], most, worst)
 	}
 	return nil
 }
 
-func (l *lab) inProcess(duration time.Duration) (*report.Report, error) {
-	scenario, err := scenarios.Load("arena")
+func (l *lab) inProcess(name string, bots int, duration time.Duration) (*report.Report, error) {
+	scenario, err := scenarios.Load(name)
 	if err != nil {
 		return nil, err
 	}
-	scenario.Bots, scenario.Duration, scenario.Diagnosis.Off = 200, duration, true
+	scenario.Bots, scenario.Duration, scenario.Diagnosis.Off = bots, duration, true
 	r, err := simulate.Run(l.ctx, scenario)
 	if err == nil && (r.Tick == nil || r.Bots.Finished != scenario.Bots) {
 		err = fmt.Errorf("the run did not finish: %s", strings.Join(r.Reasons, "; "))

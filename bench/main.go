@@ -34,7 +34,7 @@ var trials = []trial{
 	{"most", []*row{mostBots}, mostTrial, 2},
 	{"arena", []*row{arenaCPU, arenaLateness, virtualCPU}, arenaTrial, 0},
 	{"diagnosis", []*row{diagnosisCPU, agreement}, diagnosisTrial, 2},
-	{"allocations", []*row{allocations}, allocationTrial, 1},
+	{"allocations", []*row{steadyAllocations, allocations}, allocationTrial, 1},
 	{"bots", []*row{moreBotsCPU, moreBotsMemory}, moreBotsTrial, 1},
 	{"duration", []*row{longerMemory}, longerTrial, 1},
 }

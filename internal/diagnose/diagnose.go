@@ -180,14 +180,15 @@ func (e *exam) control() bool {
 }
 
 // spanHoldsError is for a case that starts after the two sides had begun to
-// part. From then on trials start from the truth, and explain the error that grew since.
+// part. The older drift was under epsilon, so trials start from the truth and
+// explain the error that grew since, without which there was no misprediction.
 func (e *exam) spanHoldsError() bool {
 	grown := e.gapsOf(e.restep(unrounded|unmapped), e.Case.Row)
 	for i, gap := range e.gaps {
 		if gap <= e.tolerance.Limits[i] {
 			continue
 		}
-		if grown[i] < gap/2 {
+		if grown[i] < gap/100 {
 			return false
 		}
 		// What is left may be under the limit, and is still to be explained.
