@@ -127,6 +127,18 @@ func (c *child) stop() {
 	}
 }
 
+// crowd is the bots from which the generator needs much of a core.
+const crowd = 100
+
+// shareCores gives each side of a two-core machine its own core when packets are
+// the load. When the tick is, the server's networking needs the other core's spare time.
+func shareCores(side tune.Side, scenario *scenarios.Scenario) (restore func()) {
+	if scenario.Bots < crowd || scenario.Server.PassCost > 0 || scenario.Server.BodyCost > 0 {
+		return func() {}
+	}
+	return tune.ShareCores(side, scenario.World.Name == "")
+}
+
 // ServeChild is the embedded server's side. It serves on loopback until stdin ends.
 func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *scenarios.Scenario) (*game.Game, error)) error {
 	var given orders
@@ -134,7 +146,7 @@ func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *s
 		return fmt.Errorf("%s is started by a run, not by hand", ChildCommand)
 	}
 	tune.Heap()
-	defer tune.ShareCores(tune.Server, given.Scenario.World.Name == "")()
+	defer shareCores(tune.Server, given.Scenario)()
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	go func() {

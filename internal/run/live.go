@@ -59,7 +59,7 @@ func (s *Session) runLive(ctx context.Context) (err error) {
 			return err
 		}
 		defer embedded.stop()
-		defer tune.ShareCores(tune.Bots, s.game.Scenario.World.Name == "")()
+		defer shareCores(tune.Bots, s.game.Scenario)()
 		target = &embedded.target
 	}
 	if l.caller, err = newCaller(s.game, *target); err != nil {
