@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"simulate.example/simulate/internal/figure"
 )
@@ -40,16 +39,7 @@ func (s section) textLines() (lines []string) {
 	for _, line := range s.lines {
 		lines = append(lines, figure.Clip(line, lineLength))
 	}
-	var table strings.Builder
-	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-	for _, row := range s.rows {
-		fmt.Fprintln(columns, strings.Join(mapped(row, func(cell string) string { return figure.Clip(cell, cellLength) }), "\t"))
-	}
-	_ = columns.Flush() // A Builder cannot fail.
-	for line := range strings.Lines(table.String()) {
-		lines = append(lines, strings.TrimRight(line, " \n"))
-	}
-	return lines
+	return append(lines, figure.Table(s.rows, cellLength)...)
 }
 
 func mapped(texts []string, change func(string) string) []string {

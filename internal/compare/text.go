@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"strings"
-	"text/tabwriter"
 
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/report"
@@ -103,14 +102,8 @@ func (r *Result) WriteMarkdown(w io.Writer) error {
 
 func aligned(rows [][]string) string {
 	var text strings.Builder
-	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = figure.Clip(cell, cellLength)
-		}
-		fmt.Fprintln(columns, strings.Join(cells, "\t"))
+	for _, line := range figure.Table(rows, cellLength) {
+		fmt.Fprintln(&text, line)
 	}
-	_ = columns.Flush() // A Builder cannot fail.
 	return text.String()
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"simulate.example/simulate/internal/figure"
 )
@@ -110,17 +109,8 @@ func (s *Story) writeProof(text *strings.Builder) {
 }
 
 func table(text *strings.Builder, indent string, rows [][]string) {
-	var aligned strings.Builder
-	columns := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
-	for _, cells := range rows {
-		for i := range cells {
-			cells[i] = figure.Clean(cells[i])
-		}
-		fmt.Fprintln(columns, strings.Join(cells, "\t"))
-	}
-	_ = columns.Flush() // a Builder never fails
-	for line := range strings.Lines(aligned.String()) {
-		text.WriteString(indent + strings.TrimRight(line, " \n") + "\n")
+	for _, line := range figure.Table(rows, 0) {
+		text.WriteString(indent + line + "\n")
 	}
 }
 

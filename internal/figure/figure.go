@@ -67,13 +67,25 @@ func Clean(text string) string {
 		switch {
 		case unicode.IsSpace(r):
 			return ' '
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+		case steersTerminal(r):
 			return unicode.ReplacementChar
 		default:
 			return r
 		}
 	}, text)
 }
+
+// CleanLines is Clean for a text such as a stack, which keeps its tabs and line feeds.
+func CleanLines(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && steersTerminal(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+func steersTerminal(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
 // Clip cleans a text and cuts it to some characters, the last of them "…".
 func Clip(text string, most int) string {

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"simulate.example/simulate/internal/foreign/child"
+	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
@@ -49,7 +49,7 @@ func adopt(text []byte, scenario *scenarios.Scenario, source *game.Source) error
 	if err := d.check(source.Name); err != nil {
 		return err
 	}
-	source.Runtime = cmp.Or(child.Harmless(d.Runtime), source.Runtime)
+	source.Runtime = cmp.Or(figure.CleanLines(d.Runtime), source.Runtime)
 	source.Schema, source.Predicts, source.Tuning, source.Behaviors = d.Schema, !d.NoFactory, d.tuning(), d.Behaviors
 	if d.RenderLagTicks != nil && *d.RenderLagTicks == 0 {
 		source.Notes = append(source.Notes, "A renderLagTicks of 0 takes the default; set prediction.render_lag_ticks to 0 in the scenario instead.")
@@ -65,7 +65,7 @@ func adopt(text []byte, scenario *scenarios.Scenario, source *game.Source) error
 func (d *description) check(name string) error {
 	var mistakes []error
 	for _, mistake := range d.Mistakes {
-		mistakes = append(mistakes, errors.New(child.Harmless(mistake)))
+		mistakes = append(mistakes, errors.New(figure.CleanLines(mistake)))
 	}
 	require := func(ok bool, export, want string) {
 		if !ok {

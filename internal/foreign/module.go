@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/foreign/bundle"
 	"simulate.example/simulate/internal/foreign/child"
 	"simulate.example/simulate/internal/foreign/frame"
@@ -94,7 +95,7 @@ func nodeVersion(ctx context.Context, node string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s --version: %w; install Node 20 or later", node, err)
 	}
-	version := child.Harmless(strings.TrimSpace(string(output)))
+	version := figure.CleanLines(strings.TrimSpace(string(output)))
 	var major int
 	if _, err := fmt.Sscanf(version, "v%d.", &major); err != nil || major < 20 {
 		return "", fmt.Errorf("%s is version %s; install Node 20 or later", node, version)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"simulate.example/simulate/internal/engine"
-	"simulate.example/simulate/internal/foreign/child"
+	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/foreign/frame"
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/world"
@@ -33,7 +33,7 @@ func (r *rules) answer(room world.Room, overdue bool) {
 	if q.Ask == "threw" { // the callback is over, and waits for nothing
 		panic(&engine.Fault{
 			Kind: engine.Crash, Message: text([]byte(q.Fault.Message)),
-			Location: child.Harmless(q.Fault.Location), Stack: text([]byte(q.Fault.Stack)),
+			Location: figure.CleanLines(q.Fault.Location), Stack: text([]byte(q.Fault.Stack)),
 		})
 	}
 	var numbers []float64

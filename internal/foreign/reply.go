@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"simulate.example/simulate/internal/engine"
-	"simulate.example/simulate/internal/foreign/child"
+	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/foreign/frame"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/world"
@@ -155,6 +155,8 @@ func readFault(r *frame.Reader) *engine.Fault {
 }
 
 // text makes a world's words fit to show.
-func text(words []byte) string { return child.Harmless(string(words[:min(len(words), maxTextBytes)])) }
+func text(words []byte) string {
+	return figure.CleanLines(string(words[:min(len(words), maxTextBytes)]))
+}
 
 func finite(value float64) bool { return !math.IsNaN(value - value) }

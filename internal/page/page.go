@@ -28,7 +28,7 @@ func templates() (*template.Template, error) {
 		"plural":  figure.Plural[int],
 		"seconds": view.Seconds,
 		"when":    when,
-		"lines":   cleanLines,
+		"lines":   figure.CleanLines,
 		"draw":    plot.draw,
 		"percent": func(fraction float64) string { return fmt.Sprintf("%.1f", 100*fraction) },
 	}).ParseFS(files, "*.tmpl", "style.css")

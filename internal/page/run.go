@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/view"
@@ -183,13 +182,4 @@ func facts(title string, pairs ...string) view.Table {
 		}
 	}
 	return table
-}
-
-// cleanLines cleans a text such as a stack, keeping its line breaks.
-func cleanLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = figure.Clean(line)
-	}
-	return strings.Join(lines, "\n")
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/measure"
@@ -102,18 +101,11 @@ func (r *Result) writeTable(text *strings.Builder) {
 	for _, path := range r.show {
 		shown = append(shown, column{path, at(path, figure.Number)})
 	}
-	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
-	writeLine := func(cells []string) {
-		for i := range cells {
-			cells[i] = figure.Clean(cells[i])
-		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
-	}
 	titles := slices.Clone(r.Keys)
 	for _, c := range shown {
 		titles = append(titles, c.title)
 	}
-	writeLine(titles)
+	rows := [][]string{titles}
 	for _, row := range r.Rows {
 		var cells []string
 		for _, key := range r.Keys {
@@ -122,9 +114,11 @@ func (r *Result) writeTable(text *strings.Builder) {
 		for _, c := range shown {
 			cells = append(cells, c.cell(row.Report))
 		}
-		writeLine(cells)
+		rows = append(rows, cells)
 	}
-	_ = table.Flush() // a Builder does not fail
+	for _, line := range figure.Table(rows, 0) {
+		fmt.Fprintln(text, line)
+	}
 }
 
 // notes are those of the runs, each said once.

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
+
+	"simulate.example/simulate/internal/figure"
 )
 
 // Limits on what is kept of a child's printing.
@@ -36,16 +37,6 @@ func (p *Printer) print(line string) {
 	}
 }
 
-// Harmless replaces what a terminal would act on, and keeps tabs and line feeds.
-func Harmless(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
-
 // output drains one child's printing, so that printing never blocks it.
 type output struct {
 	pipe    *os.File
@@ -64,7 +55,7 @@ func follow(pipe *os.File, printer *Printer) *output {
 				return
 			}
 			if !continued {
-				line := Harmless(string(start))
+				line := figure.CleanLines(string(start))
 				printer.print(line)
 				o.last = append(o.last[max(0, len(o.last)+1-lastLines):], line)
 			}
