@@ -16,6 +16,7 @@ import (
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/pool"
+	"simulate.example/simulate/internal/vec"
 	"simulate.example/simulate/world"
 )
 
@@ -213,7 +214,7 @@ func (p *Predictor) Advance(input []float64) {
 		p.step(p.present)
 	}
 	for _, b := range p.predicted {
-		b.offset = scale(b.offset, p.fade)
+		b.offset = vec.Scale(b.offset, p.fade)
 	}
 }
 

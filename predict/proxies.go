@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/vec"
 	"simulate.example/simulate/world"
 )
 
@@ -27,7 +28,7 @@ func (p *Predictor) placeProxies() {
 		case "interpolated":
 			lag := int64(p.Tuning.RenderLagTicks)
 			start := b.trail.at(p.latest - lag)
-			p.setMotion(b, start, scale(subtract(b.position(), start), 1/float64(max(1, lag))), p.present+1, lag)
+			p.setMotion(b, start, vec.Scale(vec.Subtract(b.position(), start), 1/float64(max(1, lag))), p.present+1, lag)
 		case "extrapolated":
 			p.setMotion(b, b.position(), p.stride(b), p.latest+1, maxExtrapolation)
 		}
@@ -41,10 +42,10 @@ func (p *Predictor) stride(b *body) world.Vec3 {
 	for _, binding := range b.collection.Bindings {
 		if binding.Entry >= layout.VX && binding.Entry <= layout.VZ {
 			v := b.pin.Vector
-			return scale(world.Vec3{X: v[layout.VX], Y: v[layout.VY], Z: v[layout.VZ]}, p.Tuning.Timestep)
+			return vec.Scale(world.Vec3{X: v[layout.VX], Y: v[layout.VY], Z: v[layout.VZ]}, p.Tuning.Timestep)
 		}
 	}
-	return subtract(b.position(), b.trail.at(p.latest-1))
+	return vec.Subtract(b.position(), b.trail.at(p.latest-1))
 }
 
 func (p *Predictor) setMotion(b *body, start, drift world.Vec3, from, span int64) {

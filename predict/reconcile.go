@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/vec"
 	"simulate.example/simulate/world"
 )
 
@@ -118,7 +119,7 @@ func (p *Predictor) smooth(b *body) {
 		return
 	}
 	corrected := b.history.at(p.rebasedAt).vector.Position()
-	b.offset = add(b.offset, subtract(b.shownAt, corrected))
+	b.offset = vec.Add(b.offset, vec.Subtract(b.shownAt, corrected))
 	snapped := layout.Distance(b.offset, world.Vec3{}) > p.Tuning.SmoothingSnapUnits
 	if snapped {
 		b.offset = world.Vec3{}

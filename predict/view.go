@@ -2,6 +2,7 @@ package predict
 
 import (
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/vec"
 	"simulate.example/simulate/world"
 )
 
@@ -36,7 +37,7 @@ func (p *Predictor) Position() (at world.Vec3, placed bool) {
 
 func (p *Predictor) drawn(b *body) world.Vec3 {
 	if b.predicted {
-		return add(b.history.at(p.present).vector.Position(), b.offset)
+		return vec.Add(b.history.at(p.present).vector.Position(), b.offset)
 	}
 	if len(b.trail) == 0 {
 		return b.position()
@@ -69,7 +70,7 @@ func (t trail) at(step int64) world.Vec3 {
 		}
 		if step < next.step {
 			last := t[i-1]
-			return add(last.position, scale(subtract(next.position, last.position), float64(step-last.step)/float64(next.step-last.step)))
+			return vec.Add(last.position, vec.Scale(vec.Subtract(next.position, last.position), float64(step-last.step)/float64(next.step-last.step)))
 		}
 	}
 	return t[len(t)-1].position
@@ -94,13 +95,13 @@ func (p *Predictor) measureBias() (predicted, actual float64) {
 	if !p.bias.marked || own == nil {
 		return 0, 0
 	}
-	ours, theirs := subtract(roundedPosition(own, p.latest), p.bias.predicted), subtract(own.position(), p.bias.actual)
+	ours, theirs := vec.Subtract(roundedPosition(own, p.latest), p.bias.predicted), vec.Subtract(own.position(), p.bias.actual)
 	length := layout.Distance(theirs, world.Vec3{})
 	// A shove or a missed turn is an event, not a bias.
 	if length == 0 || layout.Distance(ours, theirs) > length/4 {
 		return 0, 0
 	}
-	return dot(ours, theirs) / length, dot(theirs, theirs) / length
+	return vec.Dot(ours, theirs) / length, vec.Dot(theirs, theirs) / length
 }
 
 // roundedPosition is a predicted position as the wire would carry it.
@@ -113,15 +114,3 @@ func roundedPosition(b *body, step int64) world.Vec3 {
 	}
 	return world.Vec3{X: at[0], Y: at[1], Z: at[2]}
 }
-
-func add(a, b world.Vec3) world.Vec3 { return world.Vec3{X: a.X + b.X, Y: a.Y + b.Y, Z: a.Z + b.Z} }
-func subtract(a, b world.Vec3) world.Vec3 {
-	return world.Vec3{X: a.X - b.X, Y: a.Y - b.Y, Z: a.Z - b.Z}
-}
-
-// The conversions keep these products from being fused, which would differ by processor.
-func scale(a world.Vec3, by float64) world.Vec3 {
-	return world.Vec3{X: float64(a.X * by), Y: float64(a.Y * by), Z: float64(a.Z * by)}
-}
-
-func dot(a, b world.Vec3) float64 { return float64(a.X*b.X) + float64(a.Y*b.Y) + float64(a.Z*b.Z) }

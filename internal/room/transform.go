@@ -1,6 +1,9 @@
 package room
 
-import "simulate.example/simulate/world"
+import (
+	"simulate.example/simulate/internal/vec"
+	"simulate.example/simulate/world"
+)
 
 // Products are wrapped in float64 so that no processor fuses them with a sum.
 
@@ -23,8 +26,8 @@ func rotationOf(p world.Pose) rotation {
 func compose(parent, local world.Pose) world.Pose {
 	turn, spin := rotationOf(parent), world.Vec3{X: parent.WX, Y: parent.WY, Z: parent.WZ}
 	arm := turn.apply(local.Position())
-	pose := poseOf(add(parent.Position(), arm), turn.times(rotationOf(local)))
-	swing := cross(spin, arm)
+	pose := poseOf(vec.Add(parent.Position(), arm), turn.times(rotationOf(local)))
+	swing := vec.Cross(spin, arm)
 	pose.VX, pose.VY, pose.VZ = parent.VX+swing.X, parent.VY+swing.Y, parent.VZ+swing.Z
 	pose.WX, pose.WY, pose.WZ = spin.X, spin.Y, spin.Z
 	return pose
@@ -33,8 +36,8 @@ func compose(parent, local world.Pose) world.Pose {
 // relative is the local pose that compose turns back into pose.
 func relative(parent, pose world.Pose) world.Pose {
 	undo := rotationOf(parent)
-	undo.axis = scale(undo.axis, -1)
-	return poseOf(undo.apply(add(pose.Position(), scale(parent.Position(), -1))), undo.times(rotationOf(pose)))
+	undo.axis = vec.Scale(undo.axis, -1)
+	return poseOf(undo.apply(vec.Add(pose.Position(), vec.Scale(parent.Position(), -1))), undo.times(rotationOf(pose)))
 }
 
 func poseOf(at world.Vec3, q rotation) world.Pose {
@@ -42,25 +45,11 @@ func poseOf(at world.Vec3, q rotation) world.Pose {
 }
 
 func (q rotation) apply(v world.Vec3) world.Vec3 {
-	t := scale(cross(q.axis, v), 2)
-	return add(add(v, scale(t, q.w)), cross(q.axis, t))
+	t := vec.Scale(vec.Cross(q.axis, v), 2)
+	return vec.Add(vec.Add(v, vec.Scale(t, q.w)), vec.Cross(q.axis, t))
 }
 
 func (q rotation) times(p rotation) rotation {
-	dot := float64(q.axis.X*p.axis.X) + float64(q.axis.Y*p.axis.Y) + float64(q.axis.Z*p.axis.Z)
-	return rotation{add(add(scale(p.axis, q.w), scale(q.axis, p.w)), cross(q.axis, p.axis)), float64(q.w*p.w) - dot}
-}
-
-func add(a, b world.Vec3) world.Vec3 { return world.Vec3{X: a.X + b.X, Y: a.Y + b.Y, Z: a.Z + b.Z} }
-
-func scale(v world.Vec3, by float64) world.Vec3 {
-	return world.Vec3{X: float64(v.X * by), Y: float64(v.Y * by), Z: float64(v.Z * by)}
-}
-
-func cross(a, b world.Vec3) world.Vec3 {
-	return world.Vec3{
-		X: float64(a.Y*b.Z) - float64(a.Z*b.Y),
-		Y: float64(a.Z*b.X) - float64(a.X*b.Z),
-		Z: float64(a.X*b.Y) - float64(a.Y*b.X),
-	}
+	dot := vec.Dot(q.axis, p.axis)
+	return rotation{vec.Add(vec.Add(vec.Scale(p.axis, q.w), vec.Scale(q.axis, p.w)), vec.Cross(q.axis, p.axis)), float64(q.w*p.w) - dot}
 }
