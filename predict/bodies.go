@@ -61,7 +61,7 @@ func (p *Predictor) update(snapshot *Snapshot) {
 	for i := range snapshot.Rows {
 		row := &snapshot.Rows[i]
 		if at := layout.Vector(row.Values).NonFinite(); at >= 0 && p.fault == nil {
-			p.fault = nonFiniteRow(snapshot.Step, p.Schema.Collections[row.Collection], row, at)
+			p.fault = nonFiniteRow(snapshot.Step, p.config.Schema.Collections[row.Collection], row, at)
 		}
 		if b := p.find(row.Serial, last); b != nil {
 			copy(b.row, row.Values)
@@ -104,8 +104,8 @@ func nonFiniteRow(step int64, collection *layout.Collection, row *Row, field int
 // confirm notes that a body's row holds for the latest snapshot.
 func (p *Predictor) confirm(b *body) {
 	b.currentAt = p.latest
-	if p.Trails || p.Proxies != "latest" {
-		b.trail.add(p.latest, b.position(), p.latest-int64(p.Tuning.RenderLagTicks))
+	if p.config.Trails || p.config.Proxies != "latest" {
+		b.trail.add(p.latest, b.position(), p.latest-int64(p.config.Tuning.RenderLagTicks))
 	}
 }
 
@@ -113,7 +113,7 @@ func (p *Predictor) confirm(b *body) {
 func (p *Predictor) regroup(gone []uint32) (changed bool) {
 	// The server's creation order, as far as a client can follow it; its own bodies first for the cap.
 	slices.SortFunc(p.entering, func(a, b *Row) int { return cmp.Compare(a.Serial, b.Serial) })
-	room := p.Tuning.MaxPredictedBodies - len(p.predicted)
+	room := p.config.Tuning.MaxPredictedBodies - len(p.predicted)
 	for _, row := range p.entering {
 		if row.Own {
 			room--
@@ -124,7 +124,7 @@ func (p *Predictor) regroup(gone []uint32) (changed bool) {
 			continue
 		}
 		predicted := row.Own
-		if !row.Own && room > 0 && p.Schema.Collections[row.Collection].Predicted {
+		if !row.Own && room > 0 && p.config.Schema.Collections[row.Collection].Predicted {
 			predicted, room = true, room-1
 		}
 		changed = p.enter(row, predicted).predicted || changed
@@ -140,7 +140,7 @@ func (p *Predictor) regroup(gone []uint32) (changed bool) {
 
 func (p *Predictor) enter(row *Row, predicted bool) *body {
 	b := p.spare.Get()
-	collection := p.Schema.Collections[row.Collection]
+	collection := p.config.Schema.Collections[row.Collection]
 	if b.collection != collection {
 		b.history = ring[moment]{}
 	}
@@ -151,7 +151,7 @@ func (p *Predictor) enter(row *Row, predicted bool) *body {
 	}
 	p.confirm(b)
 	p.bySerial[b.serial], p.inView = b, append(p.inView, b)
-	if p.World == nil || !b.collection.Physical() {
+	if p.config.World == nil || !b.collection.Physical() {
 		return b
 	}
 	if last := len(p.freeSlots) - 1; last >= 0 {
@@ -162,7 +162,7 @@ func (p *Predictor) enter(row *Row, predicted bool) *body {
 	b.created = append(b.created[:0], b.row...)
 	collection.Reset(b.row, b.pin.Vector)
 	b.bornAt, b.goneAt = p.journal.mark(), math.MaxInt64
-	p.World.Create(b.slot, b.collection, b.id, b.row)
+	p.config.World.Create(b.slot, b.collection, b.id, b.row)
 	if predicted {
 		b.predicted, b.fresh, p.predicted = true, true, append(p.predicted, b)
 	}
@@ -178,14 +178,14 @@ func (p *Predictor) leave(b *body) {
 		p.spare.Put(b)
 		return
 	}
-	p.World.Remove(b.slot)
+	p.config.World.Remove(b.slot)
 	p.freeSlots = append(p.freeSlots, b.slot)
 	if b.misprediction > 0 {
 		// No replay will show its jump: it leaves the prediction where it stood.
 		m := &p.mispredictions[b.misprediction-1]
 		m.Jump = m.Distance
 	}
-	if b.goneAt = p.journal.mark(); p.Witness != nil && !b.predicted {
+	if b.goneAt = p.journal.mark(); p.config.Witness != nil && !b.predicted {
 		p.departed = append(p.departed, b)
 	} else {
 		p.spare.Put(b)
@@ -196,7 +196,7 @@ func (p *Predictor) leave(b *body) {
 // the cap: a free one, or that of a body over twice as far away.
 func (p *Predictor) promoteNearest() bool {
 	own := p.firstOwn()
-	if own == nil || p.World == nil || !p.predictsOthers {
+	if own == nil || p.config.World == nil || !p.predictsOthers {
 		return false
 	}
 	var nearest, farthest *body
@@ -212,7 +212,7 @@ func (p *Predictor) promoteNearest() bool {
 			nearest, near = b, distance
 		}
 	}
-	full := len(p.predicted) >= p.Tuning.MaxPredictedBodies
+	full := len(p.predicted) >= p.config.Tuning.MaxPredictedBodies
 	if nearest == nil || full && far <= 2*near {
 		return false
 	}

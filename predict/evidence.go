@@ -53,7 +53,7 @@ func swapPinEntry(pin *engine.Pin, entry int, value float64) (old float64) {
 func (p *Predictor) evidence() *evidence.Case {
 	c := &evidence.Case{
 		From: p.oldest(), Step: p.latest, Lead: p.present - p.latest, Whole: p.oldest() == p.anchor,
-		Timestep: p.Tuning.Timestep, Row: slices.Clone(p.subject.row), Distance: p.subjectDistance,
+		Timestep: p.config.Tuning.Timestep, Row: slices.Clone(p.subject.row), Distance: p.subjectDistance,
 	}
 	for step := c.From; step <= min(c.Step+1, p.present); step++ {
 		record := p.steps.at(step)

@@ -45,7 +45,7 @@ type moment struct {
 
 // oldest is the first step that history must still hold.
 func (p *Predictor) oldest() int64 {
-	if p.Witness == nil || len(p.predicted) == 0 {
+	if p.config.Witness == nil || len(p.predicted) == 0 {
 		return p.latest
 	}
 	return max(p.anchor, p.latest-evidence.MaxSpan)
@@ -67,7 +67,7 @@ func (p *Predictor) adopt() {
 	old := p.present
 	p.present, p.anchor, p.bias.marked = p.latest, p.latest, false
 	record := p.steps.claim(p.present, p.present)
-	record.input, record.sentLate = append(record.input[:0], make([]float64, len(p.Schema.Input))...), false
+	record.input, record.sentLate = append(record.input[:0], make([]float64, len(p.config.Schema.Input))...), false
 	for _, b := range p.predicted {
 		last := b.history.at(old).vector
 		copy(p.moment(b, p.present).vector, last)

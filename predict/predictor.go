@@ -76,7 +76,7 @@ type Misprediction struct {
 
 // Predictor is one client's view of a room.
 type Predictor struct {
-	Config
+	config         Config
 	collect        func() error // set when the predictor owns its host
 	tolerances     []layout.Tolerance
 	predictsOthers bool
@@ -113,8 +113,8 @@ type Predictor struct {
 	fault                   error
 }
 
-// Config sets up a predictor on a world that simulate hosts. Programs outside
-// simulate cannot build one, and use [New].
+// Config sets up the predictor of one of simulate's own bots. It names internal
+// types and may change in any release: other programs use [New].
 type Config struct {
 	Schema *layout.Schema
 	// World is nil for a client that only interpolates.
@@ -153,7 +153,7 @@ func New(definition world.Definition, params map[string]any) (*Predictor, error)
 
 // Start returns a predictor whose caller collects the world's host before each Settle.
 func (c Config) Start() *Predictor {
-	p := &Predictor{Config: c, bySerial: map[uint32]*body{}}
+	p := &Predictor{config: c, bySerial: map[uint32]*body{}}
 	p.journal.Pages = &journalPages
 	for _, collection := range c.Schema.Collections {
 		p.tolerances = append(p.tolerances, collection.Tolerance(c.Tuning.Epsilon, c.Tuning.Timestep))
@@ -190,7 +190,7 @@ func (p *Predictor) Observe(snapshot *Snapshot) Judgement {
 	}
 	regrouped := p.regroup(snapshot.Gone)
 	p.placeProxies()
-	if len(p.predicted) > 0 && (ahead || mismatch || regrouped || p.AlwaysRebase) {
+	if len(p.predicted) > 0 && (ahead || mismatch || regrouped || p.config.AlwaysRebase) {
 		p.rebase()
 		judgement.Rebased, judgement.Replayed = true, p.replay()
 	}
@@ -203,7 +203,7 @@ func (p *Predictor) Observe(snapshot *Snapshot) Judgement {
 // collection in the schema's order, and is rounded in place as the server will
 // round it. Call it only after the first snapshot.
 func (p *Predictor) Advance(input []float64) {
-	for i, field := range p.Schema.Input {
+	for i, field := range p.config.Schema.Input {
 		input[i] = field.Type.Round(input[i])
 	}
 	p.present++

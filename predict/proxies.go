@@ -13,7 +13,7 @@ const maxExtrapolation = 60
 
 // placeProxies tells the world where each proxy stands from now on.
 func (p *Predictor) placeProxies() {
-	moving := p.Proxies != "latest"
+	moving := p.config.Proxies != "latest"
 	for _, b := range p.inView {
 		if b.slot < 0 || b.predicted || b.listedAt != p.latest && (!moving || b.currentAt != p.latest) {
 			continue
@@ -24,15 +24,15 @@ func (p *Predictor) placeProxies() {
 				*entry = value
 			}
 		}
-		switch p.Proxies {
+		switch p.config.Proxies {
 		case "interpolated":
-			lag := int64(p.Tuning.RenderLagTicks)
+			lag := int64(p.config.Tuning.RenderLagTicks)
 			start := b.trail.at(p.latest - lag)
 			p.setMotion(b, start, vec.Scale(vec.Subtract(b.position(), start), 1/float64(max(1, lag))), p.present+1, lag)
 		case "extrapolated":
 			p.setMotion(b, b.position(), p.stride(b), p.latest+1, maxExtrapolation)
 		}
-		p.World.Pin(b.slot, &b.pin)
+		p.config.World.Pin(b.slot, &b.pin)
 	}
 }
 
@@ -42,7 +42,7 @@ func (p *Predictor) stride(b *body) world.Vec3 {
 	for _, binding := range b.collection.Bindings {
 		if binding.Entry >= layout.VX && binding.Entry <= layout.VZ {
 			v := b.pin.Vector
-			return vec.Scale(world.Vec3{X: v[layout.VX], Y: v[layout.VY], Z: v[layout.VZ]}, p.Tuning.Timestep)
+			return vec.Scale(world.Vec3{X: v[layout.VX], Y: v[layout.VY], Z: v[layout.VZ]}, p.config.Tuning.Timestep)
 		}
 	}
 	return vec.Subtract(b.position(), b.trail.at(p.latest-1))
@@ -65,7 +65,7 @@ func (p *Predictor) setPin(b *body, entry int, value float64) {
 
 // remember lets a case undo the change of one number of a proxy's pin.
 func (p *Predictor) remember(b *body, entry int, old float64) {
-	if p.Witness != nil {
+	if p.config.Witness != nil {
 		p.journal.Append(change{b.serial, int32(entry), old})
 	}
 }

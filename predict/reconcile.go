@@ -11,7 +11,7 @@ import (
 // judge holds the latest snapshot against the prediction for its step, and
 // reports whether any body was past epsilon.
 func (p *Predictor) judge(judgement *Judgement) (mismatch bool) {
-	judgement.Judged = p.World != nil
+	judgement.Judged = p.config.World != nil
 	agreed := true
 	for _, b := range p.predicted {
 		if b.currentAt != p.latest {
@@ -58,14 +58,14 @@ func (p *Predictor) mispredicted(b *body, difference layout.Difference) {
 		Step: p.latest, Collection: b.collection.Index, ID: b.id, Own: b.own,
 		Fields: difference.Fields, Distance: difference.Distance, Position: b.position(),
 	})
-	if p.Witness == nil {
+	if p.config.Witness == nil {
 		return
 	}
 	if p.gather == nil {
 		p.gather = p.evidence
 	}
 	p.subject, p.subjectDistance = b, difference.Distance
-	p.Witness(p.latest, b.serial, b.own, difference.Distance, p.gather)
+	p.config.Witness(p.latest, b.serial, b.own, difference.Distance, p.gather)
 }
 
 // rebase puts every predicted body back at the latest snapshot. History holds
@@ -81,7 +81,7 @@ func (p *Predictor) rebase() {
 		if b.fresh || b.currentAt == p.latest {
 			b.collection.Lay(b.row, vector)
 		}
-		p.World.Write(b.slot, vector)
+		p.config.World.Write(b.slot, vector)
 	}
 	p.anchor, p.rebasedAt, p.unsettled = p.latest, p.present, true
 }
@@ -104,11 +104,11 @@ func (p *Predictor) step(step int64) {
 		if b.own {
 			b.collection.Steer(record.input, row)
 		}
-		p.World.SetRow(b.slot, row)
+		p.config.World.SetRow(b.slot, row)
 	}
-	p.World.Step(step, p.Tuning.Timestep)
+	p.config.World.Step(step, p.config.Tuning.Timestep)
 	for _, b := range p.predicted {
-		p.World.Read(b.slot, b.history.at(step).vector)
+		p.config.World.Read(b.slot, b.history.at(step).vector)
 	}
 }
 
@@ -120,7 +120,7 @@ func (p *Predictor) smooth(b *body) {
 	}
 	corrected := b.history.at(p.rebasedAt).vector.Position()
 	b.offset = vec.Add(b.offset, vec.Subtract(b.shownAt, corrected))
-	snapped := layout.Distance(b.offset, world.Vec3{}) > p.Tuning.SmoothingSnapUnits
+	snapped := layout.Distance(b.offset, world.Vec3{}) > p.config.Tuning.SmoothingSnapUnits
 	if snapped {
 		b.offset = world.Vec3{}
 	}

@@ -9,7 +9,7 @@ import (
 // SeenStep is the step at which bodies that are not predicted are drawn: the
 // interpolation delay behind the latest snapshot, and never past it.
 func (p *Predictor) SeenStep() int64 {
-	return min(p.latest, p.latest-int64(p.Tuning.RenderLagTicks)+p.sinceSnapshot)
+	return min(p.latest, p.latest-int64(p.config.Tuning.RenderLagTicks)+p.sinceSnapshot)
 }
 
 // View fills in what is on screen, reusing the view's memory. Its records are

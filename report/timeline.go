@@ -35,7 +35,7 @@ type IntervalTick struct {
 	DroppedMs float64 `json:"dropped_ms"`
 }
 
-// Map is the world from above. Each list holds at most [MapPoints]: an even
+// Map is the world from above. Each list holds at most 400 points: an even
 // sample of the run, or in a live view the latest.
 type Map struct {
 	// Bots are where each last stood.
@@ -43,9 +43,6 @@ type Map struct {
 	Corrections []Point `json:"corrections"`
 	Truncations []Point `json:"truncations"`
 }
-
-// MapPoints is the most points in each list of a [Map].
-const MapPoints = 400
 
 // Point is a place on the [Map]. Y is up, unless the game is flat in X and Y.
 type Point struct {

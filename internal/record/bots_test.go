@@ -229,7 +229,7 @@ func TestALongRunHasABoundedTimeline(t *testing.T) {
 	}
 	rep := f.result()
 	expect(t, rep, figures{"timeline.449.second": 3592, "timeline.449.seconds": 8, "timeline.449.mispredictions.count": 2, "timeline.450.second": null})
-	if len(rep.Map.Corrections) != report.MapPoints {
+	if len(rep.Map.Corrections) != mapPoints {
 		t.Errorf("the map has %d corrections", len(rep.Map.Corrections))
 	}
 }

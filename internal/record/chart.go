@@ -12,6 +12,9 @@ import (
 	"simulate.example/simulate/world"
 )
 
+// mapPoints is the most points in each list of a report's map.
+const mapPoints = 400
+
 // chart is where things happened.
 type chart struct{ corrections, truncations points }
 
@@ -46,10 +49,10 @@ type points struct {
 }
 
 func (p *points) add(point report.Point) {
-	if len(p.latest) < report.MapPoints {
+	if len(p.latest) < mapPoints {
 		p.latest = append(p.latest, point)
 	} else {
-		p.latest[p.seen%report.MapPoints] = point
+		p.latest[p.seen%mapPoints] = point
 	}
 	p.seen++
 	p.sample.add(point, lotOf(point))
@@ -72,7 +75,7 @@ type drawn struct {
 }
 
 func (s *sample) add(point report.Point, lot uint64) {
-	if len(*s) == report.MapPoints {
+	if len(*s) == mapPoints {
 		if lot >= (*s)[len(*s)-1].lot {
 			return
 		}
