@@ -1,0 +1,127 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"simulate.example/simulate/internal/figure"
+)
+
+func (r *Report) botsSection() section {
+	s, b, v := section{label: "Bots"}, r.Bots, r.Validity
+	if !r.played() {
+		return s
+	}
+	s.say("%s of %s joined, %s finished; %s predicting, %s interpolating", figure.Count(b.Joined), figure.Count(b.Requested),
+		figure.Count(b.Finished), figure.Count(b.Predicting), figure.Count(b.Interpolating))
+	parts := []string{"valid"}
+	if !v.OK {
+		parts[0] = "NOT VALID"
+	}
+	if v.JudgedShare != nil {
+		parts = append(parts, figure.Percent(*v.JudgedShare)+" of snapshots judged")
+	}
+	if v.BotLagMs != nil {
+		parts = append(parts, "bot lag p99 "+figure.Or(v.BotLagMs.P99, figure.Millis))
+	}
+	s.say("%s", strings.Join(parts, ", "))
+	for _, reason := range v.Reasons {
+		if !slices.Contains(r.Reasons, reason) {
+			s.say("%s", reason)
+		}
+	}
+	return s
+}
+
+// biased reports whether the bias is above what rounding adds up to, or with
+// mispredictions, above what a few collisions do.
+func (m *Mispredictions) biased() bool {
+	least := 0.001
+	if m.Count > 0 {
+		least = 0.01
+	}
+	return m.Bias.Ratio != nil && math.Abs(*m.Bias.Ratio-1) > least
+}
+
+func (r *Report) mispredictionSection() section {
+	s, m := section{label: "Mispredicted"}, r.Mispredictions
+	if m == nil || m.Judged == 0 {
+		if r.played() {
+			s.say("not measured")
+		}
+		return s
+	}
+	s.say("%s of %s judged (%s)", figure.Count(m.Count), figure.Count(m.Judged), figure.Or(m.Rate, figure.Percent))
+	if m.Others.Judged > 0 {
+		s.lines[0] += fmt.Sprintf("; other bodies %s (%s)", figure.Count(m.Others.Count), figure.Or(m.Others.Rate, figure.Percent))
+	}
+	if m.Count > 0 {
+		s.say("distance %s", spreadText(m.Distance, figure.Number))
+	}
+	if m.Jump.Count > 0 {
+		s.say("jump     %s; %s", spreadText(m.Jump, figure.Number), figure.Plural(m.Snaps, "snap"))
+	}
+	if ratio := m.Bias.Ratio; m.biased() {
+		s.say("bias: bots move %.3f times as far as the server does (%+.1f%%)", *ratio, (*ratio-1)*100)
+	}
+	return s
+}
+
+func (r *Report) causeSection() section {
+	s := section{label: "Causes", header: []string{"Cause", "Count", "Share", "Whose, and what to do"}}
+	if r.Mispredictions == nil {
+		return s
+	}
+	if r.Validity.Starved && r.Mispredictions.Count > 0 {
+		s.say("not ranked: starved bots mispredict whatever the game does")
+		return s
+	}
+	for _, cause := range r.Mispredictions.RankedCauses() {
+		advice := cause.Advice
+		if r.Mode == Traced && cause.Name == "unknown" {
+			advice = "the traces prove no cause; a run of the world itself can"
+		} else if cause.Owner == "game" {
+			advice = "FIX: " + advice
+		} else if cause.Owner != "" {
+			advice = cause.Owner + ": " + advice
+		}
+		s.rows = append(s.rows, []string{cause.Name, figure.Count(cause.Count), figure.Percent(cause.Share), advice})
+	}
+	return s
+}
+
+func (r *Report) cohortSection() section {
+	s := section{label: "Cohorts", header: []string{"Cohort", "Bots", "Mispredictions", "Round trip"}}
+	if len(r.Cohorts) < 2 {
+		return s
+	}
+	for _, name := range ranking(r.Cohorts, func(c *Cohort) float64 { return float64(c.Bots) }) {
+		c, mispredicted, rtt := r.Cohorts[name], "interpolating", figure.Missing
+		if m := c.Mispredictions; m != nil {
+			mispredicted = figure.Or(m.Rate, figure.Percent) + " mispredicted"
+			if m.Count > 0 {
+				mispredicted += ", p99 " + figure.Or(m.Distance.P99, figure.Number)
+			}
+		}
+		if c.Network != nil {
+			rtt = figure.Or(c.Network.RTTMs.P50, figure.Millis)
+		}
+		s.rows = append(s.rows, []string{name, figure.Plural(c.Bots, "bot"), mispredicted, "rtt " + rtt})
+	}
+	s.limit(4)
+	return s
+}
+
+func (r *Report) networkSection() section {
+	s, n := section{label: "Network"}, r.Network
+	if n == nil {
+		return s
+	}
+	s.say("rtt p50 %s, snapshot age p99 %s, loss %s, %s", figure.Or(n.RTTMs.P50, figure.Millis),
+		figure.Or(n.SnapshotAgeMs.P99, figure.Millis), figure.Or(n.Loss, figure.Percent), figure.Plural(n.LateInputs, "late input"))
+	s.say("per bot-second: %s B down, %s B up, %s bodies", figure.Or(n.BytesDownPerBotSecond, figure.Number),
+		figure.Or(n.BytesUpPerBotSecond, figure.Number), figure.Or(n.BodiesPerBotSecond, figure.Number))
+	return s
+}
