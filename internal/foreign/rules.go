@@ -47,6 +47,7 @@ type arguments struct {
 	player int
 	row    world.Row
 	cause  world.Death
+	from   world.Pose
 }
 
 func newRules(in engine.World, _ world.Context) (world.Rules, error) {
@@ -87,6 +88,10 @@ func (r *rules) bind(exports roomExports) (bound world.Rules) {
 			bound.Died = func(room world.Room, row world.Row, cause world.Death) {
 				r.call(room, i, arguments{row: row, cause: cause})
 			}
+		case "respawned":
+			bound.Respawned = func(room world.Room, row world.Row, from world.Pose) {
+				r.call(room, i, arguments{row: row, from: from})
+			}
 		}
 	}
 	for i, system := range exports.Systems {
@@ -120,7 +125,7 @@ func (r *rules) call(room world.Room, callback int, args arguments) {
 	r.mirror.sync(room)
 	r.sendEvents(room.Events())
 	request := r.world.begin(frame.Call).U32(callback).F64(float64(room.Step()), args.dt).
-		U32(args.player).U32(r.mirror.handle(args.row)).Text(string(args.cause))
+		U32(args.player).U32(r.mirror.handle(args.row)).Text(string(args.cause)).F64(appendPose(nil, args.from)...)
 	if !r.seeded {
 		r.seeded = true
 		writeSeed(request, room.Random)

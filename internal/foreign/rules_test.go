@@ -65,6 +65,22 @@ export function left(state, player) { throw new Error([...log, 'left ' + player]
 		`gravity -9; tick 0 60; late; step; died dots p4 health true; update 0.5[]; early; left 4`)
 }
 
+func TestRespawnedStandsARowUpWhereItFell(t *testing.T) {
+	t.Parallel()
+	r := openRoom(t, plainWorld, `
+export const mortal = [{ collection: 'dots', health: 'health', respawnAfter: 0.03 }];
+export const opened = (state, room) => room.add('dots', 'npc', { x: 100, health: 0 });
+export function respawned(state, row, from, room) {
+  room.metrics.gauge('moved to its spawn', +(room.pose(row).x !== from.x && !room.dead(row)));
+  row.health = 1;
+  room.setPose(row, from);
+}
+export const tick = (state, dt, room) => room.metrics.gauge('x', room.pose(state.dots.get('npc')).x);`)
+	gauges, account := ticks(t, r, 6)
+	equal(t, "failures", len(account.Failures), 0)
+	equal(t, "gauges", gauges, map[string]float64{"moved to its spawn": 1, "x": 100})
+}
+
 func TestRoomCodeSteersShovesAndRewinds(t *testing.T) {
 	t.Parallel()
 	r := openRoom(t, plainWorld, `

@@ -133,6 +133,8 @@ declare module 'simulate' {
     left?(state: S, player: number, room: Room): void;
     /** Runs at the end of the tick in which a death check caught the row. */
     died?(state: S, row: Row, cause: Death, room: Room): void;
+    /** Runs once a dead row has its fresh spawn values, and may change them. `from` is where it was. */
+    respawned?(state: S, row: Row, from: Pose, room: Room): void;
     mortal?: Mortal[];
     /** Pushed to the stepper's `configure` before each tick's passes. Room code may change this object. */
     settings?: Partial<Settings>;

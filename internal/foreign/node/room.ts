@@ -1,6 +1,6 @@
 // A room module: checking its exports, and running the callbacks that simulate asks for.
 
-import type { Death, Room, RoomEvent, RoomModule, Row, Settings, State } from 'simulate';
+import type { Death, Pose, Room, RoomEvent, RoomModule, Row, Settings, State } from 'simulate';
 import { running } from './audit.ts';
 import { toJSON } from './describe.ts';
 import { describeThrown } from './fault.ts';
@@ -9,10 +9,11 @@ import { type Copy, manifest } from './program.ts';
 import { readStream } from './random.ts';
 import { roomFor } from './room_api.ts';
 import { Rows } from './rows.ts';
+import { POSE, fillPose, restingPose } from './schema.ts';
 import { hang } from './watchdog.ts';
 import type { World } from './world.ts';
 
-const HOOKS = ['opened', 'update', 'tick', 'physicsUpdate', 'joined', 'left', 'died'] as const;
+const HOOKS = ['opened', 'update', 'tick', 'physicsUpdate', 'joined', 'left', 'died', 'respawned'] as const;
 
 export async function roomExports(copy: Copy): Promise<RoomModule> {
   const exports = await copy[manifest.room!]();
@@ -39,6 +40,7 @@ interface Arguments {
   player: number;
   row: Row | undefined;
   cause: Death;
+  from: Pose;
 }
 
 type Callback = (state: State, room: Room, args: Arguments) => unknown;
@@ -51,6 +53,7 @@ function hooksOf(m: RoomModule): [string, Callback][] {
     ['joined', m.joined, (state, room, { player }) => m.joined!(state, player, room)],
     ['left', m.left, (state, room, { player }) => m.left!(state, player, room)],
     ['died', m.died, (state, room, { row, cause }) => row && m.died!(state, row, cause, room)],
+    ['respawned', m.respawned, (state, room, { row, from }) => row && m.respawned!(state, row, from, room)],
   ];
   return hooks.filter(([, exported]) => exported).map(([name, , callback]) => [name, callback]);
 }
@@ -102,7 +105,13 @@ export class Rules {
   call(): void {
     const callback = this.callbacks[request.u32()];
     this.step = request.f64();
-    const args = { dt: request.f64(), player: request.u32(), row: this.rows.byHandle.get(request.u32())?.row, cause: request.text() as Death };
+    const args: Arguments = {
+      dt: request.f64(),
+      player: request.u32(),
+      row: this.rows.byHandle.get(request.u32())?.row,
+      cause: request.text() as Death,
+      from: fillPose(restingPose(), request.numbers(POSE), 0),
+    };
     running.random = this.random ??= readStream();
     this.calling = true;
     try {
