@@ -63,8 +63,24 @@ func TestSaveAndOpen(t *testing.T) {
 	if runs := must(OpenAll(nights, samplePath)); len(runs) != 3 || runs[0].Dir != dir || runs[2].Dir != "" {
 		t.Errorf("opened %d runs", len(runs))
 	}
+	expectLogOf(t, rep, files["histograms.hlog"])
+}
 
-	log, tags := hdrhistogram.NewHistogramLogReader(strings.NewReader(files["histograms.hlog"])), []string{}
+func TestALogOfTheFirstFormatStillOpens(t *testing.T) {
+	frozen := string(must(os.ReadFile("testdata/format1.hlog")))
+	expectLogOf(t, must(Open(samplePath)), frozen)
+
+	dir := t.TempDir()
+	saved(t, dir)
+	version, _, _ := strings.Cut(contents(dir)["histograms.hlog"], "\n")
+	if !strings.Contains(version, "version") || !strings.HasPrefix(frozen, version) {
+		t.Errorf("today's log opens with %q, and no sample does", version)
+	}
+}
+
+func expectLogOf(t *testing.T, rep *report.Report, text string) {
+	t.Helper()
+	log, tags := hdrhistogram.NewHistogramLogReader(strings.NewReader(text)), []string{}
 	for h := must(log.NextIntervalHistogram()); h != nil; h = must(log.NextIntervalHistogram()) {
 		tags = append(tags, h.Tag())
 		if count, _ := rep.Figure(h.Tag() + ".count"); float64(h.TotalCount()) != count {
