@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= golangci-lint
 NPM_WORLDS := $(patsubst %/package-lock.json,%,$(wildcard scenarios/*/package-lock.json))
 NPM_STAMP := node_modules/.package-lock.json
 
-.PHONY: build test lab lint typecheck schemas cross hashes
+.PHONY: build test lab lint typecheck schemas reference cross hashes
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/simulate
@@ -27,6 +27,9 @@ typecheck: $(NPM_STAMP) $(NPM_WORLDS:%=%/$(NPM_STAMP))
 schemas:
 	go run ./cmd/simulate schema scenario > schemas/scenario.schema.json
 	go run ./cmd/simulate schema report > schemas/report.schema.json
+
+reference:
+	go test ./cmd/simulate/cli -run TestTheReference -reference
 
 # Compiles for every platform that is released.
 cross:
