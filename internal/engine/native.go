@@ -80,6 +80,8 @@ type nativeBody struct {
 	drift      world.Vec3
 	from       int64
 	row        []float64
+	// pinRow is stateRow as it was pinned, which no write or read may change.
+	pinRow []float64
 }
 
 // live returns the body in a slot, or nil once the host has failed.
@@ -92,7 +94,10 @@ func (w *nativeWorld) live(slot int) *nativeBody {
 
 func (w *nativeWorld) Create(slot int, collection *layout.Collection, id string, row []float64) {
 	b := w.bodies.Get()
-	*b = nativeBody{collection: collection, stateful: len(collection.StateFields) > 0, row: w.bodies.Copy(b.row, row), stateRow: w.bodies.Copy(b.stateRow, row)}
+	*b = nativeBody{
+		collection: collection, stateful: len(collection.StateFields) > 0,
+		row: w.bodies.Copy(b.row, row), stateRow: w.bodies.Copy(b.stateRow, row), pinRow: b.pinRow,
+	}
 	var start [layout.PoseChannels + layout.MaxFields]float64
 	b.pose = collection.Reset(row, start[:collection.Width()]).Pose()
 	for len(w.slots) <= slot {
@@ -135,14 +140,16 @@ func (w *nativeWorld) Write(slot int, vector layout.Vector) {
 	if b == nil {
 		return
 	}
-	if b.keep(vector); b.body != nil {
-		defer w.host.catch()
-		w.write(b, &b.pose)
+	if b.keepState(vector); b.body == nil {
+		vector.CopyPose(&b.pose)
+		return
 	}
+	defer w.host.catch()
+	pose := vector.Pose()
+	w.write(b, &pose)
 }
 
-func (b *nativeBody) keep(vector layout.Vector) {
-	vector.CopyPose(&b.pose)
+func (b *nativeBody) keepState(vector layout.Vector) {
 	for i, field := range b.collection.StateFields {
 		b.stateRow[field] = vector[layout.PoseChannels+i]
 	}
@@ -160,7 +167,11 @@ func (w *nativeWorld) Pin(slot int, pin *Pin) {
 	if b == nil {
 		return
 	}
-	b.keep(pin.Vector)
+	pin.Vector.CopyPose(&b.pose)
+	if b.stateful {
+		b.keepState(pin.Vector)
+		b.pinRow = append(b.pinRow[:0], b.stateRow...)
+	}
 	b.drift, b.from, b.span = pin.Drift, pin.From, pin.Span
 	if b.pinned {
 		return
@@ -192,6 +203,9 @@ func (w *nativeWorld) Step(step int64, dt float64) {
 	}
 	defer w.host.catch()
 	for _, b := range w.order {
+		if b.pinned && b.stateful {
+			copy(b.stateRow, b.pinRow)
+		}
 		switch {
 		case b.pinned && b.span == 0:
 			w.write(b, &b.pose)

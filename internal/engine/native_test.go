@@ -95,6 +95,20 @@ func TestTheOrderOfCallsIntoAStepper(t *testing.T) {
 	}
 }
 
+func TestAWriteToAProxyLeavesItsPinAlone(t *testing.T) {
+	s := &spy{}
+	host, cars := spyOn(t, s, nil)
+	w := host.Open(engine.Options{})
+	w.Create(0, cars, "a", []float64{1, 10, 0})
+	w.Pin(0, &engine.Pin{Vector: cars.NewVector([]float64{3, 30, 0})})
+	s.calls = nil
+	w.Write(0, cars.NewVector([]float64{4, 40, 0}))
+	w.Step(1, 0.5)
+	if want := []string{"pose a 4", "state a 40", "pose a 3", "state a 30", "physics-update", "step 0.5"}; !slices.Equal(s.calls, want) {
+		t.Errorf("got  %q\nwant %q", s.calls, want)
+	}
+}
+
 func TestAPanicInAnyCallIsAFaultAtItsLineAndEndsTheCalls(t *testing.T) {
 	whole := &spy{}
 	exercise(spyOn(t, whole, nil))
