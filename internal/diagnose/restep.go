@@ -149,10 +149,8 @@ func (s *scratch) steer(slot int, step int64) {
 		return
 	}
 	vector := slices.Clone(to)
-	if !s.set.has(verbatim) {
-		s.Read(slot, vector)
-		s.fault = cmp.Or(s.fault, s.host.Collect())
-		RepeatWrite(vector, from, to)
-	}
+	s.Read(slot, vector)
+	s.fault = cmp.Or(s.fault, s.host.Collect())
+	RepeatWrite(vector, from, to)
 	s.Write(slot, vector)
 }

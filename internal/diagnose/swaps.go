@@ -21,7 +21,7 @@ const (
 	uncapped
 	others
 	serverSide
-	// verbatim takes every row and every write just as the server had it.
+	// verbatim takes every row just as the server had it.
 	verbatim
 
 	everything = writes | inputs | shift | timestep | unrounded | unmapped | others | serverSide | verbatim

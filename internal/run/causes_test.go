@@ -152,6 +152,14 @@ func TestErrorsThatFollowARebaseShowAHiddenCounter(t *testing.T) {
 	}
 }
 
+func TestAWriteDoesNotCoverUpHiddenState(t *testing.T) {
+	always := func(int64) bool { return true }
+	m := toy{stamina: true, rules: eachSkater(always, shove(0.02))}.play(t, rig{}, "behavior.steer=1").Mispredictions
+	if m.Causes["hidden-state"] == 0 || m.Causes["hidden-state"]+m.Causes["server-write"] != m.Count {
+		t.Error(m.Causes)
+	}
+}
+
 func TestTheSidesKeepDifferentHitsOfAHundred(t *testing.T) {
 	m := toy{pulling: true, crates: 100}.play(t, rig{}, "bots=1", "duration=1s", "server.visible_bodies=0").Mispredictions
 	if m.Count == 0 || m.Causes["query-cap"] != m.Count {
