@@ -57,6 +57,15 @@ func (s *Server) Tick() (*measure.Tick, error) {
 	return s.close(), nil
 }
 
+// Opened is what the current tick knew as it began. Call it from Poll.
+func (s *Server) Opened() measure.Tick {
+	a := &s.account
+	return measure.Tick{
+		Step: s.schedule.step + int64(a.Passes), Start: a.Start, Late: a.Late, Passes: a.Passes, Dropped: a.Dropped,
+		Players: len(s.clients), Rooms: len(s.rooms),
+	}
+}
+
 func (s *Server) open() {
 	now, last := s.config.Clock.Now(), &s.account
 	last.Reset()

@@ -10,6 +10,7 @@ import (
 
 // A spiral is spiralTicks or more ticks in a row, over a second, that each run
 // over spiralPasses passes, no fewer than the one before, and drop no time.
+// Fewer will do if the run ends in one that is losing ground: no other will come.
 const (
 	spiralPasses = 4
 	spiralTicks  = 3
@@ -23,15 +24,17 @@ type serverHealth struct {
 	// streak ticks in a row could be a spiral. They began at since, and the last ran passes.
 	streak, passes int
 	since          time.Duration
+	// losingUntil is the end of the last tick, if it made a second of streak and added to the backlog.
+	losingUntil time.Duration
 
 	failures map[string]*report.Failure
 	// spent says that some tick took time.
 	spent bool
 }
 
-func (h *serverHealth) add(at time.Duration, tick *measure.Tick) {
+func (h *serverHealth) add(at time.Duration, tick *measure.Tick, period time.Duration) {
 	h.spent = h.spent || tick.Work > 0
-	h.watchBacklog(at, tick)
+	h.watchBacklog(at, tick, period)
 	for _, failed := range tick.Failures {
 		failure, first := entry(&h.failures, failed.System)
 		if first {
@@ -42,7 +45,7 @@ func (h *serverHealth) add(at time.Duration, tick *measure.Tick) {
 	}
 }
 
-func (h *serverHealth) watchBacklog(at time.Duration, tick *measure.Tick) {
+func (h *serverHealth) watchBacklog(at time.Duration, tick *measure.Tick, period time.Duration) {
 	switch {
 	case tick.Passes <= spiralPasses || tick.Dropped > 0:
 		h.streak = 0
@@ -51,8 +54,17 @@ func (h *serverHealth) watchBacklog(at time.Duration, tick *measure.Tick) {
 	default:
 		h.streak++
 	}
-	h.passes = tick.Passes
-	if h.streak >= spiralTicks && at+tick.Work-h.since >= time.Second {
-		h.spiral = true
+	h.passes, h.losingUntil = tick.Passes, 0
+	if h.streak == 0 || at+tick.Work-h.since < time.Second {
+		return
 	}
+	h.spiral = h.spiral || h.streak >= spiralTicks
+	if tick.Work >= time.Duration(tick.Passes)*period {
+		h.losingUntil = at + tick.Work
+	}
+}
+
+// spiralled is for a run that ends at a time.
+func (h *serverHealth) spiralled(end time.Duration) bool {
+	return h.spiral || h.losingUntil > 0 && h.losingUntil >= end
 }

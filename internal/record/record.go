@@ -118,7 +118,7 @@ func (r *Recorder) AddTick(at time.Duration, tick *measure.Tick) {
 	if at >= r.end {
 		return
 	}
-	r.health.add(at, tick)
+	r.health.add(at, tick, r.period)
 	s := r.warmup
 	if r.begin < r.end && (at >= r.begin || at+tick.Work > r.begin) {
 		s = r.window

@@ -103,12 +103,13 @@ func (r *Recorder) timed() bool {
 }
 
 func (r *Recorder) writeServer(out sheet, s *server) {
-	if s.count == 0 && !r.health.spiral && len(r.health.failures) == 0 {
+	spiral := r.health.spiralled(r.end)
+	if s.count == 0 && !spiral && len(r.health.failures) == 0 {
 		return
 	}
 	tick := &report.Tick{
 		Count: s.count, Passes: map[string]int64{}, PassesMax: s.passesMax, DroppedMs: millis(s.dropped),
-		Spiral: r.health.spiral, Modelled: r.options.Virtual && r.timed(), Failures: values(r.health.failures),
+		Spiral: spiral, Modelled: r.options.Virtual && r.timed(), Failures: values(r.health.failures),
 		Stages:  s.profile.figures(s.profile.stages, s.count, r.timed()),
 		Systems: s.profile.figures(s.profile.systems, s.count, r.timed()),
 		Players: s.players, Bodies: s.bodies, Rooms: s.rooms, DroppedClients: r.droppedClients,

@@ -54,6 +54,8 @@ func TestSpiral(t *testing.T) {
 		"four passes for ever": {costing(period, 0, slices.Repeat([]int{4}, 30)...), false},
 		"one long stall":       {append([]measure.Tick{{Passes: 1, Work: 3 * time.Second}}, costing(10*ms, 0, 150, 75, 37, 19, 9, 5, 2)...), false},
 		"two long ticks":       {costing(100*ms, 0, 10, 10, 1), false},
+		"ends losing ground":   {costing(time.Second, 0, 1, 50), true},
+		"ends catching up":     {append([]measure.Tick{{Passes: 1, Work: 8 * time.Second}}, costing(10*ms, 0, 400)...), false},
 		"capped":               {costing(30*ms, 80*ms, slices.Repeat([]int{8}, 20)...), false},
 	} {
 		t.Run(name, func(t *testing.T) {

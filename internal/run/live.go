@@ -126,6 +126,7 @@ func (l *liveRun) direct() error {
 	l.recorder.End(end)
 	if err == nil {
 		l.observer.awaitTime(l.ctx, end)
+		l.observer.closeAccount(end)
 		if close(l.over); l.examiner.host != nil {
 			<-l.examiner.done
 		}

@@ -141,6 +141,16 @@ func TestAStallNeedsTheServersLeave(t *testing.T) {
 	}
 }
 
+func TestATickThatOutlastsTheRunCounts(t *testing.T) {
+	t.Parallel()
+	g := toy{}.game(t, append(brief, "events=[{at: 0s, stall: 1m}]")...)
+	target, _ := listen(t, g, true)
+	rep := finish(t.Context(), t, liveSession(g, target, Shard{}), nil)
+	if rep.Tick == nil || *rep.Tick.Overruns == 0 || rep.Tick.Spiral || !strings.Contains(strings.Join(rep.Notes, ""), "had not ended") {
+		t.Errorf("%+v; %v", rep.Tick, rep.Notes)
+	}
+}
+
 func TestARunThatIsCutShortKeepsItsFigures(t *testing.T) {
 	t.Parallel()
 	g := toy{}.game(t, append(brief, "duration=1h")...)

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/report"
 )
 
 const (
@@ -42,6 +44,9 @@ type observer struct {
 	// first and last are the readings nearest to the window's two ends.
 	first, last reading
 	peakRSS     uint64
+	// running is the tick that the server was last in the middle of. Once closed, no more ticks count.
+	running *measure.Tick
+	closed  bool
 }
 
 type reading struct {
@@ -113,9 +118,10 @@ func (o *observer) record(t *wire.Telemetry) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	o.skew = min(o.skew, o.live.now()-t.Now)
-	for i := range t.Ticks {
+	for i := 0; i < len(t.Ticks) && !o.closed; i++ {
 		o.live.addTick(t.Ticks[i].Start+o.skew, &t.Ticks[i])
 	}
+	o.running = t.Running
 	o.live.recorder.SetDroppedClients(t.Dropped)
 	o.latest = t.Now + o.skew
 	if t.Gathered != nil && !o.released {
@@ -155,6 +161,22 @@ func (o *observer) awaitTime(ctx context.Context, until time.Duration) {
 		o.mutex.Lock()
 		defer o.mutex.Unlock()
 		return o.latest >= until+o.live.game.Timestep.Period()
+	})
+}
+
+// closeAccount counts a tick that outlasted the window, as far as it got. On a
+// server that is far behind it is the longest, and may be the only one.
+func (o *observer) closeAccount(end time.Duration) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	tick := o.running
+	if tick == nil || tick.Start+o.skew >= end || tick.Work <= o.live.game.Timestep.Period() {
+		return
+	}
+	o.closed = true
+	o.live.addTick(tick.Start+o.skew, tick)
+	o.live.amendReports(func(rep *report.Report) {
+		rep.Notes = append(slices.Clip(rep.Notes), "The server's last tick had not ended when the run did, so its work counts only as far as it got.")
 	})
 }
 

@@ -48,6 +48,12 @@ func TestASlowPassSpirals(t *testing.T) {
 	}
 }
 
+func TestASpiralTooSteepForThreeTicksStillFails(t *testing.T) {
+	if rep := (toy{}).play(t, rig{}, "server.pass_cost=500ms"); rep.Verdict != report.Fail || !rep.Tick.Spiral {
+		t.Error(describe(rep))
+	}
+}
+
 func TestACappedSlowServerRunsAtTwoThirdsSpeed(t *testing.T) {
 	rep := toy{}.play(t, rig{}, "server.pass_cost=25ms", "server.max_passes=1", "duration=6s")
 	if tick := rep.Tick; tick.Spiral || tick.Count < 240 || tick.Count > 241 || math.Abs(tick.DroppedMs-2000) > 17 {

@@ -31,6 +31,9 @@ type observers struct {
 	mutex   sync.Mutex
 	pending map[*quicnet.Conn]*wire.Telemetry
 	fault   *engine.Fault
+	// running is the tick in progress, if ticking.
+	running measure.Tick
+	ticking bool
 }
 
 func (o *observers) each(visit func(*wire.Telemetry)) {
@@ -41,13 +44,22 @@ func (o *observers) each(visit func(*wire.Telemetry)) {
 	}
 }
 
+func (o *observers) begin(tick measure.Tick) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.running, o.ticking = tick, true
+}
+
 func (o *observers) add(tick *measure.Tick) {
-	o.each(func(t *wire.Telemetry) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.ticking = false
+	for _, t := range o.pending {
 		kept := *tick
 		kept.Stages, kept.Systems, kept.Failures = slices.Clone(tick.Stages), slices.Clone(tick.Systems), slices.Clone(tick.Failures)
 		kept.Sites, kept.Counters, kept.Gauges = slices.Clone(tick.Sites), slices.Clone(tick.Counters), slices.Clone(tick.Gauges)
 		t.Ticks = append(t.Ticks, kept)
-	})
+	}
 }
 
 func (o *observers) countDrop(reason string) { o.each(func(t *wire.Telemetry) { t.Dropped[reason]++ }) }
@@ -83,12 +95,16 @@ func (o *observers) leave(conn *quicnet.Conn) {
 	delete(o.pending, conn)
 }
 
-func (o *observers) take(conn *quicnet.Conn) wire.Telemetry {
+func (o *observers) take(conn *quicnet.Conn, now time.Duration) wire.Telemetry {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	pending := o.pending[conn]
-	taken := wire.Telemetry{Ticks: pending.Ticks, Dropped: maps.Clone(pending.Dropped), Fault: o.fault}
+	taken := wire.Telemetry{Now: now, Ticks: pending.Ticks, Dropped: maps.Clone(pending.Dropped), Fault: o.fault}
 	pending.Ticks = nil
+	if o.ticking && now > o.running.Start {
+		taken.Running = new(o.running)
+		taken.Running.Work = now - o.running.Start
+	}
 	return taken
 }
 
@@ -135,8 +151,8 @@ func (s *Server) report(ctx context.Context, c *client) error {
 	for {
 		used := usage.Of(s.hostPID)
 		now := s.now()
-		telemetry := s.observers.take(c.conn)
-		telemetry.Now, telemetry.Usage = now, &used
+		telemetry := s.observers.take(c.conn, now)
+		telemetry.Usage = &used
 		if c.hello.Gather > 0 {
 			telemetry.Gathered = s.seats.gathered(now)
 		}

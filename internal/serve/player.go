@@ -75,6 +75,7 @@ func (s *Server) play(ctx context.Context, c *client) {
 
 // poll feeds the core what every player has sent.
 func (s *Server) poll() {
+	s.observers.begin(s.core.Opened())
 	now := s.now()
 	for bot, p := range s.players {
 		if p.dropped {

@@ -94,7 +94,9 @@ type Telemetry struct {
 	Now time.Duration `json:"now"`
 	// Ticks are those that ended since the last message.
 	Ticks []measure.Tick `json:"ticks,omitempty"`
-	Usage *measure.Usage `json:"usage,omitempty"`
+	// Running is the tick that has begun and not ended, with its work so far.
+	Running *measure.Tick  `json:"running,omitempty"`
+	Usage   *measure.Usage `json:"usage,omitempty"`
 	// Dropped counts the clients that were cut off since the observer came, by reason.
 	Dropped  map[string]int64 `json:"dropped,omitempty"`
 	Gathered *Gathering       `json:"gathered,omitempty"`
