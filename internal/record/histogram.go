@@ -1,6 +1,8 @@
 package record
 
 import (
+	"bytes"
+	"encoding/binary"
 	"math"
 	"time"
 
@@ -37,11 +39,38 @@ type histogram struct {
 	max float64
 	// summary is kept because most of a timeline does not change between live views.
 	summary report.Spread
+	// packed stands in for hdr after pack: a value and its count for each bucket in use, as varints.
+	packed []byte
+}
+
+// pack gives back the memory of a histogram that expects no more samples, and loses nothing.
+func (h *histogram) pack() {
+	if h.hdr == nil {
+		return
+	}
+	h.spread()
+	for _, bucket := range h.hdr.Distribution() {
+		if bucket.Count > 0 {
+			h.packed = binary.AppendUvarint(binary.AppendUvarint(h.packed, uint64(bucket.From)), uint64(bucket.Count))
+		}
+	}
+	h.hdr = nil
+}
+
+func (h *histogram) unpack() {
+	h.hdr = hdrhistogram.New(1, h.top, h.digits)
+	for rest := bytes.NewReader(h.packed); rest.Len() > 0; {
+		// Only pack wrote these, from a histogram of the same range.
+		value, _ := binary.ReadUvarint(rest)
+		count, _ := binary.ReadUvarint(rest)
+		_ = h.hdr.RecordValues(int64(value), int64(count))
+	}
+	h.packed = nil
 }
 
 func (h *histogram) add(value float64) {
 	if h.hdr == nil {
-		h.hdr = hdrhistogram.New(1, h.top, h.digits)
+		h.unpack()
 	}
 	value = max(finite(value), 0)
 	h.max = max(h.max, value)
@@ -110,6 +139,10 @@ func (s sheet) keeping(d detail) sheet {
 }
 
 func (s sheet) spread(name string, h *histogram) report.Spread {
+	if h.packed != nil && (s.curve || s.samples) {
+		h.unpack()
+		defer h.pack()
+	}
 	if h.hdr != nil && s.curve {
 		s.report.Curves[s.path+name] = h.curve()
 	}

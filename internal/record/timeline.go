@@ -10,6 +10,8 @@ import (
 
 const (
 	maxIntervals = 600
+	// openIntervals is how many of the latest are likely to get more samples. The rest are packed.
+	openIntervals = 3
 	// overhang is how far past its plan a live window may close without starting another interval.
 	overhang = 250 * time.Millisecond
 )
@@ -50,8 +52,17 @@ func (t *timeline) at(offset time.Duration) *interval {
 			distance: histogram{geometry: distances.coarse()}, lag: histogram{geometry: durations.coarse()},
 			network: newNetwork(durations.coarse()), ticks: newTicks(durations.coarse()),
 		})
+		if past := len(t.intervals) - 1 - openIntervals; past >= 0 {
+			t.intervals[past].pack()
+		}
 	}
 	return t.intervals[index]
+}
+
+func (i *interval) pack() {
+	for _, h := range []*histogram{&i.distance, &i.lag, &i.network.rtt, &i.network.age, &i.ticks.work, &i.ticks.late} {
+		h.pack()
+	}
 }
 
 func (i *interval) addTick(tick *measure.Tick, period time.Duration) {
