@@ -22,7 +22,7 @@ func validate(rep *report.Report) {
 		doubt("the generator was starved: bots ran %s behind their schedule at p99, and a tick is %s",
 			figure.Millis(*lag.P99), figure.Millis(rep.World.PeriodMs))
 	} else if v.Starved {
-		doubt("the generator was starved: a shard's bots ran more than a tick behind their schedule at p99")
+		doubt("the generator was starved: some bots ran more than a tick behind their schedule")
 	}
 
 	bots, done := rep.Bots, rep.Progress.Phase == report.Done

@@ -23,6 +23,9 @@ import (
 // ChildCommand is the argument that makes this program call [ServeChild].
 const ChildCommand = "embedded-server"
 
+// startPatience is how long the child may take to load its world, which has shorter limits of its own.
+const startPatience = 2 * time.Minute
+
 // orders go to the child on its standard input, whose end tells it to stop. So it dies with its parent.
 type orders struct {
 	Scenario *scenarios.Scenario
@@ -51,6 +54,8 @@ func startChild(ctx context.Context, scenario *scenarios.Scenario, log io.Writer
 	}
 	defer stdout.Close() //nolint:errcheck // it was only read
 	token := rand.Text()
+	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	defer cancel()
 	defer context.AfterFunc(ctx, c.stop)()
 	var ready readiness
 	if err = json.NewEncoder(c.stdin).Encode(orders{scenario, token}); err == nil {
@@ -64,6 +69,8 @@ func startChild(ctx context.Context, scenario *scenarios.Scenario, log io.Writer
 		err = ready.Fault
 	case ready.Error != "":
 		err = &unreachableError{errors.New("the embedded server could not start: " + ready.Error)}
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		err = &unreachableError{fmt.Errorf("the embedded server was not ready in %v", startPatience)}
 	default:
 		<-c.exited
 		err = &unreachableError{fmt.Errorf("the embedded server ended before it was ready (%v)", c.process.ProcessState)}
@@ -122,9 +129,13 @@ func (c *child) stop() {
 	select {
 	case <-c.exited:
 	case <-time.After(2 * time.Second):
-		_ = c.process.Process.Kill() // likewise
-		<-c.exited
+		c.kill()
 	}
+}
+
+func (c *child) kill() {
+	_ = c.process.Process.Kill() // it may have gone already
+	<-c.exited
 }
 
 // crowd is the bots from which the generator needs much of a core.

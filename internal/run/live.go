@@ -36,6 +36,8 @@ type liveRun struct {
 	handshakes chan struct{}
 	arrivals   chan arrival
 	joined     int
+	// darkness is the blackouts so far, for bots that join during one.
+	darkness []blackout
 	// over is closed when the measured window is.
 	over chan struct{}
 }
@@ -58,7 +60,12 @@ func (s *Session) runLive(ctx context.Context) (err error) {
 		if embedded, err = startChild(ctx, s.game.Scenario, s.options.Log); err != nil {
 			return err
 		}
-		defer embedded.stop()
+		defer func() {
+			if _, lost := errors.AsType[*unreachableError](err); lost {
+				embedded.kill()
+			}
+			embedded.stop()
+		}()
 		defer shareCores(tune.Bots, s.game.Scenario)()
 		target = &embedded.target
 	}
@@ -188,6 +195,9 @@ func (l *liveRun) arrive(a arrival) error {
 	} else {
 		l.joined++
 		l.recorder.Joined(bot)
+		for _, b := range l.darkness {
+			a.line.darken(b)
+		}
 		l.workers[bot%len(l.workers)].admit(a.line)
 	}
 	l.director.settled(bot, l.now())
@@ -230,9 +240,9 @@ func (l *liveRun) command(stall time.Duration, wake bool) {
 }
 
 func (l *liveRun) blackout(length time.Duration, affects func(bot int) bool) {
-	for bot, line := range l.lines {
-		if affects(bot) {
-			line.impairment.Blackout(length)
-		}
+	b := blackout{l.now(), l.now() + length, affects}
+	l.darkness = append(l.darkness, b)
+	for _, line := range l.lines {
+		line.darken(b)
 	}
 }

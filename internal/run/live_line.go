@@ -54,6 +54,13 @@ func (l *liveLine) connect(ctx context.Context) (err error) {
 	return err
 }
 
+// darken applies what is left of a blackout.
+func (l *liveLine) darken(b blackout) {
+	if left := b.until - l.run.now(); left > 0 && b.affects(l.player.number) {
+		l.impairment.Blackout(left)
+	}
+}
+
 func (l *liveLine) drain(_ time.Duration, receive func(payload []byte, arrived time.Duration)) {
 	l.conn.Drain(func(payload []byte, arrived time.Time) { receive(payload, arrived.Sub(l.run.start)) })
 }

@@ -19,6 +19,8 @@ const (
 	// A server is lost after so many looks without telemetry. Looks are counted,
 	// not time, so that a starved generator does not blame the server.
 	lookEvery, silentLooks = 250 * time.Millisecond, 14
+	// This process was frozen if so long passes between two looks.
+	frozenFor = time.Second + lookEvery
 )
 
 // observer is the unimpaired connection that carries the server's own account.
@@ -34,6 +36,8 @@ type observer struct {
 	writing  sync.Mutex
 	// finishJournal must be called before the connection is closed.
 	finishJournal func()
+	// looked is the time of follow's last look. Its last freeze ended at thawed.
+	looked, freeze, thawed time.Duration
 
 	mutex sync.Mutex
 	// skew puts the server's clock on the run's, by the quickest message so far.
@@ -79,8 +83,9 @@ func (o *observer) follow(ctx context.Context) error {
 	for silent := 0; silent < silentLooks; {
 		select {
 		case err := <-failed:
-			return err
+			return o.blame(err)
 		case <-ctx.Done():
+			o.noticeFreeze()
 			o.finishJournal()
 			o.conn.Close("the run is over")
 			<-failed
@@ -89,12 +94,40 @@ func (o *observer) follow(ctx context.Context) error {
 			silent = 0
 		case <-looks.C:
 			silent++
+			o.noticeFreeze()
 			o.command(wire.Command{})
 		}
 	}
 	o.conn.Close("the server said nothing")
 	<-failed
-	return &unreachableError{fmt.Errorf("the server was lost: it said nothing for %v", lookEvery*silentLooks)}
+	return o.blame(&unreachableError{fmt.Errorf("the server was lost: it said nothing for %v", lookEvery*silentLooks)})
+}
+
+// noticeFreeze spoils the run if this process stood still during the window. The
+// bots' own lag can miss that: it is a percentile, and is not sampled past the end.
+func (o *observer) noticeFreeze() {
+	from, to := o.looked, o.live.now()
+	if o.looked = to; to-from < frozenFor {
+		return
+	}
+	o.freeze, o.thawed = to-from, to
+	o.mutex.Lock()
+	measuring := to > o.begin && from < o.end
+	o.mutex.Unlock()
+	if measuring {
+		o.live.starve("this process was suspended, or got no processor, for %v", o.freeze.Round(time.Second))
+	}
+}
+
+// blame ends the run without a word against a server that only gave up on a frozen generator.
+func (o *observer) blame(err error) error {
+	o.noticeFreeze()
+	const patience = lookEvery * silentLooks
+	if _, lost := errors.AsType[*unreachableError](err); !lost || o.freeze < patience || o.live.now()-o.thawed > 2*patience {
+		return err
+	}
+	o.live.starve("the connection to the server did not outlast the %v for which this process stood still", o.freeze.Round(time.Second))
+	return errFinished
 }
 
 func (o *observer) read() error {

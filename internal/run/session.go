@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"simulate.example/simulate/internal/check"
@@ -102,6 +103,8 @@ func (s *Session) Run(ctx context.Context) (*report.Report, error) {
 	case err == nil:
 	case ctx.Err() != nil:
 		outcome.Interrupted = true
+	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
+		return nil, err // neither the world's doing nor the server's
 	case faulty:
 		outcome.Fault = fault
 	case unreachable:
@@ -202,6 +205,12 @@ func (s *Session) doubt(format string, args ...any) {
 			rep.Validity.Doubts = append(rep.Validity.Doubts, reason)
 		}
 	})
+}
+
+// starve is doubt, where the fault is the generator's. No failed threshold outranks it.
+func (s *Session) starve(format string, args ...any) {
+	s.doubt(format, args...)
+	s.amendReports(func(rep *report.Report) { rep.Validity.Starved = true })
 }
 
 // unreachableError is a server that refused us, could not be reached, or was lost.
