@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -39,7 +40,12 @@ var ErrQuit = errors.New("the user quit the dashboard")
 // Run fills the terminal on standard output with the dashboard, until ctx ends or
 // the user quits. It restores the terminal before it returns. Signals, and ending
 // the run, are left to the caller.
-func Run(ctx context.Context, source Source) error { return newDashboard(source).run(ctx) }
+func Run(ctx context.Context, source Source) error {
+	return newDashboard(source).run(ctx, tea.WithOutput(standardOutput))
+}
+
+// standardOutput is taken early, because a program may point os.Stdout elsewhere to keep its worlds off the screen.
+var standardOutput = os.Stdout
 
 func (d dashboard) run(ctx context.Context, options ...tea.ProgramOption) error {
 	// A key shows within a frame, and each frame wakes the process even when nothing changed.

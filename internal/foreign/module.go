@@ -93,7 +93,7 @@ func nodeVersion(ctx context.Context, node string) (string, error) {
 	command.WaitDelay = time.Second
 	output, err := command.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s --version: %w; install Node 20 or later", node, err)
+		return "", fmt.Errorf("cannot run %s --version: %w", node, err)
 	}
 	version := figure.CleanLines(strings.TrimSpace(string(output)))
 	var major int

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"simulate.example/simulate/internal/aside"
 	"simulate.example/simulate/world"
 )
 
@@ -42,11 +43,13 @@ func (a *app) commands() []*cobra.Command {
 }
 
 // Main runs the command that the program's arguments name, and exits. A
-// scenario's `world:` key can name any of the given worlds.
+// scenario's `world:` key can name any of the given worlds. What they print
+// goes to standard error.
 func Main(worlds ...world.Definition) {
 	ctx := watchSignals()
-	stdout := &output{file: os.Stdout}
-	a := &app{worlds: worlds, stdout: stdout, stderr: os.Stderr}
+	stdout := &output{file: standardOutput}
+	aside.Divert()
+	a := &app{worlds: worlds, stdout: stdout, stderr: aside.Writer}
 	err := a.root().ExecuteContext(ctx)
 	os.Exit(stdout.settle(a.finish(ctx, err), a.stderr))
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 
 	"simulate.example/simulate/internal/engine"
 )
@@ -23,6 +24,8 @@ const exitCodesHelp = `Exit codes:
   0 pass   1 fail   2 bad flags or input   3 world fault
   4 inconclusive   5 server unreachable   130, 143 interrupted
 `
+
+const raiseFileLimit = "raise the limit on open files, as with: ulimit -n 4096"
 
 // exitError ends the program with a code. With no err, the command has already said why.
 type exitError struct {
@@ -54,6 +57,9 @@ func (a *app) finish(ctx context.Context, err error) int {
 	}
 	if err != nil && (ctx.Err() == nil || !errors.Is(err, context.Canceled) && !errors.Is(err, context.Cause(ctx))) {
 		a.notef("%v", err)
+	}
+	if errors.Is(err, syscall.EMFILE) {
+		a.notef("%s", raiseFileLimit)
 	}
 	if fault, ok := errors.AsType[*engine.Fault](err); ok {
 		code = exitWorldFault

@@ -49,6 +49,9 @@ func takeScenario(cmd *cobra.Command) *scenarioFlags {
 
 // loadGame reads a scenario under the flags and any further overrides, and loads its world.
 func (a *app) loadGame(ctx context.Context, name string, f *scenarioFlags, more ...string) (*game.Game, error) {
+	if err := checkFileLimit(); err != nil {
+		return nil, err
+	}
 	scenario, err := scenarios.Load(name, slices.Concat(f.overrides, more)...)
 	if err != nil {
 		return nil, err

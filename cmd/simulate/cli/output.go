@@ -10,6 +10,9 @@ import (
 	"syscall"
 )
 
+// standardOutput is the real one. Main points os.Stdout elsewhere.
+var standardOutput = os.Stdout
+
 // output is standard output. It holds back a failure to write until the end, so
 // that a command still saves its results and stops its processes.
 type output struct {

@@ -87,8 +87,6 @@ func (a *app) childCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			// Ctrl-C reaches the whole process group, and the parent still wants the server's account.
 			signal.Ignore(os.Interrupt, syscall.SIGTERM)
-			// The parent stops reading standard output once the server is ready.
-			os.Stdout = os.Stderr
 			return run.ServeChild(os.Stdin, a.stdout, func(ctx context.Context, s *scenarios.Scenario) (*game.Game, error) {
 				return load.Game(ctx, s, a.worlds)
 			})

@@ -9,6 +9,7 @@ import (
 
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/serve"
+	"simulate.example/simulate/internal/tune"
 )
 
 // observerPatience is how long the bots of a run that was killed keep their seats.
@@ -45,6 +46,7 @@ To listen beyond loopback, set SIMULATE_TOKEN here and wherever the bots run.`,
 		if err != nil {
 			return err
 		}
+		tune.Heap()
 		server, err := serve.Listen(g, options)
 		if err != nil {
 			return fmt.Errorf("--listen: %w", err)

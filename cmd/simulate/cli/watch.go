@@ -12,13 +12,15 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
+	"simulate.example/simulate/internal/aside"
 	"simulate.example/simulate/internal/promexport"
 	"simulate.example/simulate/internal/ttyguard"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/tui"
 )
 
-const progressEvery = 2 * time.Second
+// progressEvery is shortened by tests.
+var progressEvery = 2 * time.Second
 
 // watchFlags say how a command shows its work while it goes on.
 type watchFlags struct {
@@ -51,9 +53,14 @@ func (a *app) watch(ctx context.Context, f *watchFlags, json bool, source tui.So
 	dashboard := f.dashboard(json)
 	if dashboard {
 		// Without a guard the dashboard still works, and restores the terminal in all but a crash.
-		if release, err := ttyguard.Start(os.Stdout); err == nil {
+		if release, err := ttyguard.Start(standardOutput); err == nil {
 			defer release()
 		}
+		release, err := aside.Hold()
+		if err != nil {
+			return err
+		}
+		defer release()
 	}
 
 	ctx, interrupt := context.WithCancelCause(ctx)
@@ -78,7 +85,7 @@ func (f *watchFlags) dashboard(json bool) bool { return !f.plain && !json && own
 
 // ownsTerminal reports whether a person is there to see a full screen and press keys.
 func ownsTerminal() bool {
-	return term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd()) && ttyguard.InForeground(os.Stdin) &&
+	return term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(standardOutput.Fd()) && ttyguard.InForeground(os.Stdin) &&
 		os.Getenv("TERM") != "dumb" && os.Getenv("CI") == ""
 }
 
