@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= golangci-lint
 NPM_WORLDS := $(patsubst %/package-lock.json,%,$(wildcard scenarios/*/package-lock.json))
 NPM_STAMP := node_modules/.package-lock.json
 
-.PHONY: build test lab lint typecheck schemas reference cross hashes
+.PHONY: build test soak lab lint typecheck schemas reference cross hashes
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/simulate
@@ -11,6 +11,11 @@ build:
 # Tests that need a missing program are skipped, or fail if SIMULATE_TEST_ALL=1.
 test: $(if $(shell command -v npm),$(NPM_WORLDS:%=%/$(NPM_STAMP)))
 	go test $(TESTFLAGS) ./...
+
+# A virtual hour and ten live minutes, with bots joining and leaving: the heap must stay flat, and no goroutine leak.
+soak:
+	go test ./internal/run -run Soak -soak -v -timeout 30m
+	go test ./cmd/simulate/cli -run Faults/suspension -soak -v
 
 # Tests in network namespaces and on a real cluster. They need root: see docs/kubernetes.md.
 lab: build

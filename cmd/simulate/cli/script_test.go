@@ -15,7 +15,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"simulate": func() { Main() }})
+	testscript.Main(m, map[string]func(){"simulate": func() { Main() }, "faulty": faultyMain})
 }
 
 // TestScripts runs testdata/script/*.txtar, where $REPO is the checkout.
@@ -33,7 +33,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", os.Getenv("GORACE")+" atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "serves": serves, "certificate": certificate},
 		// `[missing:node] skip` is a script's testenv.Need.
 		Condition: func(condition string) (bool, error) {
 			program, ok := strings.CutPrefix(condition, "missing:")

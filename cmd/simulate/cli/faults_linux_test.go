@@ -1,0 +1,268 @@
+package cli
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"simulate.example/simulate/internal/ptytest"
+	"simulate.example/simulate/internal/testenv"
+)
+
+var slowFaults = flag.Bool("soak", false, "also try the faults that take most of a minute")
+
+// judging is what a progress line says once there is something to keep.
+const judging = "measuring 1/"
+
+// No case asserts on a time, or on a verdict that a busy machine could change.
+func TestFaults(t *testing.T) {
+	t.Parallel()
+	cases{
+		"signals": testSignals, "suspension": testSuspension, "hosts": testKilledHosts,
+		"hangs": testHangs, "resources": testResources, "printing": testPrinting,
+	}.run(t)
+}
+
+func testSignals(t *testing.T) {
+	all := cases{}
+	for phase, reach := range map[string]func(*testing.T, ...string) *process{
+		"check": func(t *testing.T, flags ...string) *process {
+			return start(t, runnerWith(flags...), "WORLD_IS_SLOW=1").says("checking")
+		},
+		"ramp": func(t *testing.T, flags ...string) *process {
+			return start(t, runnerWith(append(flags, "--set=ramp=1h")...)).says("bots 1/2")
+		},
+		"warm-up": func(t *testing.T, flags ...string) *process {
+			return start(t, runnerWith(append(flags, "--set=warmup=1h")...)).says("warming-up")
+		},
+		"measuring": func(t *testing.T, flags ...string) *process { return start(t, runnerWith(flags...)).says(judging) },
+	} {
+		ends := func(target func(*process) int, signal syscall.Signal, code int, reason string) func(*testing.T) {
+			return func(t *testing.T) {
+				out := t.TempDir()
+				p := reach(t, "--out", out)
+				p.signal(target(p), signal)
+				if p.exits(code); code < 0 {
+					return
+				}
+				if rep := p.reports(reason); (rep.Progress.MeasuredS > 0) != (phase == "measuring") {
+					t.Errorf("it kept %v measured seconds", rep.Progress.MeasuredS)
+				}
+				if _, err := os.Stat(filepath.Join(out, "report.json")); err != nil {
+					t.Error(err)
+				}
+			}
+		}
+		all["Ctrl-C in "+phase] = ends((*process).group, syscall.SIGINT, 130, "stopped")
+		if phase != "check" {
+			all["server killed in "+phase] = ends((*process).server, syscall.SIGKILL, 5, "the server was lost")
+		}
+		if phase == "measuring" {
+			all["SIGTERM"] = ends((*process).self, syscall.SIGTERM, 143, "stopped after")
+			all["SIGKILL"] = ends((*process).self, syscall.SIGKILL, -1, "")
+		}
+	}
+	// A hung world holds the first Ctrl-C up for a moment, in which the others come.
+	all["Ctrl-C again and again"] = func(t *testing.T) {
+		p := startHanging(t, "server")
+		p.await("its exit", func() bool { _ = syscall.Kill(p.group(), syscall.SIGINT); return p.hasExited() })
+		p.exits(130)
+	}
+	all.run(t)
+}
+
+func testSuspension(t *testing.T) {
+	suspend := func(p *process, length time.Duration) {
+		p.signal(p.self(), syscall.SIGSTOP)
+		time.Sleep(length)
+		p.signal(p.self(), syscall.SIGCONT)
+	}
+	cases{
+		"server": func(t *testing.T) {
+			p := start(t, runnerWith()).says(judging)
+			p.signal(p.server(), syscall.SIGSTOP)
+			if p.exits(5); p.reports("it said nothing for 3.5s").Progress.MeasuredS == 0 {
+				t.Error("nothing was kept")
+			}
+		},
+		// No bot takes a turn in the window after this, so no lag shows it.
+		"parent, past the end": func(t *testing.T) {
+			p := start(t, runnerWith("--duration=4s", "--set=thresholds=[tick.count < 0]")).says("measuring")
+			suspend(p, 4*time.Second)
+			p.exits(4)
+			p.reports("this process was suspended")
+		},
+		"parent, until the server gives up": func(t *testing.T) {
+			if !*slowFaults {
+				t.Skip("run it with make soak")
+			}
+			p := start(t, runnerWith()).says(judging)
+			suspend(p, 40*time.Second)
+			p.exits(4)
+			p.reports("did not outlast")
+		},
+	}.run(t)
+}
+
+func testKilledHosts(t *testing.T) {
+	testenv.Need(t, "node")
+	// This world mispredicts, so the examiner's host is needed too.
+	args := append([]string{"faulty", "../../../scenarios/platformer/scenario.yaml"}, endless...)
+	all := cases{"parent": func(t *testing.T) {
+		p := start(t, args).says("measuring")
+		p.signal(p.self(), syscall.SIGKILL)
+		p.exits(-1)
+	}}
+	for index, name := range []string{"first", "second", "third"} { // the server's, the bots' and the examiner's
+		all[name] = func(t *testing.T) {
+			p := start(t, args).says("measuring")
+			p.signal(p.member("node\x00-e", index), syscall.SIGKILL)
+			p.exits(3)
+			p.reports("the world's process exited (signal: killed)")
+		}
+	}
+	all.run(t)
+}
+
+func startHanging(t *testing.T, side string, flags ...string) *process {
+	trigger := filepath.Join(t.TempDir(), "hang")
+	p := start(t, runnerWith(flags...), "WORLD_HANGS_ON="+side, "WORLD_HANGS_AFTER="+trigger).says("measuring")
+	if err := os.WriteFile(trigger, nil, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func testHangs(t *testing.T) {
+	all := cases{}
+	for _, side := range []string{"server", "client"} {
+		for _, mode := range []string{"--virtual=false", "--virtual"} {
+			all[side+mode] = func(t *testing.T) {
+				p := startHanging(t, side, mode)
+				p.exits(3)
+				if stack := p.reports("hang: ").Check.Findings[0].Stack; !strings.Contains(stack, "(*faultyWorld).Step") {
+					t.Errorf("the stack is:\n%s", stack)
+				}
+			}
+		}
+	}
+	all.run(t)
+}
+
+func underLimit(limit string, args []string) []string {
+	return append([]string{"sh", "-c", "ulimit " + limit + ` && exec "$@"`, "sh"}, args...)
+}
+
+func contents(t *testing.T, dir string) map[string]string {
+	files := map[string]string{}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range entries {
+		text, _ := os.ReadFile(filepath.Join(dir, entry.Name()))
+		files[entry.Name()] = string(text)
+	}
+	return files
+}
+
+func testResources(t *testing.T) {
+	brief := runnerWith("--virtual", "--duration=1s")
+	all := cases{
+		"full disk": func(t *testing.T) {
+			out := t.TempDir()
+			start(t, slices.Concat(brief, []string{"--out", out})).exits(0)
+			earlier := contents(t, out)
+			// There is room for the text report on standard output, but not for the page.
+			p := start(t, underLimit("-f 16", slices.Concat(brief, []string{"--out", out, "--seed=2", "--json=false"})))
+			p.says("cannot write to " + out).exits(2)
+			if !strings.HasPrefix(p.read("stdout"), "PASS") || !maps.Equal(contents(t, out), earlier) {
+				t.Errorf("the result was lost, or the earlier one:\n%s", p.read("stdout"))
+			}
+		},
+		// The run is endless, so this is found before it.
+		"unwritable folder": func(t *testing.T) {
+			start(t, runnerWith("--out=/dev/null/run")).says("cannot write to /dev/null/run").exits(2)
+		},
+		"closed output": func(t *testing.T) {
+			out := t.TempDir()
+			reader, writer, err := os.Pipe()
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer func() { _ = writer.Close() }()
+			_ = reader.Close()
+			var said strings.Builder
+			command := exec.Command(brief[0], slices.Concat(brief[1:], []string{"--out", out})...)
+			command.Stdout, command.Stderr = writer, &said
+			if err := command.Run(); err != nil || !strings.Contains(said.String(), "standard output was closed") || contents(t, out)["report.json"] == "" {
+				t.Errorf("%v: %s", err, &said)
+			}
+		},
+		"taken ports": func(t *testing.T) {
+			udp, udpErr := net.ListenPacket("udp", "127.0.0.1:0")
+			tcp, tcpErr := net.Listen("tcp", "127.0.0.1:0")
+			if udpErr != nil || tcpErr != nil {
+				t.Fatal(udpErr, tcpErr)
+			}
+			defer func() { _, _ = udp.Close(), tcp.Close() }()
+			start(t, []string{"faulty", "serve", "runner", "--listen", udp.LocalAddr().String()}).says("--listen").says("already in use").exits(2)
+			start(t, runnerWith("--prometheus", tcp.Addr().String())).says("--prometheus").says("already in use").exits(2)
+		},
+	}
+	for _, limit := range []int{12, 20, leastFiles - 1} {
+		all[fmt.Sprint(limit, " files")] = func(t *testing.T) {
+			start(t, underLimit(fmt.Sprint("-n ", limit), runnerWith())).says("ulimit -n").exits(2)
+		}
+	}
+	all["just enough files"] = func(t *testing.T) {
+		p := start(t, underLimit(fmt.Sprint("-n ", leastFiles), runnerWith())).says("measuring")
+		p.signal(p.self(), syscall.SIGINT)
+		p.exits(130)
+	}
+	all.run(t)
+}
+
+func testPrinting(t *testing.T) {
+	cases{
+		"json": func(t *testing.T) {
+			p := start(t, runnerWith(), "WORLD_PRINTS=1").says("measuring").says("chatter from the client")
+			p.signal(p.self(), syscall.SIGINT)
+			p.exits(130)
+			p.reports("stopped")
+		},
+		"serve": func(t *testing.T) {
+			server := start(t, []string{"faulty", "serve", "runner"}, "WORLD_PRINTS=1")
+			ready := func() string { return server.read("stdout") }
+			server.await("the ready line", func() bool { return strings.HasSuffix(ready(), "\n") })
+			line := strings.Split(ready(), `"`)
+			start(t, runnerWith("--server", line[3], "--fingerprint", line[7]))
+			server.says("chatter from the server").signal(server.self(), syscall.SIGTERM)
+			if server.exits(143); strings.Count(ready(), "\n") != 1 {
+				t.Errorf("standard output is:\n%s", ready())
+			}
+		},
+		"dashboard": func(t *testing.T) {
+			program := exec.Command("faulty", runnerWith("--json=false", "--duration=10m")[1:]...)
+			program.Env = []string{"WORLD_PRINTS=1"}
+			terminal := ptytest.Start(t, program, 80, 50)
+			if terminal.WaitFor("[1 Overview]", "/600 s"); strings.Contains(terminal.Written(), "chatter") {
+				t.Error("the world printed on the dashboard")
+			}
+			terminal.Type("q")
+			terminal.Wait()
+			if terminal.WaitFor("INTERRUPTED"); !strings.Contains(terminal.Written(), "chatter from the server") {
+				t.Error("what the world printed was lost")
+			}
+		},
+	}.run(t)
+}

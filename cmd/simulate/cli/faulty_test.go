@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"simulate.example/simulate/world"
+	"simulate.example/simulate/world/runner"
+)
+
+// faultyMain is the program `faulty`: a team's own command, in which the runner's
+// world misbehaves as its environment says.
+func faultyMain() {
+	progressEvery = 100 * time.Millisecond
+	definition := runner.World()
+	build := definition.New
+	definition.New = func(context world.Context) world.Stepper {
+		if os.Getenv("WORLD_PRINTS") != "" {
+			fmt.Println("chatter from the", context.Side)
+		}
+		built := &faultyWorld{steered: build(context).(steered), slow: os.Getenv("WORLD_IS_SLOW") != ""}
+		if os.Getenv("WORLD_HANGS_ON") == string(context.Side) {
+			built.trigger = os.Getenv("WORLD_HANGS_AFTER")
+		}
+		return built
+	}
+	Main(definition)
+}
+
+type steered interface {
+	world.Stepper
+	world.IntentApplier
+	world.KinematicSetter
+}
+
+type faultyWorld struct {
+	steered
+	slow bool
+	// trigger is a file. Once it exists, the world hangs.
+	trigger string
+}
+
+func (w *faultyWorld) Step(dt float64) {
+	if w.slow {
+		time.Sleep(100 * time.Millisecond)
+	}
+	if w.trigger != "" {
+		if _, err := os.Stat(w.trigger); err == nil {
+			time.Sleep(time.Hour)
+		}
+	}
+	w.steered.Step(dt)
+}
