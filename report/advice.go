@@ -72,8 +72,12 @@ func (r *Report) NextCommand() string {
 		return "simulate --help"
 	}
 	scenario := r.asRun()
+	remote := ""
+	if r.Machine != nil && r.Machine.Server != "" {
+		remote = " --server " + shellWord(r.Machine.Server) + " --fingerprint FINGERPRINT"
+	}
 	run := "simulate " + scenario
-	again := run
+	again := run + remote
 	if r.Mode == Virtual {
 		again += " --virtual"
 	}
@@ -87,7 +91,7 @@ func (r *Report) NextCommand() string {
 	case r.Shard != nil:
 		return "simulate report RUN...   (one folder for each shard)"
 	case r.Capacity != nil:
-		return fmt.Sprintf("%s --bots %d --out run", run, max(r.Capacity.Bots, 1))
+		return fmt.Sprintf("%s --bots %d --out run%s", run, max(r.Capacity.Bots, 1), remote)
 	case r.Bots.Requested == 0 || r.Verdict == Interrupted:
 		return again
 	case r.Tick != nil && r.Tick.Spiral:
@@ -99,7 +103,7 @@ func (r *Report) NextCommand() string {
 	case r.Verdict != Pass:
 		return "simulate report " + shellWord(r.Dir) + " --json"
 	default:
-		return "simulate capacity " + scenario
+		return "simulate capacity " + scenario + remote
 	}
 }
 

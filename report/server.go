@@ -16,7 +16,7 @@ type Tick struct {
 	PassesMax int              `json:"passes_max"`
 	// DroppedMs is game time given up to the catch-up limit.
 	DroppedMs float64 `json:"dropped_ms"`
-	// Spiral says that the backlog did not shrink for a second, at any time in the run.
+	// Spiral says that the backlog did not shrink for a second, in the window or going into it.
 	Spiral   bool `json:"spiral"`
 	Modelled bool `json:"modelled"`
 

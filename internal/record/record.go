@@ -119,6 +119,9 @@ func (r *Recorder) AddTick(at time.Duration, tick *measure.Tick) {
 		return
 	}
 	r.health.add(at, tick, r.period)
+	if at < r.begin && tick.Passes <= 1 && tick.Late < r.period {
+		r.health.spiral = false // it caught up before the window, so the load of joining was to blame
+	}
 	s := r.warmup
 	if r.begin < r.end && (at >= r.begin || at+tick.Work > r.begin) {
 		s = r.window

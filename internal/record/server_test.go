@@ -65,6 +65,14 @@ func TestSpiral(t *testing.T) {
 			}
 		})
 	}
+	t.Run("in the warm-up, and over before the window", func(t *testing.T) {
+		f := live(t, "duration=10s")
+		f.Begin(5 * time.Second)
+		f.serve(costing(30*ms, 0, 5, 7, 11, 16)...)
+		f.AddTick(4*time.Second, &measure.Tick{Passes: 1})
+		f.AddTick(6*time.Second, &measure.Tick{Passes: 1})
+		expect(t, f.result(), figures{"tick.count": 1, "tick.spiral": 0})
+	})
 	t.Run("in the warm-up, with no tick after it", func(t *testing.T) {
 		f := live(t, "duration=10s")
 		f.Begin(5 * time.Second)
