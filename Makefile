@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 # Folders with npm packages of their own, which their tests need.
-NPM_WORLDS := $(patsubst %/package-lock.json,%,$(wildcard scenarios/*/package-lock.json))
+NPM_WORLDS := $(patsubst %/package-lock.json,%,$(wildcard scenarios/*/package-lock.json examples/*/package-lock.json))
 NPM_STAMP := node_modules/.package-lock.json
 
 .PHONY: build test soak lab lint typecheck schemas reference cross hashes

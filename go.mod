@@ -23,6 +23,7 @@ require (
 require github.com/google/jsonschema-go v0.4.3
 
 require (
+	github.com/coder/websocket v1.8.15 // indirect
 	github.com/klauspost/compress v1.20.5 // indirect
 	gonum.org/v1/gonum v0.17.0 // indirect
 )

@@ -25,7 +25,9 @@ const maxHeld = 256
 // put keeps a snapshot, or returns nil for one that a newer has overtaken.
 func (in *inbox) put(payload []byte, turn *measure.Turn) (*heldSnapshot, error) {
 	var header wire.Header
-	entries, err := header.Decode(payload)
+	// An adapter's snapshot need not fit a datagram.
+	start := payload[:min(len(payload), wire.MaxDatagram)]
+	rest, err := header.Decode(start)
 	if err != nil || len(in.held) == maxHeld {
 		return nil, err
 	}
@@ -45,7 +47,7 @@ func (in *inbox) put(payload []byte, turn *measure.Turn) (*heldSnapshot, error) 
 	}
 	held := in.spare[len(in.spare)-1]
 	in.spare, in.held = in.spare[:len(in.spare)-1], append(in.held, held)
-	held.header, held.entries = header, append(held.entries[:0], entries...)
+	held.header, held.entries = header, append(held.entries[:0], payload[len(start)-len(rest):]...)
 	return held, nil
 }
 

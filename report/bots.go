@@ -63,8 +63,8 @@ type Network struct {
 	Loss     *float64 `json:"loss"`
 	LossUp   *float64 `json:"loss_up"`
 	LossDown *float64 `json:"loss_down"`
-	// LateInputs counts the steps for which the server had no input in time.
-	LateInputs    int64    `json:"late_inputs"`
+	// LateInputs counts the steps for which the server had no input in time. It is nil if the server told of no step.
+	LateInputs    *int64   `json:"late_inputs"`
 	LateInputRate *float64 `json:"late_input_rate"`
 	// LeadSteps is how far, on average, a bot's present is ahead of its latest snapshot.
 	LeadSteps *float64 `json:"lead_steps"`
@@ -113,7 +113,7 @@ type Bot struct {
 	// MaxDistance is its largest misprediction, which was at WorstStep.
 	MaxDistance float64 `json:"max_distance"`
 	WorstStep   int64   `json:"worst_step"`
-	LateInputs  int64   `json:"late_inputs"`
+	LateInputs  *int64  `json:"late_inputs"`
 	// RTTMs is its mean round trip.
 	RTTMs *float64 `json:"rtt_ms"`
 	// Causes has only those that occurred.

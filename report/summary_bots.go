@@ -119,8 +119,15 @@ func (r *Report) networkSection() section {
 	if n == nil {
 		return s
 	}
+	loss, late := "not measured", "late inputs not measured"
+	if n.Loss != nil {
+		loss = figure.Percent(*n.Loss)
+	}
+	if n.LateInputs != nil {
+		late = figure.Plural(*n.LateInputs, "late input")
+	}
 	s.say("rtt p50 %s, snapshot age p99 %s, loss %s, %s", figure.Or(n.RTTMs.P50, figure.Millis),
-		figure.Or(n.SnapshotAgeMs.P99, figure.Millis), figure.Or(n.Loss, figure.Percent), figure.Plural(n.LateInputs, "late input"))
+		figure.Or(n.SnapshotAgeMs.P99, figure.Millis), loss, late)
 	s.say("per bot-second: %s B down, %s B up, %s bodies", figure.Or(n.BytesDownPerBotSecond, figure.Number),
 		figure.Or(n.BytesUpPerBotSecond, figure.Number), figure.Or(n.BodiesPerBotSecond, figure.Number))
 	return s

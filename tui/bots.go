@@ -100,7 +100,7 @@ func (s *subject) botPage(r *report.Report, width, height int) block {
 	cell := func(text string) view.Cell { return view.Cell{Text: text} }
 	summary := titled(fmt.Sprintf("Bot %d", bot.Bot), remark, width, block{
 		labelled(width, pair{"mispredicted", cell(figure.Or(bot.Rate, figure.Percent))}, pair{"count", cell(figure.Count(bot.Count))},
-			pair{"late inputs", cell(figure.Count(bot.LateInputs))}, pair{"mean round trip", cell(figure.Or(bot.RTTMs, figure.Millis))}),
+			pair{"late inputs", cell(figure.Or(bot.LateInputs, figure.Count[int64]))}, pair{"mean round trip", cell(figure.Or(bot.RTTMs, figure.Millis))}),
 		labelled(width, pair{"max distance", cell(figure.Number(bot.MaxDistance))}, pair{"at step", cell(fmt.Sprint(bot.WorstStep))}),
 		faint.Render("After a run kept with --out: ") + fmt.Sprintf("simulate explain RUN --bot %d --step %d", bot.Bot, bot.WorstStep),
 	})

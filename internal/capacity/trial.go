@@ -66,6 +66,11 @@ func (s *Search) play(ctx context.Context, bots int, options run.Options, adjust
 		g.Notes = append(g.Notes, "The scenario's events were left out: capacity is that of a steady load.")
 	}
 	g.Scenario.Events, g.Scenario.Thresholds = nil, limits(s.game)
+	if !options.Server.TellsTicks() {
+		g.Scenario.Thresholds = slices.DeleteFunc(g.Scenario.Thresholds, func(text string) bool {
+			return strings.HasPrefix(text, "tick.") && !slices.Contains(s.game.Scenario.Thresholds, text)
+		})
+	}
 	adjust(g.Scenario)
 	session := run.New(g, options)
 	s.mutex.Lock()

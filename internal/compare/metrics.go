@@ -152,10 +152,10 @@ func truncations(i report.Interval) cluster {
 }
 
 func lateInputs(i report.Interval) cluster {
-	if i.Network == nil {
+	if i.Network == nil || i.Network.LateInputs == nil {
 		return cluster{}
 	}
-	return cluster{float64(i.Network.LateInputs), float64(i.Network.Totals.InputsDue)}
+	return cluster{float64(*i.Network.LateInputs), float64(i.Network.Totals.InputsDue)}
 }
 
 func overruns(i report.Interval) cluster {

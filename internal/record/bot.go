@@ -23,6 +23,7 @@ type bot struct {
 	own         score
 	maxDistance float64
 	worstStep   int64
+	inputsDue   int64
 	lateInputs  int64
 	rttSum      time.Duration
 	timed       int64
@@ -47,7 +48,10 @@ func (r *Recorder) worstBots(s *span) []report.Bot {
 	for i := range worst {
 		w, b := &worst[i], s.bots[worst[i].Bot]
 		w.Cohort, w.Judged, w.Rate = r.game.Cohorts[b.cohort].Name, b.own.judged, ratio(b.own.count, b.own.judged)
-		w.WorstStep, w.LateInputs, w.RTTMs, w.Causes = b.worstStep, b.lateInputs, ratio(millis(b.rttSum), b.timed), b.own.occurred()
+		w.WorstStep, w.RTTMs, w.Causes = b.worstStep, ratio(millis(b.rttSum), b.timed), b.own.occurred()
+		if b.inputsDue > 0 {
+			w.LateInputs = new(b.lateInputs)
+		}
 	}
 	return worst
 }

@@ -146,12 +146,15 @@ func (m *merger) network(out sheet, shares []share[report.Network]) *report.Netw
 		return nil
 	}
 	sum := &report.Network{
+		LateInputs:    new(int64),
 		RTTMs:         *m.spread(out, "rtt_ms", within(shares, func(n *report.Network) *report.Spread { return &n.RTTMs })),
 		SnapshotAgeMs: *m.spread(out, "snapshot_age_ms", within(shares, func(n *report.Network) *report.Spread { return &n.SnapshotAgeMs })),
 	}
 	for _, s := range shares {
 		total, part := &sum.Totals, s.part.Totals
-		sum.LateInputs += s.part.LateInputs
+		if s.part.LateInputs != nil {
+			*sum.LateInputs += *s.part.LateInputs
+		}
 		total.Turns += part.Turns
 		total.Missed += part.Missed
 		total.Lead += part.Lead

@@ -45,7 +45,7 @@ func (n *network) figures(out sheet) *report.Network {
 	}
 	figures := &report.Network{
 		RTTMs: out.spread("rtt_ms", &n.rtt), SnapshotAgeMs: out.spread("snapshot_age_ms", &n.age),
-		LateInputs: n.lateInputs, Totals: n.Traffic,
+		LateInputs: new(n.lateInputs), Totals: n.Traffic,
 	}
 	deriveRates(figures, out.report.World.PeriodMs)
 	return figures
@@ -60,8 +60,18 @@ func deriveRates(n *report.Network, periodMs float64) {
 	// A packet can be sent before a window and arrive inside it.
 	lostUp, lostDown := max(t.UpSent-t.UpArrived, 0), max(t.DownSent-t.DownArrived, 0)
 	n.Loss, n.LossUp, n.LossDown = ratio(lostUp+lostDown, t.UpSent+t.DownSent), ratio(lostUp, t.UpSent), ratio(lostDown, t.DownSent)
-	n.LateInputRate, n.LeadSteps = ratio(n.LateInputs, t.InputsDue), ratio(t.Lead, t.Turns)
+	n.LateInputRate, n.LeadSteps = ratio(*n.LateInputs, t.InputsDue), ratio(t.Lead, t.Turns)
+	if t.InputsDue == 0 && *n.LateInputs == 0 {
+		n.LateInputs = nil
+	}
 	seconds := botSeconds(t, periodMs)
 	n.BytesUpPerBotSecond, n.BytesDownPerBotSecond = ratio(t.BytesUp, seconds), ratio(t.BytesDown, seconds)
+	// Snapshots came, so messages went both ways, but an adapter did not give their sizes.
+	if t.Snapshots > 0 && t.BytesUp == 0 {
+		n.BytesUpPerBotSecond = nil
+	}
+	if t.Snapshots > 0 && t.BytesDown == 0 {
+		n.BytesDownPerBotSecond = nil
+	}
 	n.BodiesPerBotSecond, n.SnapshotsPerBotSecond = ratio(t.Bodies, seconds), ratio(t.Snapshots, seconds)
 }

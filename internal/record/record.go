@@ -44,6 +44,7 @@ type Recorder struct {
 	health               serverHealth
 	disturbances         []disturbance
 	botsCost, serverCost *measure.Usage
+	noQueries            bool
 	droppedClients       map[string]int64
 }
 

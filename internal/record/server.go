@@ -102,6 +102,13 @@ func (r *Recorder) timed() bool {
 	return !r.options.Virtual || r.health.spent || scenario.Server.PassCost > 0 || scenario.Server.BodyCost > 0
 }
 
+// ExpectNoQueries says that the server does not report its queries, so hearing of none does not mean that there were none.
+func (r *Recorder) ExpectNoQueries() {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.noQueries = true
+}
+
 func (r *Recorder) writeServer(out sheet, s *server) {
 	spiral := r.health.spiralled(r.end)
 	if s.count == 0 && !spiral && len(r.health.failures) == 0 {
@@ -136,7 +143,9 @@ func (r *Recorder) writeServer(out sheet, s *server) {
 			tick.Preempted = new(s.profile.preempted)
 		}
 	}
-	out.report.Queries = &report.Queries{Site: s.queries, Cap: r.game.Scenario.Server.QueryCap, Sites: values(s.sites)}
+	if !r.noQueries || s.queries.Calls > 0 {
+		out.report.Queries = &report.Queries{Site: s.queries, Cap: r.game.Scenario.Server.QueryCap, Sites: values(s.sites)}
+	}
 	out.report.Counters, out.report.Gauges = values(s.counters), map[string]report.Gauge{}
 	for name, g := range s.gauges {
 		out.report.Gauges[name] = report.Gauge{Last: g.last, Min: g.min, Mean: g.mean, Max: g.max}

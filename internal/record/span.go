@@ -58,6 +58,7 @@ func (r *Recorder) addTurn(s *span, interval *interval, at time.Duration, turn *
 		g.replayed += int64(turn.Replayed)
 	}
 	interval.network.addTurn(turn)
+	b.inputsDue += int64(turn.InputsDue)
 	b.lateInputs += int64(turn.InputsLate)
 	if turn.Placed {
 		b.position, b.placedAt, b.placed = turn.Position, at, true

@@ -101,7 +101,9 @@ func (r *Recorder) fillInterval(out sheet, figures *report.Interval, i *interval
 	if i.ticks.count == 0 {
 		return
 	}
-	figures.Queries = new(i.queries)
+	if !r.noQueries || i.queries.Calls > 0 {
+		figures.Queries = new(i.queries)
+	}
 	figures.Tick = &report.IntervalTick{Count: i.ticks.count, PassesMax: i.ticks.passesMax, DroppedMs: millis(i.ticks.dropped)}
 	if r.timed() {
 		figures.Tick.Overruns, figures.Tick.WorkMs, figures.Tick.LateMs = new(i.ticks.overruns), new(i.ticks.work.spread()), new(i.ticks.late.spread())

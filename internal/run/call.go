@@ -18,6 +18,10 @@ type Target struct {
 	Address string
 	Trust   quicnet.Trust
 	Token   string
+	// Adapter, if set, carries the bots to Address, which may then be a URL.
+	Adapter *Adapter `json:"-"`
+	// Probe, if set, is where the observer connects in place of Address.
+	Probe string `json:"-"`
 }
 
 // reachTimeout bounds the first contact with a server.

@@ -63,7 +63,7 @@ func startChild(ctx context.Context, scenario *scenarios.Scenario, log io.Writer
 	}
 	switch {
 	case err == nil && ready.Address != "":
-		c.target = Target{ready.Address, quicnet.Trust{Fingerprint: ready.Fingerprint}, token}
+		c.target = Target{Address: ready.Address, Trust: quicnet.Trust{Fingerprint: ready.Fingerprint}, Token: token}
 		return c, nil
 	case ready.Fault != nil:
 		err = ready.Fault

@@ -24,6 +24,8 @@ type liveRun struct {
 	group *errgroup.Group
 	start time.Time
 	*caller
+	// adapted is nil unless the bots speak through an adapter.
+	adapted  *adapted
 	observer *observer
 	director *director
 	examiner examiner
@@ -69,10 +71,21 @@ func (s *Session) runLive(ctx context.Context) (err error) {
 		defer shareCores(tune.Bots, s.game.Scenario)()
 		target = &embedded.target
 	}
-	if l.caller, err = newCaller(s.game, *target); err != nil {
-		return err
+	if target.Adapter != nil {
+		l.caller, l.adapted = &caller{target: *target}, &adapted{live: l}
+	} else {
+		if l.caller, err = newCaller(s.game, *target); err != nil {
+			return err
+		}
+		defer l.dialer.Close() //nolint:errcheck // the run is over
 	}
-	defer l.dialer.Close() //nolint:errcheck // the run is over
+	observing := l.caller
+	if target.Probe != "" {
+		if observing, err = newProbeCaller(s.game, *target); err != nil {
+			return err
+		}
+		defer observing.dialer.Close() //nolint:errcheck // likewise
+	}
 	for range s.options.Workers {
 		host, err := s.game.StartHost()
 		if err != nil {
@@ -88,11 +101,13 @@ func (s *Session) runLive(ctx context.Context) (err error) {
 		defer l.examiner.host.Close() //nolint:errcheck // any fault has come through a case
 		l.hostPIDs = append(l.hostPIDs, l.examiner.host.PID())
 	}
-	if l.observer, err = l.observe(ctx); err != nil {
-		return &unreachableError{err}
+	if l.observer = (&observer{live: l}); target.TellsTicks() {
+		if l.observer, err = l.observe(ctx, observing); err != nil {
+			return &unreachableError{err}
+		}
+		defer l.observer.conn.Close("the run is over")
+		defer l.observer.finishJournal()
 	}
-	defer l.observer.conn.Close("the run is over")
-	defer l.observer.finishJournal()
 	l.start = time.Now()
 	s.startClock(l.now)
 	return l.play(ctx, embedded)
@@ -106,7 +121,15 @@ func (l *liveRun) play(ctx context.Context, embedded *child) error {
 	for _, w := range l.workers {
 		l.group.Go(func() error { return w.run(l.ctx) })
 	}
-	l.group.Go(func() error { return l.observer.follow(l.ctx) })
+	if l.target.TellsTicks() {
+		l.group.Go(func() error { return l.observer.follow(l.ctx) })
+	}
+	if l.adapted != nil {
+		l.group.Go(func() error { return l.adapted.watch(l.ctx) })
+	}
+	if l.target.Foreign() {
+		l.amendReports(omitCauses)
+	}
 	if l.examiner.host != nil {
 		l.group.Go(func() error { return l.examiner.run(l.ctx, l.over) })
 	}
@@ -115,7 +138,7 @@ func (l *liveRun) play(ctx context.Context, embedded *child) error {
 	} else {
 		l.amendReports(func(rep *report.Report) {
 			if rep.Machine != nil {
-				rep.Machine.Server = l.target.Address
+				rep.Machine.Server = l.target.shown()
 			}
 		})
 	}
@@ -132,8 +155,10 @@ func (l *liveRun) direct() error {
 	end := l.now()
 	l.recorder.End(end)
 	if err == nil {
-		l.observer.awaitTime(l.ctx, end)
-		l.observer.closeAccount(end)
+		if l.target.TellsTicks() {
+			l.observer.awaitTime(l.ctx, end)
+			l.observer.closeAccount(end)
+		}
 		if close(l.over); l.examiner.host != nil {
 			<-l.examiner.done
 		}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"simulate.example/simulate/internal/adapt"
 	"simulate.example/simulate/internal/link"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/wire"
@@ -21,14 +22,25 @@ const (
 	maxQueuedEvents = 1024
 )
 
-// liveLine is one bot's QUIC connection.
+// carrier takes a bot's packets to the server and back.
+type carrier interface {
+	Send(payload []byte)
+	Drain(receive func(payload []byte, arrived time.Time))
+	Done() <-chan struct{}
+	Err() error
+	Close(reason string)
+}
+
+// liveLine is one bot's connection: over QUIC, with a stream for events, or else adapted.
 type liveLine struct {
 	run        *liveRun
 	player     player
 	impairment *quicnet.Impairment
-	*call
-	events  chan world.Event
-	leaving atomic.Bool
+	conn       carrier
+	stream     *quicnet.Stream
+	adapted    *adapt.Conn
+	events     chan world.Event
+	leaving    atomic.Bool
 }
 
 func newLiveLine(l *liveRun, bot int) *liveLine {
@@ -50,7 +62,15 @@ func (l *liveLine) connect(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 	defer cancel()
-	l.call, err = l.run.dial(ctx, wire.Hello{Role: wire.RoleBot, Bot: l.player.number}, l.impairment)
+	if l.run.adapted != nil {
+		l.adapted, err = l.run.adapted.dial(ctx, l.player.number)
+		l.conn = l.adapted
+		return err
+	}
+	made, err := l.run.dial(ctx, wire.Hello{Role: wire.RoleBot, Bot: l.player.number}, l.impairment)
+	if err == nil {
+		l.conn, l.stream = made.conn, made.stream
+	}
 	return err
 }
 
@@ -69,6 +89,10 @@ func (l *liveLine) send(payload []byte, _ time.Duration) { l.conn.Send(payload) 
 
 // post hands the event to a goroutine, because writing to a stream can block.
 func (l *liveLine) post(event world.Event, _ time.Duration) {
+	if l.adapted != nil {
+		l.adapted.Post(event)
+		return
+	}
 	if l.events == nil {
 		l.events = make(chan world.Event, maxQueuedEvents)
 		go l.writeEvents()

@@ -37,8 +37,8 @@ func TestAPureWorldNeverMispredicts(t *testing.T) {
 			t.Run(fmt.Sprint(rtt, "ms/", setting), func(t *testing.T) {
 				rep := toy{inertia: 0.8, spread: 20}.play(t, rig{}, fmt.Sprintf("network.rtt=%dms", rtt), "warmup=1500ms", setting)
 				wantClean(t, rep)
-				if n := rep.Network; n.LateInputs != 0 || !near(n.Loss, 0) || *n.RTTMs.P50 < float64(rtt)*0.99 || *n.RTTMs.Max > float64(rtt)*1.01+0.01 {
-					t.Errorf("late inputs %v, loss %v, rtt %v", n.LateInputs, *n.Loss, *n.RTTMs.P50)
+				if n := rep.Network; *n.LateInputs != 0 || !near(n.Loss, 0) || *n.RTTMs.P50 < float64(rtt)*0.99 || *n.RTTMs.Max > float64(rtt)*1.01+0.01 {
+					t.Errorf("late inputs %v, loss %v, rtt %v", *n.LateInputs, *n.Loss, *n.RTTMs.P50)
 				}
 			})
 		}
@@ -177,8 +177,8 @@ func TestThePredictionCapLeavesProxies(t *testing.T) {
 func TestSyncHoldsOnABadClockAndPastCounterEdges(t *testing.T) {
 	for _, r := range []rig{{clockError: -0.01}, {clockError: 0.01}, {firstStep: 1<<16 - 120}, {firstStep: 1<<32 - 120}} {
 		rep := toy{}.play(t, r, "duration=20s")
-		if wantClean(t, rep); rep.Network.LateInputs != 0 || *rep.Validity.JudgedShare != 1 {
-			t.Errorf("%+v: %d late inputs, %v judged", r, rep.Network.LateInputs, *rep.Validity.JudgedShare)
+		if wantClean(t, rep); *rep.Network.LateInputs != 0 || *rep.Validity.JudgedShare != 1 {
+			t.Errorf("%+v: %d late inputs, %v judged", r, *rep.Network.LateInputs, *rep.Validity.JudgedShare)
 		}
 	}
 }
@@ -259,7 +259,7 @@ func TestABlackoutIsExcusedAndRecoveredFrom(t *testing.T) {
 	for _, length := range []string{"500ms", "3s"} {
 		rep := toy{}.play(t, rig{}, "duration=12s", "events=[{at: 1s, blackout: "+length+"}]")
 		m, last := rep.Mispredictions, rep.Timeline[len(rep.Timeline)-1]
-		if rep.Verdict != report.Pass || m.Count == 0 || m.Count > 4*toyBots || rep.Network.LateInputs == 0 {
+		if rep.Verdict != report.Pass || m.Count == 0 || m.Count > 4*toyBots || *rep.Network.LateInputs == 0 {
 			t.Errorf("%s: %s; last second %+v", length, describe(rep), last)
 		}
 	}

@@ -58,14 +58,17 @@ type reading struct {
 	measure.Usage
 }
 
-func (l *liveRun) observe(ctx context.Context) (*observer, error) {
+func (l *liveRun) observe(ctx context.Context, observing *caller) (*observer, error) {
 	hello := wire.Hello{Journal: l.options.Journal != nil}
 	if shard := l.options.Shard; shard.Count > 1 {
 		hello.Gather, hello.Wait = l.game.Scenario.Bots, l.game.Scenario.Ramp+shard.Wait
 	}
-	c, err := l.dialObserver(ctx, hello)
+	c, err := observing.dialObserver(ctx, hello)
 	if err != nil {
 		return nil, err
+	}
+	if server := c.welcome.Server; server == nil || server.Settings == nil && server.QueryCap == 0 {
+		l.recorder.ExpectNoQueries()
 	}
 	return &observer{
 		live: l, call: c, obeyed: c.welcome.Server != nil && c.welcome.Server.Stalls,
@@ -155,7 +158,9 @@ func (o *observer) record(t *wire.Telemetry) {
 		o.live.addTick(t.Ticks[i].Start+o.skew, &t.Ticks[i])
 	}
 	o.running = t.Running
-	o.live.recorder.SetDroppedClients(t.Dropped)
+	if o.live.target.Probe == "" { // a probe does not see the game's clients
+		o.live.recorder.SetDroppedClients(t.Dropped)
+	}
 	o.latest = t.Now + o.skew
 	if t.Gathered != nil && !o.released {
 		o.released = true

@@ -19,6 +19,10 @@ import (
 // difference. If the server does not answer, the game is returned as it is, and a
 // run of it says why. obeyed says that the server takes stalls.
 func Meet(ctx context.Context, g *game.Game, target Target, load func(*scenarios.Scenario) (*game.Game, error)) (met *game.Game, obeyed bool, err error) {
+	if target.Foreign() {
+		met, err = meetForeign(ctx, g, target, load)
+		return met, false, err
+	}
 	c, err := newCaller(g, target)
 	if err != nil {
 		return nil, false, err

@@ -26,21 +26,16 @@ type client struct {
 	hello    wire.Hello
 }
 
-// attend serves one connection until it ends.
-func (s *Server) attend(ctx context.Context, conn *quicnet.Conn) {
-	defer context.AfterFunc(ctx, func() { conn.Close("the server stopped") })()
-	defer conn.Close("")
-	switch c := s.letIn(ctx, conn); {
-	case c == nil:
-	case c.hello.Role == wire.RoleObserver:
+func (s *Server) attend(ctx context.Context, c *client) {
+	if c.hello.Role == wire.RoleObserver {
 		s.observe(ctx, c)
-	default:
+	} else {
 		s.play(ctx, c)
 	}
 }
 
 // letIn returns nil for a connection that was dropped or refused.
-func (s *Server) letIn(ctx context.Context, conn *quicnet.Conn) *client {
+func (s *endpoint) letIn(ctx context.Context, conn *quicnet.Conn) *client {
 	defer s.strangers.Add(-1)
 	if s.strangers.Add(1) > maxStrangers {
 		s.drop(conn, "flooding")
@@ -70,14 +65,14 @@ func greet(ctx context.Context, conn *quicnet.Conn) (*client, error) {
 	return c, errors.Join(stream.SetReadDeadline(deadline), c.messages.Read(&c.hello), stream.SetReadDeadline(time.Time{}))
 }
 
-func (s *Server) admit(hello *wire.Hello) wire.Welcome {
-	schema, timestep := s.game.Layout.Source, float64(s.game.Timestep)
+func (s *endpoint) admit(hello *wire.Hello) wire.Welcome {
+	schema, timestep := s.schema, float64(s.timestep)
 	switch {
 	case hello.Protocol != wire.Version:
 		return wire.Welcome{Refused: fmt.Sprintf("the server speaks protocol %d and the client %d", wire.Version, hello.Protocol)}
 	case s.options.Token != "" && subtle.ConstantTimeCompare([]byte(hello.Token), []byte(s.options.Token)) != 1:
 		return wire.Welcome{Refused: "wrong token; set SIMULATE_TOKEN to the server's"}
-	case hello.SchemaHash != schema.Hash():
+	case schema != nil && hello.SchemaHash != schema.Hash():
 		return wire.Welcome{Refused: "the schemas differ", Schema: schema}
 	case hello.Timestep != timestep:
 		return wire.Welcome{Refused: fmt.Sprintf("the server's timestep is %v s and the client's %v s", timestep, hello.Timestep)}
@@ -100,7 +95,7 @@ func (c *client) refuse(ctx context.Context, welcome wire.Welcome) {
 }
 
 // dropFor counts a client as dropped if the error is its own doing.
-func (s *Server) dropFor(conn *quicnet.Conn, err error) {
+func (s *endpoint) dropFor(conn *quicnet.Conn, err error) {
 	timeout, ok := errors.AsType[interface {
 		error
 		Timeout() bool
@@ -115,7 +110,7 @@ func (s *Server) dropFor(conn *quicnet.Conn, err error) {
 	}
 }
 
-func (s *Server) drop(conn *quicnet.Conn, reason string) {
+func (s *endpoint) drop(conn *quicnet.Conn, reason string) {
 	s.observers.countDrop(reason)
 	conn.Close("dropped: " + reason)
 }

@@ -125,14 +125,15 @@ func (s *Server) observe(ctx context.Context, c *client) {
 		World: s.game.Name, Build: s.game.Build, Params: s.game.Scenario.Params,
 		Settings: new(wire.Settings(s.game.Scenario.Server)), Stalls: s.options.AllowStalls,
 	}
-	if wire.WriteMessage(c.stream, wire.Welcome{Server: &description}) != nil {
-		return
+	perform := func(ctx context.Context, command wire.Command) {
+		s.tell(ctx, func() {
+			s.core.Stall(min(max(0, command.Stall), maxStall))
+			if command.Wake {
+				s.core.Wake()
+			}
+		})
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	defer context.AfterFunc(ctx, func() { c.conn.Close("") })()
-	group.Go(func() error { return s.report(ctx, c) })
-	group.Go(func() error { return s.obey(ctx, c) })
-	group.Go(func() error {
+	s.inform(ctx, c, description, perform, func(ctx context.Context, group *errgroup.Group) error {
 		if steps != nil {
 			stream, err := c.conn.AcceptStream(ctx)
 			if err != nil {
@@ -142,10 +143,31 @@ func (s *Server) observe(ctx context.Context, c *client) {
 		}
 		return s.testify(ctx, c.conn)
 	})
+}
+
+// inform welcomes an observer and reports to it. Its commands go to perform, if the
+// description allows stalls, and its further streams are left to answer.
+func (s *endpoint) inform(ctx context.Context, c *client, description wire.Description,
+	perform func(context.Context, wire.Command), answer func(context.Context, *errgroup.Group) error,
+) {
+	if wire.WriteMessage(c.stream, wire.Welcome{Server: &description}) != nil {
+		return
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	defer context.AfterFunc(ctx, func() { c.conn.Close("") })()
+	group.Go(func() error { return s.report(ctx, c) })
+	group.Go(func() error {
+		return s.obey(c, func(command wire.Command) {
+			if description.Stalls {
+				perform(ctx, command)
+			}
+		})
+	})
+	group.Go(func() error { return answer(ctx, group) })
 	s.dropFor(c.conn, group.Wait())
 }
 
-func (s *Server) report(ctx context.Context, c *client) error {
+func (s *endpoint) report(ctx context.Context, c *client) error {
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
 	for {
@@ -170,7 +192,7 @@ func (s *Server) report(ctx context.Context, c *client) error {
 	}
 }
 
-func (s *Server) obey(ctx context.Context, c *client) error {
+func (s *endpoint) obey(c *client, perform func(wire.Command)) error {
 	for {
 		if s.options.Patience > 0 {
 			if err := c.stream.SetReadDeadline(time.Now().Add(s.options.Patience)); err != nil {
@@ -181,15 +203,9 @@ func (s *Server) obey(ctx context.Context, c *client) error {
 		if err := c.messages.Read(&command); err != nil {
 			return err
 		}
-		if !s.options.AllowStalls || command == (wire.Command{}) {
-			continue
+		if command != (wire.Command{}) {
+			perform(command)
 		}
-		s.tell(ctx, func() {
-			s.core.Stall(min(max(0, command.Stall), maxStall))
-			if command.Wake {
-				s.core.Wake()
-			}
-		})
 	}
 }
 

@@ -5,9 +5,6 @@ package serve
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -33,42 +30,24 @@ type Options struct {
 
 // Server is one listening server process.
 type Server struct {
-	game     *game.Game
-	options  Options
-	listener *quicnet.Listener
-	epoch    time.Time
-	hostPID  int
+	*endpoint
+	game *game.Game
 
 	// errands are run by the tick's goroutine, between ticks. It alone touches core and players.
 	errands chan func()
 	core    *server.Server
 	players map[int]*player
 	feed    *feed
-
-	seats     seats
-	observers observers
-	// strangers counts the connections that have yet to be let in.
-	strangers atomic.Int64
 }
 
 // Listen binds the address. Clients wait until Serve is called.
 func Listen(g *game.Game, options Options) (*Server, error) {
-	address, err := net.ResolveUDPAddr("udp", options.Address)
-	if err != nil {
-		return nil, fmt.Errorf("%w; write it as host:port, such as 127.0.0.1:7777", err)
-	}
-	if options.Token == "" && !address.IP.IsLoopback() {
-		return nil, fmt.Errorf("%s is reachable from other machines, so it needs a token: set SIMULATE_TOKEN", options.Address)
-	}
-	listener, err := quicnet.Listen(address.String(), options.Identity)
+	e, err := listen(options, g.Layout.Source, g.Timestep)
 	if err != nil {
 		return nil, err
 	}
-	return &Server{game: g, options: options, listener: listener, errands: make(chan func(), 1024), players: map[int]*player{}}, nil
+	return &Server{endpoint: e, game: g, errands: make(chan func(), 1024), players: map[int]*player{}}, nil
 }
-
-// Addr is the address that the server is bound to.
-func (s *Server) Addr() net.Addr { return s.listener.Addr() }
 
 // Serve runs until ctx ends, which is no error, or until the world fails.
 func (s *Server) Serve(ctx context.Context) error {
@@ -81,7 +60,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	s.epoch, s.hostPID = time.Now(), host.PID()
 
 	group, running := errgroup.WithContext(ctx)
-	group.Go(func() error { return s.accept(running, group) })
+	group.Go(func() error { return s.accept(running, group, s.attend) })
 	group.Go(func() error {
 		err := engine.WatchHost(running, host, func(beat func()) error { return s.loop(running, host, beat) })
 		if fault, ok := errors.AsType[*engine.Fault](err); ok {
@@ -93,21 +72,6 @@ func (s *Server) Serve(ctx context.Context) error {
 		return err
 	}
 	return nil
-}
-
-func (s *Server) now() time.Duration { return time.Since(s.epoch) }
-
-func (s *Server) accept(ctx context.Context, group *errgroup.Group) error {
-	for {
-		conn, err := s.listener.Accept(ctx)
-		if err != nil {
-			return err
-		}
-		group.Go(func() error {
-			s.attend(ctx, conn)
-			return nil
-		})
-	}
 }
 
 // ask has the tick's goroutine run an errand, and reports whether it did.

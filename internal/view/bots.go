@@ -85,7 +85,7 @@ func WorstBots(r *report.Report) Table {
 		table.Rows = append(table.Rows, []Cell{
 			text(strconv.Itoa(bot.Bot)), text(bot.Cohort), count(bot.Count), optional(bot.Rate, figure.Percent),
 			text(figure.Number(bot.MaxDistance)), text(strconv.FormatInt(bot.WorstStep, 10)),
-			mainCause(r, bot.Causes), count(bot.LateInputs), optional(bot.RTTMs, figure.Millis),
+			mainCause(r, bot.Causes), optional(bot.LateInputs, figure.Count[int64]), optional(bot.RTTMs, figure.Millis),
 		})
 	}
 	return table

@@ -53,6 +53,8 @@ type Description struct {
 	Build    string         `json:"build,omitempty"`
 	Params   map[string]any `json:"params,omitempty"`
 	Settings *Settings      `json:"settings,omitempty"`
+	// QueryCap is for a server without Settings. If it has neither, it reports no queries.
+	QueryCap int `json:"query_cap,omitempty"`
 	// Stalls says that the server obeys commands.
 	Stalls bool `json:"stalls,omitempty"`
 }

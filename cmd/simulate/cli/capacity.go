@@ -39,6 +39,7 @@ unless --duration is given. With server.room_size, the search adds whole rooms.`
 	cmd.Flags().DurationVar(&options.Stall, "stall", 100*time.Millisecond, "time the recovery from a stall of this `TIME` at the capacity; 0 skips it")
 	out := cmd.Flags().String("out", "", "keep the result in `DIR`: its reports and page")
 	remote, watching := takeRemoteFlags(cmd), takeWatchFlags(cmd)
+	remote.takeAdapterFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		g, err := a.loadGame(cmd.Context(), args[0], flags)
 		timed := slices.ContainsFunc(flags.overrides, func(override string) bool { return strings.HasPrefix(override, "duration=") })
@@ -55,6 +56,12 @@ unless --duration is given. With server.room_size, the search adds whole rooms.`
 			return err
 		}
 		notes := g.Notes
+		if !remote.TellsTicks() {
+			notes = append(notes, "With no probe, only the age of snapshots and the scenario's own thresholds limit a trial.")
+		}
+		if remote.Foreign() && options.Stall > 0 {
+			options.Stall, notes = 0, append(notes, "Recovery was not measured: a server with its own loop cannot be stalled.")
+		}
 		if !remote.allowsStalls && options.Stall > 0 {
 			options.Stall, notes = 0, append(notes, "Recovery was not measured: the server was not started with --allow-stalls.")
 		}

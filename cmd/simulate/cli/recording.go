@@ -30,6 +30,8 @@ func startRecording(g *game.Game, options *run.Options, out string) (*recording.
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("cannot record: %w; give --out another folder", err)
+	case options.Server.Foreign():
+		draft.Cut("a server with its own loop does not send them")
 	case options.Shard.Index > 0:
 		draft.Cut("only shard 0 records them")
 	default:

@@ -39,9 +39,12 @@ func takeRemoteFlags(cmd *cobra.Command) *remoteFlags {
 func (a *app) meetServer(ctx context.Context, g *game.Game, f *remoteFlags) (met *game.Game, target *run.Target, err error) {
 	if f.Address == "" {
 		if f.allowsStalls = true; f.Target != (run.Target{}) {
-			return nil, nil, errors.New("--fingerprint and --ca need --server")
+			return nil, nil, errors.New("--fingerprint, --ca, --adapter and --probe need --server")
 		}
 		return g, nil, nil
+	}
+	if !f.TellsTicks() && (f.Trust.Fingerprint != "" || f.Trust.CAFile != "") {
+		return nil, nil, errors.New("with --adapter, --fingerprint and --ca are for --probe: the adapter verifies its own server")
 	}
 	f.Token = token()
 	met, f.allowsStalls, err = run.Meet(ctx, g, f.Target, func(s *scenarios.Scenario) (*game.Game, error) { return load.Game(ctx, s, a.worlds) })

@@ -34,7 +34,11 @@ SCENARIO is a YAML file or the name of a built-in one.`,
 	var options run.Options
 	cmd.Flags().BoolVar(&options.Virtual, "virtual", false, "run in virtual time: repeatable and fast, with no wall-clock figures")
 	remote := takeRemoteFlags(cmd)
+	remote.takeAdapterFlags(cmd)
 	takeShardFlags(cmd, &options.Shard)
+	// Shards need a server that counts their bots.
+	cmd.MarkFlagsMutuallyExclusive("shard", "adapter")
+	cmd.MarkFlagsMutuallyExclusive("shard", "probe")
 	cmd.MarkFlagsMutuallyExclusive("virtual", "server")
 	var out string
 	cmd.Flags().StringVar(&out, "out", "", "keep the run in `DIR`: its reports, page and recording")

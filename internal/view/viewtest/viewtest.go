@@ -28,7 +28,7 @@ func Run(prefix string, seconds int) *report.Report {
 	}}
 	network := &report.Network{
 		RTTMs: *spread(9000, 82.5, 91, 99.4, 140), SnapshotAgeMs: *spread(9000, 43, 49, 57.3, 151),
-		Loss: new(0.0097), LateInputs: 612, LateInputRate: new(0.0017), BytesDownPerBotSecond: new(21400.0),
+		Loss: new(0.0097), LateInputs: new(int64(612)), LateInputRate: new(0.0017), BytesDownPerBotSecond: new(21400.0),
 	}
 	r := &report.Report{
 		Format: report.Format, Verdict: report.Fail, Mode: report.Live, Scenario: prefix + "arena",

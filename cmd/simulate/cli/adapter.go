@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"simulate.example/simulate/bots/adapter"
+	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/suggest"
+)
+
+var adapters = map[string]adapter.Dial{}
+
+// RegisterAdapter lets --adapter choose a protocol of your own by this name. Call it before [Main].
+func RegisterAdapter(name string, dial adapter.Dial) { adapters[name] = dial }
+
+// takeAdapterFlags adds the flags for a server with its own loop or protocol.
+func (f *remoteFlags) takeAdapterFlags(cmd *cobra.Command) {
+	cmd.Flags().Func("adapter", "reach --server, which may then be a URL, through the protocol adapter of this `NAME`", func(name string) error {
+		if len(adapters) == 0 {
+			return errors.New("this program has no adapters; build one that calls cli.RegisterAdapter")
+		}
+		if adapters[name] == nil {
+			return errors.New(suggest.Unknown("adapter", name, slices.Sorted(maps.Keys(adapters))))
+		}
+		f.Adapter = &run.Adapter{Name: name, Dial: adapters[name]}
+		return nil
+	})
+	cmd.Flags().StringVar(&f.Probe, "probe", "", "take the server's ticks and queries from its probe at `HOST:PORT`")
+}
