@@ -1,0 +1,69 @@
+package adapt
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"simulate.example/simulate/bots/adapter"
+	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/world"
+)
+
+func crates(t *testing.T) *layout.Schema {
+	t.Helper()
+	schema, err := layout.Compile(world.Schema{{Name: "crates", Fields: []world.Field{{Name: "x", Type: world.F64}}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return schema
+}
+
+func crate(id string) adapter.Row {
+	return adapter.Row{Collection: "crates", ID: id, Values: map[string]float64{"x": 0.1}}
+}
+
+func TestARowThatIsLeftOutGoesEvenIfASnapshotIsSkipped(t *testing.T) {
+	schema := crates(t)
+	translator, mirror := newTranslator(schema), wire.NewMirror(schema)
+	const since1970 = 56 * 365 * 24 * time.Hour
+	for step, rows := range [][]adapter.Row{{crate("a"), crate("b")}, {crate("b")}, {crate("b")}} {
+		due := since1970 + time.Duration(step)*time.Second
+		payload, err := translator.snapshot(&adapter.Snapshot{Step: int64(step), Due: due, Sent: due, Rows: rows})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if step == 1 {
+			continue
+		}
+		var header wire.Header
+		entries, err := header.Decode(payload)
+		if err == nil {
+			err = mirror.Apply(entries)
+		}
+		if err != nil || header.Due != due-since1970 || mirror.Len() != len(rows) || mirror.Listed[0].Values[0] != 0.1 {
+			t.Fatalf("step %d: %v, %+v, %d rows", step, err, header, mirror.Len())
+		}
+	}
+	if payload, err := translator.snapshot(&adapter.Snapshot{Step: 1}); payload != nil || err != nil {
+		t.Errorf("an overtaken snapshot gave %v, %v", payload, err)
+	}
+}
+
+func TestAMistakenSnapshotIsNamed(t *testing.T) {
+	for want, snapshot := range map[string]adapter.Snapshot{
+		"no such collection": {Rows: []adapter.Row{{Collection: "barrels"}}},
+		`"x" is missing`:     {Rows: []adapter.Row{{Collection: "crates"}}},
+		"is not owned":       {Rows: []adapter.Row{{Collection: "crates", Own: true}}},
+		"over 255 bytes":     {Rows: []adapter.Row{crate(strings.Repeat("a", 256))}},
+		`two have the id`:    {Rows: []adapter.Row{crate("a"), crate("a")}},
+		"running totals":     {InputsLate: 1},
+		"an EchoArrived":     {Echo: 1},
+	} {
+		if _, err := newTranslator(crates(t)).snapshot(&snapshot); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
