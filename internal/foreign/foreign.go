@@ -8,8 +8,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 
-	"simulate.example/simulate/internal/aside"
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/foreign/child"
 	"simulate.example/simulate/internal/game"
@@ -30,7 +30,7 @@ func Load(ctx context.Context, scenario *scenarios.Scenario) (game.Source, error
 	if err != nil {
 		return game.Source{}, err
 	}
-	p.options.Dir, p.options.Printer = scenario.Dir, &child.Printer{To: aside.Writer}
+	p.options.Dir, p.options.Printer = scenario.Dir, &child.Printer{To: os.Stderr}
 	if p.params = []byte("{}"); scenario.Params != nil {
 		if p.params, err = json.Marshal(scenario.Params); err != nil {
 			return game.Source{}, fmt.Errorf("%s: %w", scenario.Where("params"), err)

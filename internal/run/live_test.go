@@ -284,3 +284,13 @@ func TestAStarvedGeneratorIsNamed(t *testing.T) {
 		t.Error(describe(rep))
 	}
 }
+
+func TestABotThatJoinsInABlackoutIsBlackedOut(t *testing.T) {
+	t.Parallel()
+	g := toy{}.game(t, "bots=1", "warmup=0s", "duration=3s", "events=[{at: 0s, blackout: 10s}, {at: 10ms, join: 4}]")
+	target, _ := listen(t, g, false)
+	// Left alone, the four would get about 700 snapshots. A few may slip through as they join.
+	if rep := finish(t.Context(), t, liveSession(g, target, Shard{}), nil); rep.Network.Totals.Snapshots > 400 {
+		t.Errorf("%d snapshots came to %+v", rep.Network.Totals.Snapshots, rep.Bots)
+	}
+}

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/aside"
 	"simulate.example/simulate/world"
 )
 
@@ -48,8 +48,8 @@ func (a *app) commands() []*cobra.Command {
 func Main(worlds ...world.Definition) {
 	ctx := watchSignals()
 	stdout := &output{file: standardOutput}
-	aside.Divert()
-	a := &app{worlds: worlds, stdout: stdout, stderr: aside.Writer}
+	os.Stdout = os.Stderr
+	a := &app{worlds: worlds, stdout: stdout, stderr: os.Stderr}
 	err := a.root().ExecuteContext(ctx)
 	os.Exit(stdout.settle(a.finish(ctx, err), a.stderr))
 }
@@ -76,7 +76,8 @@ func version() string {
 		return release
 	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+		// An install from a git URL replaces the module, and only the replacement has a true version.
+		return cmp.Or(info.Main.Replace, &info.Main).Version
 	}
 	return "(devel)"
 }

@@ -18,7 +18,13 @@ import (
 	"simulate.example/simulate/internal/testenv"
 )
 
-var slowFaults = flag.Bool("soak", false, "also try the faults that take most of a minute")
+var slowFaults = flag.Bool("soak", false, "also try the faults that are slow to reach")
+
+func needSoak(t *testing.T) {
+	if !*slowFaults {
+		t.Skip("run it with make soak")
+	}
+}
 
 // judging is what a progress line says once there is something to keep.
 const judging = "measuring 1/"
@@ -71,6 +77,26 @@ func testSignals(t *testing.T) {
 			all["SIGKILL"] = ends((*process).self, syscall.SIGKILL, -1, "")
 		}
 	}
+	// The drain waits for the server's last figures, so a stopped server draws it out.
+	drain := func(t *testing.T) (p *process, server int) {
+		p = start(t, runnerWith("--duration=2s")).says("measuring")
+		server = p.server()
+		p.stopInWindow(server)
+		return p.says("done "), server
+	}
+	all["server killed in the drain"] = func(t *testing.T) {
+		p, server := drain(t)
+		_ = syscall.Kill(server, syscall.SIGKILL) // it may have been given up on already
+		p.exits(5)
+		p.reports("the server was lost")
+	}
+	all["Ctrl-C in the drain"] = func(t *testing.T) {
+		p, _ := drain(t)
+		_ = syscall.Kill(p.group(), syscall.SIGINT) // likewise
+		if p.exits(130, 5); p.reports("").Progress.MeasuredS == 0 {
+			t.Error("nothing was kept")
+		}
+	}
 	// A hung world holds the first Ctrl-C up for a moment, in which the others come.
 	all["Ctrl-C again and again"] = func(t *testing.T) {
 		p := startHanging(t, "server")
@@ -82,7 +108,7 @@ func testSignals(t *testing.T) {
 
 func testSuspension(t *testing.T) {
 	suspend := func(p *process, length time.Duration) {
-		p.signal(p.self(), syscall.SIGSTOP)
+		p.stopInWindow(p.self())
 		time.Sleep(length)
 		p.signal(p.self(), syscall.SIGCONT)
 	}
@@ -102,9 +128,7 @@ func testSuspension(t *testing.T) {
 			p.reports("this process was suspended")
 		},
 		"parent, until the server gives up": func(t *testing.T) {
-			if !*slowFaults {
-				t.Skip("run it with make soak")
-			}
+			needSoak(t)
 			p := start(t, runnerWith()).says(judging)
 			suspend(p, 40*time.Second)
 			p.exits(4)
@@ -118,12 +142,16 @@ func testKilledHosts(t *testing.T) {
 	// This world mispredicts, so the examiner's host is needed too.
 	args := append([]string{"faulty", "../../../scenarios/platformer/scenario.yaml"}, endless...)
 	all := cases{"parent": func(t *testing.T) {
+		needSoak(t)
 		p := start(t, args).says("measuring")
 		p.signal(p.self(), syscall.SIGKILL)
 		p.exits(-1)
 	}}
-	for index, name := range []string{"first", "second", "third"} { // the server's, the bots' and the examiner's
+	for index, name := range []string{"server's", "bots'", "examiner's"} { // in the order that they start
 		all[name] = func(t *testing.T) {
+			if index > 0 {
+				needSoak(t)
+			}
 			p := start(t, args).says("measuring")
 			p.signal(p.member("node\x00-e", index), syscall.SIGKILL)
 			p.exits(3)

@@ -143,6 +143,14 @@ func (p *process) signal(pid int, signal syscall.Signal) {
 	}
 }
 
+// stopInWindow stops a process while the run measures, unless the machine was too busy for that.
+func (p *process) stopInWindow(pid int) {
+	p.t.Helper()
+	if syscall.Kill(pid, syscall.SIGSTOP) != nil || p.read("stdout") != "" || strings.Contains(p.read("stderr"), "done ") {
+		p.t.Skip("the run ended before it could be stopped")
+	}
+}
+
 // exits waits for one of some exit codes, -1 being a signal's, and for the whole family to be gone.
 func (p *process) exits(codes ...int) {
 	p.t.Helper()

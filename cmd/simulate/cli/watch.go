@@ -12,7 +12,6 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/aside"
 	"simulate.example/simulate/internal/promexport"
 	"simulate.example/simulate/internal/ttyguard"
 	"simulate.example/simulate/report"
@@ -56,11 +55,6 @@ func (a *app) watch(ctx context.Context, f *watchFlags, json bool, source tui.So
 		if release, err := ttyguard.Start(standardOutput); err == nil {
 			defer release()
 		}
-		release, err := aside.Hold()
-		if err != nil {
-			return err
-		}
-		defer release()
 	}
 
 	ctx, interrupt := context.WithCancelCause(ctx)
