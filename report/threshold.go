@@ -137,7 +137,10 @@ func (r *Report) Evaluate(t Threshold) Threshold {
 	}
 	if unexamined := r.unexaminedBeside(route); unexamined > 0 && t.changesWithin(value, value+unexamined) {
 		t.Outcome = Undecided
-		t.Reason = fmt.Sprintf("%.0f unexamined mispredictions could change this; raise diagnosis.per_second or use --virtual", unexamined)
+		t.Reason = fmt.Sprintf("%.0f unexamined mispredictions could change this; raise diagnosis.per_second", unexamined)
+		if r.Mode == Live {
+			t.Reason += " or use --virtual"
+		}
 		if r.Mode == Traced {
 			t.Reason = fmt.Sprintf("%.0f mispredictions of unknown cause could change this", unexamined)
 		}

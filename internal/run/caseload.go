@@ -22,6 +22,13 @@ const (
 	virtualForeignBudget = 100
 )
 
+// Under the default budget of a virtual run, a case that re-steps fewer than
+// wholeCase bodies in all counts as that share of one, down to leastShare.
+const (
+	wholeCase  = 1000
+	leastShare = 0.1
+)
+
 const (
 	// worstKept is how many of the longest mispredictions are kept for each cause.
 	worstKept = 4
@@ -40,6 +47,8 @@ type caseload struct {
 	seed     uint64
 	// budget is in cases per second. 0 is no limit.
 	budget float64
+	// bySize says that small cases take less of the budget.
+	bySize bool
 	only   func(bot int, step int64) bool
 
 	mutex  sync.Mutex
@@ -76,6 +85,7 @@ func newCaseload(g *game.Game, recorder *record.Recorder, virtual bool) *caseloa
 	}
 	return &caseload{
 		recorder: recorder, seed: g.Scenario.Seed, budget: float64(budget), cutoff: 1,
+		bySize:  g.Scenario.Diagnosis.PerSecond == 0,
 		longest: make([]float64, worstKept), worst: map[measure.Cause][]*openCase{},
 	}
 }
@@ -172,19 +182,33 @@ func (l *caseload) abandon(c *openCase) {
 // closeTurn records the cases of one virtual turn, and holds the run to its budget.
 func (l *caseload) closeTurn(now time.Duration, examined []*openCase) {
 	slices.SortFunc(examined, func(a, b *openCase) int { return cmp.Compare(a.lot, b.lot) })
+	var cost float64
 	for _, c := range examined {
 		l.close(c)
+		cost += l.cost(c)
 	}
 	if l.budget == 0 {
 		return
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	l.allowance = math.Min(2*l.budget, l.allowance+l.budget*(now-l.allowedAt).Seconds()) - float64(len(examined))
+	l.allowance = math.Min(2*l.budget, l.allowance+l.budget*(now-l.allowedAt).Seconds()) - cost
 	if l.allowedAt = now; l.allowance < 0 {
 		l.allowance = l.budget / 8
 		l.lower(l.cutoff * 0.7)
 	}
+}
+
+// cost is what an examined case takes of a virtual run's budget.
+func (l *caseload) cost(c *openCase) float64 {
+	if !l.bySize {
+		return 1
+	}
+	bodies := len(c.Bodies)
+	if truth := c.proof.Truth; truth != nil {
+		bodies = max(bodies, len(truth.At(c.Step)))
+	}
+	return min(max(float64(len(c.proof.Trials)*c.Steps()*bodies)/wholeCase, leastShare), 1)
 }
 
 // Worst returns the proofs of the longest mispredictions of each cause, worst first.

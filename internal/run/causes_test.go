@@ -203,6 +203,18 @@ func TestASampleIsFairToBursts(t *testing.T) {
 	}
 }
 
+func TestSmallCasesTakeLessOfTheDefaultBudget(t *testing.T) {
+	g := toy{floor: 1}.game(t, "bots=10", "duration=2s")
+	g.Scenario.World.Name = "" // as for a world in another language
+	rep, err := Virtual(t.Context(), g, Options{Checked: &report.Check{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if m := rep.Mispredictions; m.Count != 600 || m.Causes["server-only"] != m.Count {
+		t.Error(m.Count, m.Causes)
+	}
+}
+
 func TestTheWorstCasesAreKeptOutsideTheSample(t *testing.T) {
 	g := toy{rules: eachSkater(once, shove(3))}.game(t, "bots=10", "prediction.timestep=17ms", "diagnosis.per_second=1")
 	session := New(g, Options{Virtual: true, Checked: &report.Check{}})
