@@ -95,6 +95,7 @@ func (c *checker) run() {
 		c.result.Hash = hash(c.scenes)
 	}
 	c.noteHarmlessReads()
+	c.noteStillBodies()
 	c.comparePinnedHash()
 	if c.findUnfilledPose() {
 		return

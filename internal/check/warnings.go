@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/rng"
 	"simulate.example/simulate/world"
 )
@@ -17,6 +18,27 @@ func (c *checker) findUnfilledPose() bool {
 	}
 	if c.skipsChannels {
 		c.note("readPose leaves some channels unset. The schema maps none of them, so nothing is lost.")
+	}
+	return false
+}
+
+// noteStillBodies says when a clean result is empty: a body that never changes cannot be mispredicted.
+func (c *checker) noteStillBodies() {
+	for _, collection := range c.game.Layout.Owned {
+		if collection.Physical() && !slices.ContainsFunc(c.scenes, func(sc *scene) bool { return sc.changes(collection) }) {
+			c.note("No body of %[1]s ever moved, so their prediction was not put to the test. See that createBody makes a body for %[1]q, and that the behavior steers it.", collection.Name)
+		}
+	}
+}
+
+// changes reports whether any body of a collection changed in the scene's recording.
+func (sc *scene) changes(collection *layout.Collection) bool {
+	for i, b := range sc.bodies {
+		for _, frame := range sc.frames {
+			if b.collection == collection && !slices.Equal(frame[i], sc.frames[0][i]) {
+				return true
+			}
+		}
 	}
 	return false
 }
