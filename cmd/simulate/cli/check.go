@@ -12,6 +12,7 @@ import (
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/rundir"
 	"simulate.example/simulate/report"
 )
 
@@ -29,6 +30,7 @@ whenever the simulation changes. Any finding that check.allow does not list exit
 	}
 	flags := takeScenario(cmd)
 	quick := cmd.Flags().Bool("quick", false, "run only the subset that starts a run")
+	out := cmd.Flags().String("out", "", "write the report's files into `DIR`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		rep, err := a.check(cmd.Context(), args[0], flags, check.Options{Quick: *quick})
 		if err != nil {
@@ -38,6 +40,9 @@ whenever the simulation changes. Any finding that check.allow does not list exit
 			err = a.printJSON(rep)
 		} else {
 			a.printCheck(rep)
+		}
+		if *out != "" {
+			err = errors.Join(err, rundir.Save(*out, rep))
 		}
 		if err != nil {
 			return err

@@ -3,11 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
+	"path/filepath"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/rundir"
 	"simulate.example/simulate/internal/sweep"
 	"simulate.example/simulate/report"
 )
@@ -29,15 +32,25 @@ and set what each buys beside what it costs. Exits 0 if any combination passes.`
 	})
 	cmd.Flags().StringArrayVar(&plan.Show, "show", nil, "add a column for the report's figure at `PATH`; repeatable")
 	flags := takeScenario(cmd)
+	cmd.Flags().Bool("virtual", true, "run in virtual time; a sweep has no other")
+	out := cmd.Flags().String("out", "", "keep each run's reports in `DIR`/1, DIR/2 and so on")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(plan.Axes) == 0 {
 			return errors.New("say what to vary, such as --vary prediction.input_margin=0,2,4")
 		}
+		if virtual, _ := cmd.Flags().GetBool("virtual"); !virtual {
+			return errors.New("a sweep runs only in virtual time; for live figures, run each value and use simulate compare")
+		}
 		plan.Load = func(ctx context.Context, overrides ...string) (*game.Game, error) {
 			return a.loadGame(ctx, args[0], flags, overrides...)
 		}
+		runs := 0
 		plan.Run = func(ctx context.Context, g *game.Game) (*report.Report, error) {
-			return run.New(g, run.Options{Virtual: true}).Run(ctx)
+			rep, err := run.New(g, run.Options{Virtual: true}).Run(ctx)
+			if runs++; err == nil && *out != "" {
+				err = rundir.Save(filepath.Join(*out, strconv.Itoa(runs)), rep)
+			}
+			return rep, err
 		}
 		result, err := plan.Execute(cmd.Context())
 		switch {
