@@ -26,7 +26,7 @@ func TestACleanRunReadsZero(t *testing.T) {
 		"mispredictions.distance.count": 0, "mispredictions.distance.p99": null, "mispredictions.jump.max": null,
 		"mispredictions.fields.x": 0, "mispredictions.causes.late-input": 0, "mispredictions.causes.unexamined": 0,
 		"mispredictions.others.judged": 800, "mispredictions.others.count": 0, "mispredictions.bias.ratio": 1,
-		"network.loss": 0, "network.late_inputs": 0, "network.late_input_rate": 0, "network.bytes_up_per_bot_second": 0,
+		"network.loss": 0, "network.late_inputs": 0, "network.late_input_rate": 0, "network.bytes_up_per_bot_second": null,
 		"tick.count": null, "queries.truncated": null, "cost.server_cpu_s": null,
 	})
 	if len(rep.WorstBots)+len(rep.Map.Corrections)+len(rep.Map.Truncations) != 0 {

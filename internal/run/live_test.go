@@ -39,7 +39,7 @@ func listen(t *testing.T, g *game.Game, stalls bool) (target Target, stop func()
 	serving.Go(func() { _ = server.Serve(ctx) })
 	stop = func() { cancel(); serving.Wait() }
 	t.Cleanup(stop)
-	return Target{server.Addr().String(), quicnet.Trust{Fingerprint: identity.Fingerprint()}, testToken}, stop
+	return Target{Address: server.Addr().String(), Trust: quicnet.Trust{Fingerprint: identity.Fingerprint()}, Token: testToken}, stop
 }
 
 func liveSession(g *game.Game, target Target, shard Shard) *Session {
