@@ -10,7 +10,7 @@ linters:
     depguard:
       rules:
         cores:
-          files: ["**/server/*.go", "**/bots/*.go", "**/predict/*.go", "**/internal/room/*.go", "!$test"]
+          files: ["**/internal/server/*.go", "**/bots/*.go", "**/predict/*.go", "**/internal/room/*.go", "!$test"]
           deny:
             - {pkg: net, desc: a core has no socket}
             - {pkg: os, desc: a core takes time and bytes as arguments}
@@ -27,6 +27,6 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(server|bots|predict|internal/room)/[^/]+\.go$
+        path-except: ^(internal/server|bots|predict|internal/room)/[^/]+\.go$
 formatters:
   enable: [gofmt]

@@ -39,7 +39,8 @@ func isPlumbing(frame runtime.Frame) bool {
 		"runtime.", "internal/", "testing.", "golang.org/x/sync/", "sync.", "sync/", "time.", "math.",
 		"simulate.example/simulate/internal/check.", "simulate.example/simulate/world/worldtest.",
 		"simulate.example/simulate/internal/engine.", "simulate.example/simulate/internal/room.",
-		"simulate.example/simulate/internal/run.", "simulate.example/simulate/server",
+		"simulate.example/simulate/internal/run.", "simulate.example/simulate/internal/server.",
+		"simulate.example/simulate/server/host.",
 		"simulate.example/simulate/predict.", "simulate.example/simulate/bots.",
 	} {
 		if strings.HasPrefix(frame.Function, prefix) {

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/evidence"
+	"simulate.example/simulate/internal/server"
 	"simulate.example/simulate/report"
-	"simulate.example/simulate/server"
 )
 
 // virtualRun jumps from one deadline to the next. Workers meet after every turn,

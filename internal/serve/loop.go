@@ -9,7 +9,7 @@ import (
 	"simulate.example/simulate/internal/alarm"
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/measure"
-	"simulate.example/simulate/server"
+	"simulate.example/simulate/internal/server"
 )
 
 // loop ticks at each deadline, and runs errands in between.

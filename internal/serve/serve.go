@@ -12,7 +12,7 @@ import (
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/quicnet"
-	"simulate.example/simulate/server"
+	"simulate.example/simulate/internal/server"
 )
 
 // Options say where a server listens and whom it lets in.

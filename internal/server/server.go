@@ -1,8 +1,7 @@
 // Package server is the authoritative end of a run: the tick and its stages,
 // input buffers, and snapshots, over any number of rooms.
 //
-// It has no clock, socket or goroutine. It is driven by simulate itself and
-// cannot be built from outside; to serve a game, use package host.
+// It has no clock, socket or goroutine.
 package server
 
 import (
