@@ -5,7 +5,6 @@ package rundir
 import (
 	"bufio"
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"simulate.example/simulate/internal/draft"
 	"simulate.example/simulate/internal/page"
 	"simulate.example/simulate/report"
 )
@@ -46,11 +46,12 @@ func Prepare(dir string) error {
 			return unwritable(dir, fmt.Errorf("%s in it is a folder; move that, or give --out another folder", file.Name))
 		}
 	}
-	probe, err := draft(dir, File{"probe", func(w io.Writer) error { _, err := io.WriteString(w, "\n"); return err }})
+	probe, err := draftOf(dir, File{"probe", func(w io.Writer) error { _, err := io.WriteString(w, "\n"); return err }})
 	if err != nil {
 		return unwritable(dir, err)
 	}
-	return os.Remove(probe)
+	probe.Discard()
+	return nil
 }
 
 // Save writes a report's files into a folder, which becomes its Dir if it has none.
@@ -70,40 +71,35 @@ func Write(dir string, files ...File) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return unwritable(dir, err)
 	}
-	var drafts []string
-	defer func() {
-		for _, path := range drafts {
-			_ = os.Remove(path) // Those that were renamed are gone already.
-		}
-	}()
+	var drafts []*draft.File
 	for _, file := range files {
-		path, err := draft(dir, file)
+		written, err := draftOf(dir, file)
 		if err != nil {
 			return unwritable(filepath.Join(dir, file.Name), err)
 		}
-		drafts = append(drafts, path)
+		defer written.Discard()
+		drafts = append(drafts, written)
 	}
 	for i, file := range files {
-		if err := os.Rename(drafts[i], filepath.Join(dir, file.Name)); err != nil {
+		if err := drafts[i].Keep(); err != nil {
 			return unwritable(filepath.Join(dir, file.Name), err)
 		}
 	}
 	return nil
 }
 
-// draft writes a file under a hidden name, and leaves nothing if it fails.
-func draft(dir string, file File) (string, error) {
-	path := filepath.Join(dir, "."+file.Name+"."+rand.Text())
-	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+// draftOf writes a whole draft, and leaves nothing if it fails.
+func draftOf(dir string, file File) (*draft.File, error) {
+	out, err := draft.Create(filepath.Join(dir, file.Name))
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	buffered := bufio.NewWriter(out)
-	if err := errors.Join(file.Write(buffered), buffered.Flush(), out.Sync(), out.Close()); err != nil {
-		_ = os.Remove(path) // The failure to write is the one to tell.
-		return "", err
+	if err := cmp.Or(file.Write(buffered), buffered.Flush(), out.Seal()); err != nil {
+		out.Discard()
+		return nil, err
 	}
-	return path, nil
+	return out, nil
 }
 
 func unwritable(path string, err error) error {
