@@ -157,7 +157,7 @@ func TestTheReasonReachesThePeerAsText(t *testing.T) {
 func TestClosingAnEndTellsItsPeers(t *testing.T) {
 	e := newEnds(t)
 	client, _ := e.connect(t, nil)
-	if e.listener.ReceiveBuffer() <= 0 {
+	if e.dialer.ReceiveBuffer() <= 0 {
 		t.Error("no receive buffer")
 	}
 	if err := e.listener.Close(); err != nil {

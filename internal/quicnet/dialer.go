@@ -22,6 +22,7 @@ type Dialer struct {
 	mutex   sync.Mutex
 	sockets []*socket
 	closed  bool
+	buffer  int
 }
 
 // NewDialer checks the server's host:port and the trust in it. It sends nothing.
@@ -78,8 +79,16 @@ func (d *Dialer) newRoute(impairment *Impairment) (*route, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.sockets = append(d.sockets, s)
+	d.sockets, d.buffer = append(d.sockets, s), receiveBuffer(s.udp)
 	return s.newRoute(impairment), nil
+}
+
+// ReceiveBuffer is the size in bytes that the system gave the newest socket's
+// buffer, or 0 if it does not say or nothing was dialed.
+func (d *Dialer) ReceiveBuffer() int {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	return d.buffer
 }
 
 // Close closes the dialer and all of its connections.

@@ -64,9 +64,6 @@ func (l *Listener) Accept(ctx context.Context) (*Conn, error) {
 // Addr is the address that the listener is bound to.
 func (l *Listener) Addr() net.Addr { return l.udp.LocalAddr() }
 
-// ReceiveBuffer is the size in bytes that the system gave the socket's buffer,
-// or 0 if it does not say.
-func (l *Listener) ReceiveBuffer() int { return receiveBuffer(l.udp) }
 
 // Close closes the listener and all of its connections.
 func (l *Listener) Close() error {

@@ -50,7 +50,7 @@ func newConfig(window uint64) *quic.Config {
 }
 
 // silenceBufferWarning stops quic-go from logging about a small UDP buffer.
-// Listener.ReceiveBuffer gives the size for a report to show instead.
+// Dialer.ReceiveBuffer gives the size for a report to show instead.
 func silenceBufferWarning() {
 	_ = os.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true")
 }

@@ -130,6 +130,13 @@ func (l *liveRun) play(ctx context.Context, embedded *child) error {
 	if l.target.Foreign() {
 		l.amendReports(omitCauses)
 	}
+	if l.dialer != nil {
+		l.amendReports(func(rep *report.Report) {
+			if rep.Machine != nil {
+				rep.Machine.UDPBufferBytes = l.dialer.ReceiveBuffer()
+			}
+		})
+	}
 	if l.examiner.host != nil {
 		l.group.Go(func() error { return l.examiner.run(l.ctx, l.over) })
 	}

@@ -87,6 +87,9 @@ func TestOneServerTakesRunAfterRun(t *testing.T) {
 		if rep.Tick.Count == 0 || rep.Tick.Count > 62 || rep.Cost.ServerCPUS == nil || *rep.Network.RTTMs.P50 < 19 {
 			t.Errorf("%d ticks in a second, cost %+v, rtt %v", rep.Tick.Count, rep.Cost, *rep.Network.RTTMs.P50)
 		}
+		if rep.Machine.UDPBufferBytes <= 0 {
+			t.Errorf("no receive buffer in %+v", rep.Machine)
+		}
 	}
 }
 
