@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"time"
 
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/evidence"
@@ -142,9 +141,9 @@ func New(definition world.Definition, params map[string]any) (*Predictor, error)
 	host := engine.Native(&definition, schema, params)
 	tuning := definition.Tuning
 	tuning.Timestep = cmp.Or(tuning.Timestep, 1.0/60)
-	tuning.MaxPredictedBodies = cmp.Or(tuning.MaxPredictedBodies, 16)
-	tuning.SmoothingHalfLife = cmp.Or(tuning.SmoothingHalfLife, 100*time.Millisecond)
-	tuning.SmoothingSnapUnits = cmp.Or(tuning.SmoothingSnapUnits, 4)
+	tuning.MaxPredictedBodies = cmp.Or(tuning.MaxPredictedBodies, layout.DefaultMaxPredictedBodies)
+	tuning.SmoothingHalfLife = cmp.Or(tuning.SmoothingHalfLife, layout.DefaultSmoothingHalfLife)
+	tuning.SmoothingSnapUnits = cmp.Or(tuning.SmoothingSnapUnits, layout.DefaultSmoothingSnapUnits)
 	tuning.RenderLagTicks = cmp.Or(tuning.RenderLagTicks, 4)
 	p := Config{Schema: schema, World: host.Open(engine.Options{Side: world.Client, QueryCap: 64}), Tuning: tuning, Proxies: "latest", Trails: true}.Start()
 	p.collect = host.Collect

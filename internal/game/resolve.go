@@ -100,9 +100,9 @@ func (g *Game) tuning(p scenarios.Prediction) world.Tuning {
 	return world.Tuning{
 		Timestep:           cmp.Or(p.Timestep, float64(g.Timestep)),
 		Epsilon:            epsilon,
-		MaxPredictedBodies: pick(p.MaxPredictedBodies, g.Tuning.MaxPredictedBodies, 16),
-		SmoothingHalfLife:  pick(p.SmoothingHalfLife, g.Tuning.SmoothingHalfLife, 100*time.Millisecond),
-		SmoothingSnapUnits: pick(p.SmoothingSnapUnits, g.Tuning.SmoothingSnapUnits, 4),
+		MaxPredictedBodies: pick(p.MaxPredictedBodies, g.Tuning.MaxPredictedBodies, layout.DefaultMaxPredictedBodies),
+		SmoothingHalfLife:  pick(p.SmoothingHalfLife, g.Tuning.SmoothingHalfLife, layout.DefaultSmoothingHalfLife),
+		SmoothingSnapUnits: pick(p.SmoothingSnapUnits, g.Tuning.SmoothingSnapUnits, layout.DefaultSmoothingSnapUnits),
 		RenderLagTicks:     pick(p.RenderLagTicks, g.Tuning.RenderLagTicks, 2*g.Scenario.Server.SnapshotEvery),
 	}
 }

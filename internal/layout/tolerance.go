@@ -2,12 +2,18 @@ package layout
 
 import (
 	"math"
+	"time"
 
 	"simulate.example/simulate/world"
 )
 
-// DefaultEpsilon applies when neither the world nor the scenario gives one.
-const DefaultEpsilon = 0.01
+// These apply when neither the world nor the scenario gives a value.
+const (
+	DefaultEpsilon            = 0.01
+	DefaultMaxPredictedBodies = 16
+	DefaultSmoothingHalfLife  = 100 * time.Millisecond
+	DefaultSmoothingSnapUnits = 4
+)
 
 // Tolerance judges one collection's bodies.
 type Tolerance struct {
