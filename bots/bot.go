@@ -1,7 +1,8 @@
 // Package bots is one simulated player: clock sync, inputs, behaviour and prediction.
 //
-// It has no clock, socket or goroutine. A [Bot] is driven by simulate itself and
-// cannot be built from outside.
+// It has no clock, socket or goroutine. Only simulate can build a [Bot], so this
+// package's names may change in any release. Other programs shape bots through a
+// scenario, and give them a protocol with package adapter.
 package bots
 
 import (
