@@ -72,10 +72,7 @@ func (r *Report) NextCommand() string {
 		return "simulate --help"
 	}
 	scenario := r.asRun()
-	remote := ""
-	if r.Machine != nil && r.Machine.Server != "" {
-		remote = " --server " + shellWord(r.Machine.Server) + " --fingerprint FINGERPRINT"
-	}
+	remote, ownLoop := r.Machine.remoteFlags()
 	run := "simulate " + scenario
 	again := run + remote
 	if r.Mode == Virtual {
@@ -84,6 +81,8 @@ func (r *Report) NextCommand() string {
 	switch m := r.Mispredictions; {
 	case r.Verdict == WorldFault:
 		return "simulate check " + scenario
+	case r.Verdict == Unreachable && ownLoop:
+		return again
 	case r.Verdict == Unreachable:
 		return "simulate serve " + scenario + " --listen 127.0.0.1:0"
 	case r.Validity.Starved:
@@ -94,9 +93,9 @@ func (r *Report) NextCommand() string {
 		return fmt.Sprintf("%s --bots %d --out run%s", run, max(r.Capacity.Bots, 1), remote)
 	case r.Bots.Requested == 0 || r.Verdict == Interrupted:
 		return again
-	case r.Tick != nil && r.Tick.Spiral:
+	case r.Tick != nil && r.Tick.Spiral && !ownLoop:
 		return again + " --set server.max_passes=4"
-	case m != nil && m.Count > 0 && r.Dir != "":
+	case m != nil && m.Count > 0 && r.Dir != "" && !ownLoop:
 		return "simulate explain " + shellWord(r.Dir)
 	case r.Dir == "" && (r.Verdict != Pass || m != nil && m.Count > 0):
 		return again + " --out run"
@@ -105,6 +104,24 @@ func (r *Report) NextCommand() string {
 	default:
 		return "simulate capacity " + scenario + remote
 	}
+}
+
+// remoteFlags are those that reach the run's server again. ownLoop says that the server is a studio's own.
+func (m *Machine) remoteFlags() (flags string, ownLoop bool) {
+	if m == nil || m.Server == "" {
+		return "", false
+	}
+	flags = " --server " + shellWord(m.Server)
+	if m.Adapter != "" {
+		flags += " --adapter " + shellWord(m.Adapter)
+	}
+	if m.Probe != "" {
+		flags += " --probe " + shellWord(m.Probe)
+	}
+	if m.Adapter == "" || m.Probe != "" {
+		flags += " --fingerprint FINGERPRINT"
+	}
+	return flags, m.Adapter != "" || m.Probe != ""
 }
 
 // asRun is the scenario and the flags that changed it.

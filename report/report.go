@@ -183,4 +183,7 @@ type Machine struct {
 	UDPBufferBytes int `json:"udp_buffer_bytes,omitempty"`
 	// Server is the address of a remote server. It is empty for an embedded one.
 	Server string `json:"server,omitempty"`
+	// Adapter names the protocol adapter that reached Server, and Probe is the address of its probe.
+	Adapter string `json:"adapter,omitempty"`
+	Probe   string `json:"probe,omitempty"`
 }

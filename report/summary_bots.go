@@ -74,6 +74,10 @@ func (r *Report) causeSection() section {
 	if r.Mispredictions == nil {
 		return s
 	}
+	if _, ownLoop := r.Machine.remoteFlags(); ownLoop {
+		s.say("not measured")
+		return s
+	}
 	if r.Validity.Starved && r.Mispredictions.Count > 0 {
 		s.say("not ranked: starved bots mispredict whatever the game does")
 		return s

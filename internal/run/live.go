@@ -145,7 +145,7 @@ func (l *liveRun) play(ctx context.Context, embedded *child) error {
 	} else {
 		l.amendReports(func(rep *report.Report) {
 			if rep.Machine != nil {
-				rep.Machine.Server = l.target.shown()
+				l.target.describe(rep.Machine)
 			}
 		})
 	}

@@ -32,12 +32,15 @@ func (t *Target) Foreign() bool { return t != nil && (t.Adapter != nil || t.Prob
 // TellsTicks is false for a server that has no observer connection. Nil is the embedded server.
 func (t *Target) TellsTicks() bool { return t == nil || t.Adapter == nil || t.Probe != "" }
 
-// shown is the address without the secrets that a URL can hold.
-func (t *Target) shown() string {
+// describe names the server in a report, without the secrets that a URL can hold.
+func (t *Target) describe(machine *report.Machine) {
+	machine.Server, machine.Probe = t.Address, t.Probe
 	if u, err := url.Parse(t.Address); err == nil && u.Host != "" {
-		return u.Scheme + "://" + u.Host + u.Path
+		machine.Server = u.Scheme + "://" + u.Host + u.Path
 	}
-	return t.Address
+	if t.Adapter != nil {
+		machine.Adapter = t.Adapter.Name
+	}
 }
 
 // meetForeign is Meet for a server that has no scenario of ours.
