@@ -12,7 +12,7 @@ const (
 	random           = "random"
 	clock            = "clock"
 	sharedState      = "shared-state"
-	nondeterministic = "nondeterministic"
+	nondeterministic = engine.Nondeterministic
 	hiddenState      = "hidden-state"
 	orderSensitive   = "order-sensitive"
 	serverOnly       = "server-only"

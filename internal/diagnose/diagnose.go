@@ -6,7 +6,9 @@
 package diagnose
 
 import (
+	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"simulate.example/simulate/internal/engine"
@@ -176,7 +178,26 @@ func (e *exam) causeOf(set swaps) measure.Cause {
 
 // control reports whether the client's own account reproduces what it predicted.
 func (e *exam) control() bool {
-	return e.judge(0, e.restep(0), e.rowOf(e.Case.Predicted()))
+	result := e.restep(0)
+	reproduced := e.judge(0, result, e.rowOf(e.Case.Predicted()))
+	if !reproduced {
+		e.requireRepeatable(result)
+	}
+	return reproduced
+}
+
+// requireRepeatable tells hidden state from an impurity that the check's scenes
+// did not reach: two fresh worlds hold the same hidden state, so they must agree.
+func (e *exam) requireRepeatable(first layout.Vector) {
+	fields := e.tolerance.Compare(e.restep(0), e.rowOf(first)).Fields
+	if fields == 0 || e.fault != nil || first.NonFinite() >= 0 {
+		return
+	}
+	body, field := engine.BodyName(e.tolerance.Name, e.subject.ID), e.tolerance.Fields[bits.TrailingZeros64(fields)].Name
+	e.fault = &engine.Fault{
+		Kind: engine.Nondeterministic, Step: e.Case.Step, Body: body, Field: field,
+		Message: fmt.Sprintf("two fresh worlds ran steps %d to %d with the same inputs, and disagreed on %s of %s", e.From+1, e.Case.Step, field, body),
+	}
 }
 
 // spanHoldsError is for a case that starts after the two sides had begun to

@@ -127,9 +127,10 @@ type Impurity struct {
 
 // The kinds of Fault.
 const (
-	Crash     = "crash"
-	Hang      = "hang"
-	NonFinite = "non-finite"
+	Crash            = "crash"
+	Hang             = "hang"
+	NonFinite        = "non-finite"
+	Nondeterministic = "nondeterministic"
 )
 
 // Fault is a world that cannot go on. It ends a run as a world fault.

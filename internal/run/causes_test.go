@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -157,6 +158,14 @@ func TestAWriteDoesNotCoverUpHiddenState(t *testing.T) {
 	m := toy{stamina: true, rules: eachSkater(always, shove(0.02))}.play(t, rig{}, "behavior.steer=1").Mispredictions
 	if m.Causes["hidden-state"] == 0 || m.Causes["hidden-state"]+m.Causes["server-write"] != m.Count {
 		t.Error(m.Causes)
+	}
+}
+
+func TestAnImpurityThatTheCheckMissedIsAWorldFault(t *testing.T) {
+	var draws atomic.Int64
+	rep := toy{afterBirth: func(_ world.Side, b *skater) { b.pose.Z += float64(draws.Add(1)) }}.play(t, rig{})
+	if findings := rep.Check.Findings; rep.Verdict != report.WorldFault || findings[0].Kind != "nondeterministic" || findings[0].Field != "z" {
+		t.Errorf("%+v; %s", findings, describe(rep))
 	}
 }
 
