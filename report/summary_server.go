@@ -66,6 +66,7 @@ func firstFew[T any](table map[string]T, weight func(T) float64, text func(strin
 
 func (t *Tick) passesText() string {
 	passes := slices.SortedFunc(maps.Keys(t.Passes), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
+	passes = slices.DeleteFunc(passes, func(n string) bool { return t.Passes[n] == 0 })
 	var parts []string
 	for _, n := range passes[:min(len(passes), 4)] {
 		parts = append(parts, n+" in "+figure.Count(t.Passes[n]))

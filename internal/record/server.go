@@ -125,6 +125,7 @@ func (r *Recorder) writeServer(out sheet, s *server) {
 	if s.count == 0 {
 		return
 	}
+	tick.Passes["0"], tick.Passes["1"] = 0, 0
 	for passes, count := range s.passes {
 		tick.Passes[strconv.Itoa(passes)] = count
 	}
