@@ -26,9 +26,6 @@ func needSoak(t *testing.T) {
 	}
 }
 
-// judging is what a progress line says once there is something to keep.
-const judging = "measuring 1/"
-
 // No case asserts on a time, or on a verdict that a busy machine could change.
 func TestFaults(t *testing.T) {
 	t.Parallel()
@@ -50,7 +47,7 @@ func testSignals(t *testing.T) {
 		"warm-up": func(t *testing.T, flags ...string) *process {
 			return start(t, runnerWith(append(flags, "--set=warmup=1h")...)).says("warming-up")
 		},
-		"measuring": func(t *testing.T, flags ...string) *process { return start(t, runnerWith(flags...)).says(judging) },
+		"measuring": func(t *testing.T, flags ...string) *process { return start(t, runnerWith(flags...)).says("measuring") },
 	} {
 		ends := func(target func(*process) int, signal syscall.Signal, code int, reason string) func(*testing.T) {
 			return func(t *testing.T) {
@@ -114,7 +111,7 @@ func testSuspension(t *testing.T) {
 	}
 	cases{
 		"server": func(t *testing.T) {
-			p := start(t, runnerWith()).says(judging)
+			p := start(t, runnerWith()).says("measuring")
 			p.signal(p.server(), syscall.SIGSTOP)
 			if p.exits(5); p.reports("it said nothing for 3.5s").Progress.MeasuredS == 0 {
 				t.Error("nothing was kept")
@@ -129,7 +126,7 @@ func testSuspension(t *testing.T) {
 		},
 		"parent, until the server gives up": func(t *testing.T) {
 			needSoak(t)
-			p := start(t, runnerWith()).says(judging)
+			p := start(t, runnerWith()).says("measuring")
 			suspend(p, 40*time.Second)
 			p.exits(4)
 			p.reports("did not outlast")

@@ -5,6 +5,7 @@ import (
 	"os"
 	"time"
 
+	"simulate.example/simulate/report"
 	"simulate.example/simulate/world"
 	"simulate.example/simulate/world/runner"
 )
@@ -12,14 +13,18 @@ import (
 // faultyMain is the program `faulty`: a team's own command, in which the runner's
 // world misbehaves as its environment says.
 func faultyMain() {
-	progressEvery = 100 * time.Millisecond
+	progressEvery = 400 * time.Millisecond
+	slow := os.Getenv("WORLD_IS_SLOW") != ""
+	if !slow {
+		earlierCheck = &report.Check{}
+	}
 	definition := runner.World()
 	build := definition.New
 	definition.New = func(context world.Context) world.Stepper {
 		if os.Getenv("WORLD_PRINTS") != "" {
 			fmt.Println("chatter from the", context.Side)
 		}
-		built := &faultyWorld{steered: build(context).(steered), slow: os.Getenv("WORLD_IS_SLOW") != ""}
+		built := &faultyWorld{steered: build(context).(steered), slow: slow}
 		if os.Getenv("WORLD_HANGS_ON") == string(context.Side) {
 			built.trigger = os.Getenv("WORLD_HANGS_AFTER")
 		}

@@ -17,6 +17,9 @@ import (
 	"simulate.example/simulate/scenarios"
 )
 
+// earlierCheck is set by tests that start many runs of one world.
+var earlierCheck *report.Check
+
 // runCommand is the root command.
 func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -31,7 +34,7 @@ SCENARIO is a YAML file or the name of a built-in one.`,
   simulate arena --set network=mobile --json`,
 	}
 	flags := takeScenario(cmd)
-	var options run.Options
+	options := run.Options{Checked: earlierCheck}
 	cmd.Flags().BoolVar(&options.Virtual, "virtual", false, "run in virtual time: repeatable and fast, with no wall-clock figures")
 	remote := takeRemoteFlags(cmd)
 	remote.takeAdapterFlags(cmd)
