@@ -37,6 +37,7 @@ type director struct {
 	game     *game.Game
 	recorder *record.Recorder
 	driver   driver
+	doubt    func(format string, args ...any)
 
 	shard Shard
 
@@ -54,7 +55,7 @@ func newDirector(s *Session, d driver) *director {
 	scenario := s.game.Scenario
 	first, end := s.options.Shard.span(scenario.Bots)
 	dir := &director{
-		game: s.game, recorder: s.recorder, driver: d, shard: s.options.Shard,
+		game: s.game, recorder: s.recorder, driver: d, doubt: s.doubt, shard: s.options.Shard,
 		nextBot: scenario.Bots, unsettled: end - first, begin: never, end: never,
 	}
 	for bot := first; bot < end; bot++ {
@@ -97,6 +98,10 @@ func (d *director) perform(c cue, now time.Duration) {
 		last := len(d.cast) - 1
 		d.driver.leave(d.cast[last])
 		d.cast = d.cast[:last]
+	}
+	// Silence is excused only if the bots are seen to come out of it.
+	if left := d.end - now; max(c.stall, c.blackout) > left && left >= time.Second {
+		d.doubt("a stall or blackout filled the run's last %v and went on, so what it cost was never judged; lengthen the run", left.Round(100*time.Millisecond))
 	}
 	if c.stall > 0 {
 		d.recorder.Disturb(now, c.stall, "")

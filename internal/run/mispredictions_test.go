@@ -265,6 +265,12 @@ func TestABlackoutIsExcusedAndRecoveredFrom(t *testing.T) {
 	}
 }
 
+func TestABlackoutThatOutlastsTheRunIsNoPass(t *testing.T) {
+	if rep := (toy{}).play(t, rig{}, "events=[{at: 100ms, blackout: 10s}]"); rep.Verdict != report.Inconclusive || !says(rep, "last 2.9s") {
+		t.Error(describe(rep))
+	}
+}
+
 func TestLossIsReportedAsSet(t *testing.T) {
 	for _, network := range []string{"{rtt: 60ms, loss: 5%}", "{rtt: 60ms, loss: 5%, burst: 3}", "{rtt: 60ms, jitter: 20ms, loss: 5%, reorder: 10%}"} {
 		if loss := *(toy{}).play(t, rig{}, "bots=20", "duration=10s", "network="+network).Network.Loss; loss < 0.04 || loss > 0.06 {
