@@ -143,7 +143,7 @@ func TestCapacityNeverClaimsTheGeneratorsLimit(t *testing.T) {
 }
 
 func TestEveryFieldIsDocumented(t *testing.T) {
-	manual, seen := string(readFile(t, "../docs/report.md")), map[reflect.Type]bool{}
+	manual, seen := string(readFile(t, "../docs/report.md"))+string(readFile(t, "../docs/capacity.md")), map[reflect.Type]bool{}
 	var visit func(reflect.Type)
 	visit = func(from reflect.Type) {
 		switch from = pointee(from); {
