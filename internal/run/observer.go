@@ -122,11 +122,12 @@ func (o *observer) noticeFreeze() {
 	}
 }
 
-// blame ends the run without a word against a server that only gave up on a frozen generator.
+// blame ends the run without a word against a server that was lost just after a
+// freeze: it may have given up on us, or QUIC may have backed off.
 func (o *observer) blame(err error) error {
 	o.noticeFreeze()
 	const patience = lookEvery * silentLooks
-	if _, lost := errors.AsType[*unreachableError](err); !lost || o.freeze < patience || o.live.now()-o.thawed > 2*patience {
+	if _, lost := errors.AsType[*unreachableError](err); !lost || o.freeze == 0 || o.live.now()-o.thawed > 2*patience {
 		return err
 	}
 	o.live.starve("the connection to the server did not outlast the %v for which this process stood still", o.freeze.Round(time.Second))

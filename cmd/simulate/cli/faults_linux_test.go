@@ -84,13 +84,13 @@ func testSignals(t *testing.T) {
 	all["server killed in the drain"] = func(t *testing.T) {
 		p, server := drain(t)
 		_ = syscall.Kill(server, syscall.SIGKILL) // it may have been given up on already
-		p.exits(5)
-		p.reports("the server was lost")
+		p.exits(5, 4)                             // 4 if the machine froze the run
+		p.reports("the server")
 	}
 	all["Ctrl-C in the drain"] = func(t *testing.T) {
 		p, _ := drain(t)
 		_ = syscall.Kill(p.group(), syscall.SIGINT) // likewise
-		if p.exits(130, 5); p.reports("").Progress.MeasuredS == 0 {
+		if p.exits(130, 5, 4); p.reports("").Progress.MeasuredS == 0 {
 			t.Error("nothing was kept")
 		}
 	}
@@ -113,7 +113,9 @@ func testSuspension(t *testing.T) {
 		"server": func(t *testing.T) {
 			p := start(t, runnerWith()).says("measuring")
 			p.signal(p.server(), syscall.SIGSTOP)
-			if p.exits(5); p.reports("it said nothing for 3.5s").Progress.MeasuredS == 0 {
+			if p.exits(5, 4); p.command.ProcessState.ExitCode() == 4 {
+				p.reports("this process stood still") // the machine was that busy
+			} else if p.reports("it said nothing for 3.5s").Progress.MeasuredS == 0 {
 				t.Error("nothing was kept")
 			}
 		},
