@@ -96,7 +96,7 @@ func (c *crew) witness(bot int) func(int64, uint32, bool, float64, func() *evide
 		return nil
 	}
 	return func(step int64, serial uint32, own bool, distance float64, gather func() *evidence.Case) {
-		if only := c.cases.only; only != nil && !(c.cases.recorder.Measuring(c.runTime) && only(bot, step)) {
+		if only := c.cases.only; only != nil && (!c.cases.recorder.Measuring(c.runTime) || !only(bot, step)) {
 			return
 		}
 		lot := rng.Lot(c.cases.seed, uint64(bot), uint64(step), uint64(serial))

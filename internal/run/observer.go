@@ -91,7 +91,7 @@ func (o *observer) follow(ctx context.Context) error {
 			o.noticeFreeze()
 			o.finishJournal()
 			o.conn.Close("the run is over")
-			<-failed
+			<-failed //nolint:errcheck // we closed the connection
 			return ctx.Err()
 		case <-o.heard:
 			silent = 0
@@ -102,7 +102,7 @@ func (o *observer) follow(ctx context.Context) error {
 		}
 	}
 	o.conn.Close("the server said nothing")
-	<-failed
+	<-failed //nolint:errcheck // we closed the connection
 	return o.blame(&unreachableError{fmt.Errorf("the server was lost: it said nothing for %v", lookEvery*silentLooks)})
 }
 
