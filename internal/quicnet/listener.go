@@ -64,7 +64,6 @@ func (l *Listener) Accept(ctx context.Context) (*Conn, error) {
 // Addr is the address that the listener is bound to.
 func (l *Listener) Addr() net.Addr { return l.udp.LocalAddr() }
 
-
 // Close closes the listener and all of its connections.
 func (l *Listener) Close() error {
 	err := l.quic.Close()
