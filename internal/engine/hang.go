@@ -39,7 +39,7 @@ func Watch(ctx context.Context, patience time.Duration, work func(beat func()) e
 			return err
 		case <-ctx.Done():
 			select {
-			case <-finished:
+			case <-finished: //nolint:errcheck // the interruption is what is reported
 			case <-time.After(partingGrace):
 			}
 			return ctx.Err()
