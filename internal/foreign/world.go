@@ -1,6 +1,8 @@
 package foreign
 
 import (
+	"slices"
+
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/foreign/frame"
 	"simulate.example/simulate/internal/layout"
@@ -32,9 +34,8 @@ func (h *host) Open(options engine.Options) engine.World {
 func (w *remoteWorld) begin(kind frame.Kind) *frame.Writer { return w.host.begin(kind).U32(w.id) }
 
 func (w *remoteWorld) Create(slot int, collection *layout.Collection, id string, row []float64) {
-	vector := append(w.host.scratch[:0], make([]float64, collection.Width())...)
-	vector[layout.QW] = 1
-	collection.Lay(row, vector)
+	vector := slices.Grow(w.host.scratch[:0], collection.Width())[:collection.Width()]
+	collection.Reset(row, vector)
 	w.begin(frame.Create).U32(slot).U32(collection.Index).Text(id).F64(row...).F64(vector...)
 	w.host.scratch = vector
 }

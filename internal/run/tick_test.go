@@ -67,7 +67,7 @@ func TestACappedSlowServerRunsAtTwoThirdsSpeed(t *testing.T) {
 func TestQueriesAreTruncatedOnlyPastTheCap(t *testing.T) {
 	for matched, dropped := range map[int]int64{63: 0, 64: 0, 65: 1, 100: 36} {
 		q := toy{pulling: true, crates: matched}.play(t, rig{}, "bots=1", "diagnosis=off").Queries
-		if q.Calls != 180 || q.DroppedHits != 180*dropped || q.Truncated != 180*min(1, dropped) || int(q.Sites["pull"].MaxMatched) != matched {
+		if q.Calls != 180 || q.DroppedHits != 180*dropped || q.Truncated != 180*min(1, dropped) || q.Sites["pull"].MaxMatched != matched {
 			t.Errorf("%d matched: %+v", matched, q)
 		}
 	}

@@ -87,7 +87,7 @@ func TestAVirtualRun(t *testing.T) {
 func TestASlowSystemIsChargedWithItsOverruns(t *testing.T) {
 	t.Parallel()
 	rep := play(t, run.Options{Checked: &report.Check{}},
-		"room=./testdata/slow-room.ts", "bots=1", "cohorts.predicting.count=0", "ramp=0s", "warmup=500ms", "duration=1500ms",
+		"room=./testdata/slow-room.ts", "bots=1", "cohorts.predicting.count=0", "ramp=0s", "warmup=1s", "duration=3s",
 		"schema.crates.count=6", "server.callback_budget=1m")
 	if rep.Tick == nil {
 		t.Fatalf("%s: %q", rep.Verdict, rep.Reasons)
@@ -96,10 +96,13 @@ func TestASlowSystemIsChargedWithItsOverruns(t *testing.T) {
 	if slow.Overruns == nil || *slow.Overruns == 0 || *slow.MaxMs < 100 {
 		t.Fatalf("the slow system = %+v, want overruns of 100 ms", slow)
 	}
-	for name, system := range rep.Tick.Systems {
-		if name != "slow" && *system.TotalMs >= *slow.TotalMs {
-			t.Errorf("%s spent %v ms, and the slow system %v", name, *system.TotalMs, *slow.TotalMs)
-		}
+	// On a busy machine another system may be the culprit of a tick, but no tick has two.
+	charged := int64(0)
+	for _, system := range rep.Tick.Systems {
+		charged += *system.Overruns
+	}
+	if charged > *rep.Tick.Overruns || slow.In != "default-systems" {
+		t.Errorf("%d of %d overruns were charged to systems; the slow one ran in %q", charged, *rep.Tick.Overruns, slow.In)
 	}
 }
 

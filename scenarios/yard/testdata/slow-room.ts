@@ -1,4 +1,4 @@
-// The yard's room, with a system that takes 100 ms in every tenth tick.
+// The yard's room, with a system that takes 100 ms in every tick.
 
 import type { System } from 'simulate';
 
@@ -6,14 +6,12 @@ import { systems as usual } from '../room.js';
 
 export { mortal, settings } from '../room.js';
 
-let ticks = 0;
-
 export const systems: System[] = [
   ...usual,
   {
     name: 'slow',
     run() {
-      if (++ticks % 10 === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
     },
   },
 ];
