@@ -50,7 +50,7 @@ func (l *lab) countAllocations(into *row, name string, bots int) error {
 			most, worst = longer-shorter, function
 		}
 	}
-	into.add(float64(total)/float64(ticks[1]-ticks[0]), 0, true)
+	into.add(float64(max(0, total))/float64(ticks[1]-ticks[0]), 0, true)
 	if total > 0 {
 		l.note("In `%s` the cores allocated %d times in %d warm ticks, %d of them in `%s`. Diagnosis was off.", name, total, ticks[1]-ticks[0], most, worst)
 	}

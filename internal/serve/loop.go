@@ -14,9 +14,10 @@ import (
 
 // loop ticks at each deadline, and runs errands in between.
 func (s *Server) loop(ctx context.Context, host engine.Host, beat func()) (err error) {
+	var outgoing outgoing
 	s.core, err = server.New(server.Config{
 		Game: s.game, Host: host, Clock: wallClock{ctx, s.epoch, beat}, Poll: s.poll,
-		Send: func(player int, payload []byte) { s.players[player].conn.Send(payload) },
+		Send: func(player int, payload []byte) { outgoing.add(s.players[player].conn, payload) },
 	})
 	if err != nil {
 		return err
@@ -35,6 +36,7 @@ func (s *Server) loop(ctx context.Context, host engine.Host, beat func()) (err e
 		if err != nil {
 			return err
 		}
+		outgoing.send()
 		s.observers.add(tick)
 	}
 }
