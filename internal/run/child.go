@@ -142,12 +142,12 @@ func (c *child) kill() {
 const crowd = 100
 
 // shareCores gives each side of a two-core machine its own core when packets are
-// the load. When the tick is, the server's networking needs the other core's spare time.
+// the load. When the tick or a world's own process is, each needs the other core's spare time.
 func shareCores(side tune.Side, scenario *scenarios.Scenario) (restore func()) {
-	if scenario.Bots < crowd || scenario.Server.PassCost > 0 || scenario.Server.BodyCost > 0 {
+	if scenario.Bots < crowd || scenario.World.Name == "" || scenario.Server.PassCost > 0 || scenario.Server.BodyCost > 0 {
 		return func() {}
 	}
-	return tune.ShareCores(side, scenario.World.Name == "")
+	return tune.ShareCores(side)
 }
 
 // ServeChild is the embedded server's side. It serves on loopback until stdin ends.

@@ -16,9 +16,10 @@ import (
 // in another language another process.
 const botsPerWorker = 50
 
-func chooseWorkers(botCount int, options Options) int {
+func chooseWorkers(g *game.Game, botCount int, options Options) int {
 	cores := runtime.GOMAXPROCS(0)
-	if !options.Virtual && options.Server == nil {
+	// A worker whose world is in another process spends much of its turn waiting, so those are not held back.
+	if !options.Virtual && options.Server == nil && g.Scenario.World.Name != "" {
 		cores-- // the embedded server's
 	}
 	return max(1, min(cores, botCount/botsPerWorker))

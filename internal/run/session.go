@@ -65,7 +65,7 @@ type Session struct {
 func New(g *game.Game, options Options) *Session {
 	first, end := options.Shard.span(g.Scenario.Bots)
 	if options.Workers == 0 {
-		options.Workers = chooseWorkers(end-first, options)
+		options.Workers = chooseWorkers(g, end-first, options)
 	}
 	recorder := record.New(g, record.Options{
 		Virtual: options.Virtual, Bots: end - first, Workers: options.Workers, Shard: options.Shard.Index, Shards: options.Shard.Count,

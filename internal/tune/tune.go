@@ -50,17 +50,13 @@ const (
 // is called. Otherwise each wakes a second thread for every packet, and pulls the
 // other onto its core. A GOMAXPROCS in the environment turns this off.
 //
-// A process that is started meanwhile inherits the one core. So a side that
-// has hosts to run its world keeps to one thread, but is not pinned.
-func ShareCores(side Side, hasHosts bool) (restore func()) {
+// A process that is started meanwhile inherits the one core.
+func ShareCores(side Side) (restore func()) {
 	if runtime.GOMAXPROCS(0) != 2 || os.Getenv("GOMAXPROCS") != "" {
 		return func() {}
 	}
 	runtime.GOMAXPROCS(1)
-	unpin := func() {}
-	if !hasHosts {
-		unpin = pin(side)
-	}
+	unpin := pin(side)
 	return func() {
 		unpin()
 		runtime.GOMAXPROCS(2)

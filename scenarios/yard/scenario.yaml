@@ -47,7 +47,7 @@ schema:
     body: {x: x, y: y, z: z}
     state: [placed]
 
-bots: 100
+bots: 25
 # Node takes some seconds to optimise Rapier, and that is not worth measuring.
 ramp: 4s
 warmup: 6s
@@ -64,7 +64,7 @@ behavior:
 # Every predicting bot steps a Rapier world of its own, so most only interpolate.
 predict: false
 cohorts:
-  - {name: predicting, count: 16, predict: true}
+  - {name: predicting, count: 4, predict: true}
 
 # Rapier keeps contacts that no row holds, and solves them in creation order.
 check: {allow: [hidden-state, order-sensitive]}
