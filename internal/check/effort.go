@@ -18,13 +18,12 @@ type effort struct {
 func chooseEffort(quick, foreign bool) effort {
 	e := effort{bodies: 100, repeatBodySteps: 4_000_000, pauses: 70, usedSpan: 12, freshEvery: 1, freshSpan: 12}
 	if quick {
-		e = effort{bodies: 40, repeatBodySteps: 320_000, pauses: 2, usedSpan: 3, freshEvery: 37, freshSpan: 15}
-	}
-	if foreign {
-		e.repeatBodySteps /= 40
+		e = effort{bodies: 40, repeatBodySteps: 720_000, pauses: 2, usedSpan: 3, freshEvery: 37, freshSpan: 15}
 	}
 	if foreign && quick {
-		e.bodies = 13
+		e.bodies, e.repeatBodySteps = 13, 8_000
+	} else if foreign {
+		e.repeatBodySteps = 100_000
 	}
 	return e
 }

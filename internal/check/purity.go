@@ -7,8 +7,9 @@ import (
 	"simulate.example/simulate/world"
 )
 
-// mostRepeats is enough for two entries of a Go map, which keep their order 7 times in 8.
-const mostRepeats = 48
+// mostRepeats is enough for two entries of a Go map, which keep their order 7 times in 8:
+// they get through all of these about 3 times in a million.
+const mostRepeats = 96
 
 // pure runs the trials that are judged bit for bit, and reports the first that fails.
 func (c *checker) pure() bool {
