@@ -37,16 +37,11 @@ type bot struct {
 	silent, stale bool
 }
 
-func (r *Recorder) worstBots(s *span) []report.Bot {
-	var worst []report.Bot
-	for _, b := range s.bots {
-		if b.own.count > 0 {
-			worst = append(worst, report.Bot{Bot: b.number, Count: b.own.count, MaxDistance: b.maxDistance})
-		}
-	}
-	worst = keepWorst(worst)
-	for i := range worst {
-		w, b := &worst[i], s.bots[worst[i].Bot]
+func (r *Recorder) worstBots(c *census) []report.Bot {
+	worst := make([]report.Bot, len(c.worst))
+	for i, b := range c.worst {
+		w := &worst[i]
+		w.Bot, w.Count, w.MaxDistance = b.number, b.own.count, b.maxDistance
 		w.Cohort, w.Judged, w.Rate = r.game.Cohorts[b.cohort].Name, b.own.judged, ratio(b.own.count, b.own.judged)
 		w.WorstStep, w.RTTMs, w.Causes = b.worstStep, ratio(millis(b.rttSum), b.timed), b.own.occurred()
 		if b.inputsDue > 0 {

@@ -118,14 +118,6 @@ func scramble(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-func (r *Recorder) mapOf(s *span, final bool) *report.Map {
-	var bots sample
-	for _, b := range s.bots {
-		if b.placed && (final || r.roster.playing[b.number]) {
-			point := pointAt(b.position, b.placedAt-s.origin, b.number)
-			point.Name = r.game.Cohorts[b.cohort].Name
-			bots.add(point, botLot(b.number))
-		}
-	}
-	return &report.Map{Bots: bots.list(), Corrections: s.chart.corrections.list(final), Truncations: s.chart.truncations.list(final)}
+func (c *chart) mapWith(bots sample, final bool) *report.Map {
+	return &report.Map{Bots: bots.list(), Corrections: c.corrections.list(final), Truncations: c.truncations.list(final)}
 }

@@ -64,8 +64,9 @@ func (r *Recorder) write(rep *report.Report, now time.Duration) {
 	if length <= 0 {
 		return
 	}
-	r.writeBots(out, s)
-	rep.Map = r.mapOf(s, final)
+	bots := r.censusOf(s, final)
+	r.writeBots(out, s, bots)
+	rep.Map = s.chart.mapWith(bots.places, final)
 	if !r.options.Virtual {
 		rep.Cost = costOf(r.botsCost, r.serverCost)
 	}
@@ -88,30 +89,20 @@ func (r *Recorder) phase(now time.Duration) report.Phase {
 	}
 }
 
-func (r *Recorder) writeBots(out sheet, s *span) {
+func (r *Recorder) writeBots(out sheet, s *span, bots *census) {
 	rep := out.report
 	rep.Network = s.all.network.figures(out.under("network"))
 	if r.game.Predicts && slices.ContainsFunc(r.game.Cohorts, func(c game.Cohort) bool { return c.Predict }) {
 		rep.Mispredictions = s.all.mispredictions(out.under("mispredictions"), r.game.Layout)
 	}
-	rep.WorstBots = r.worstBots(s)
+	rep.WorstBots = r.worstBots(bots)
 
 	validity := &rep.Validity
 	validity.Judgeable, validity.Judged = s.judgeable, s.judged
 	if !r.options.Virtual {
 		validity.BotLagMs = new(out.spread("validity.bot_lag_ms", &s.lag))
 	}
-	groups := grouping{}
-	for _, b := range s.bots {
-		groups.add(b.number, b.own.judged, b.own.count)
-		if b.silent {
-			validity.SilentBots++
-		}
-		if b.stale {
-			validity.StaleBots++
-		}
-	}
-	rep.BotGroups = groups.sorted()
+	validity.SilentBots, validity.StaleBots, rep.BotGroups = bots.silent, bots.stale, bots.groups.sorted()
 }
 
 func (r *Recorder) writeCohorts(out sheet, s *span) {

@@ -53,6 +53,7 @@ func (r *Recorder) Dropped(bot int, reason string) {
 	defer r.mutex.Unlock()
 	if r.roster.playing[bot] {
 		delete(r.roster.playing, bot)
+		r.retire(bot)
 		r.roster.Dropped++
 		r.roster.blame(reason)
 	}
@@ -64,6 +65,7 @@ func (r *Recorder) Left(bot int) {
 	defer r.mutex.Unlock()
 	if r.roster.playing[bot] {
 		delete(r.roster.playing, bot)
+		r.retire(bot)
 		r.roster.Left++
 	}
 }

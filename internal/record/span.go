@@ -12,8 +12,10 @@ type span struct {
 	all    group
 	// cohorts is empty when there is only one, which is then all.
 	cohorts []group
-	bots    map[int]*bot
-	lag     histogram
+	// bots are those still playing.
+	bots     map[int]*bot
+	departed census
+	lag      histogram
 	// judgeable and judged count snapshots.
 	judgeable, judged int64
 	server            server
@@ -23,7 +25,7 @@ type span struct {
 
 func (r *Recorder) newSpan(origin, planned time.Duration) *span {
 	s := &span{
-		origin: origin, all: newGroup(), bots: map[int]*bot{}, lag: histogram{geometry: durations},
+		origin: origin, all: newGroup(), bots: map[int]*bot{}, departed: census{groups: grouping{}}, lag: histogram{geometry: durations},
 		server: newServer(), timeline: newTimeline(planned),
 	}
 	if len(r.game.Cohorts) > 1 {
@@ -41,13 +43,17 @@ func (r *Recorder) botIn(s *span, number int) *bot {
 	if b == nil {
 		b = &bot{number: number, cohort: r.game.CohortOf(number), staleSince: never}
 		b.patience = patienceOf(r.game, b.cohort)
-		b.groups = []*group{&s.all}
-		if s.cohorts != nil {
-			b.groups = append(b.groups, &s.cohorts[b.cohort])
-		}
+		b.groups = s.groupsOf(b.cohort)
 		s.bots[number] = b
 	}
 	return b
+}
+
+func (s *span) groupsOf(cohort int) []*group {
+	if s.cohorts == nil {
+		return []*group{&s.all}
+	}
+	return []*group{&s.all, &s.cohorts[cohort]}
 }
 
 func (r *Recorder) addTurn(s *span, interval *interval, at time.Duration, turn *measure.Turn) {
@@ -121,12 +127,14 @@ func (r *Recorder) AddDiagnosis(d measure.Diagnosis) {
 	if s == nil {
 		return
 	}
-	b := r.botIn(s, d.Bot)
-	for _, g := range b.groups {
+	for _, g := range s.groupsOf(r.game.CohortOf(d.Bot)) {
 		g.corrections(d.Own).diagnose(d)
 	}
-	if d.Own {
+	if !d.Own {
+		return
+	}
+	s.intervalAt(d.At).own.causes.add(d.Cause, d.Withdrawn)
+	if b := s.findBot(d.Bot); b != nil {
 		b.own.causes.add(d.Cause, d.Withdrawn)
-		s.intervalAt(d.At).own.causes.add(d.Cause, d.Withdrawn)
 	}
 }

@@ -31,7 +31,7 @@ const (
 	// A soak is read so many times. Its first half fills the rings, samples and histograms.
 	soakReadings = 10
 	// soakGrowth is what the heap may gain over the second half: the timeline, and the evidence of a new worst case.
-	soakGrowth = 2 << 20
+	soakGrowth = 1 << 20
 )
 
 // churn is an arena in which two more bots join and then leave, once in every cycle.
