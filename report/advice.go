@@ -95,7 +95,7 @@ func (r *Report) NextCommand() string {
 		return again
 	case r.Tick != nil && r.Tick.Spiral && !ownLoop:
 		return again + " --set server.max_passes=4"
-	case m != nil && m.Count > 0 && r.Dir != "" && !ownLoop:
+	case m != nil && m.Count > 0 && r.Dir != "" && r.Recorded && !ownLoop:
 		return "simulate explain " + shellWord(r.Dir)
 	case r.Dir == "" && (r.Verdict != Pass || m != nil && m.Count > 0):
 		return again + " --out run"

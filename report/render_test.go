@@ -126,8 +126,19 @@ func TestNextCommand(t *testing.T) {
 	if got, want := rep.NextCommand(), `simulate './-it'\''s; here.yaml' --bots 8 --set 'network={rtt: 1s}' --virtual --out run`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if rep.Dir = "runs/1"; rep.NextCommand() != "simulate explain runs/1" {
+	if rep.Dir = "runs/1"; strings.Contains(rep.NextCommand(), "explain") {
+		t.Errorf("with no recording, as after a merge, got %s", rep.NextCommand())
+	}
+	if rep.Recorded = true; rep.NextCommand() != "simulate explain runs/1" {
 		t.Errorf("got %s", rep.NextCommand())
+	}
+}
+
+func TestACallbackThatThrewIsInTheFirstLinesOfAPass(t *testing.T) {
+	rep := &Report{Verdict: Pass, Scenario: "a.yaml", Tick: &Tick{Failures: map[string]Failure{"tick": {Count: 3, Message: "oops", Location: "room.ts:7"}}}}
+	const want = "PASS  a.yaml, WITH 3 failures in room code\n\nCallbacks     tick failed 3 times at room.ts:7: oops\n"
+	if text := rendered(t, rep.WriteText); !strings.HasPrefix(text, want) {
+		t.Error(text)
 	}
 }
 

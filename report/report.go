@@ -61,8 +61,9 @@ type Report struct {
 	Curves     map[string][]CurvePoint `json:"curves"`
 	Histograms map[string]Histogram    `json:"histograms"`
 
-	// Dir is the folder that the run is kept in, if any. It is not stored.
-	Dir string `json:"-"`
+	// Dir is the folder that the run is kept in, if any, and Recorded says that a recording is there too. Neither is stored.
+	Dir      string `json:"-"`
+	Recorded bool   `json:"-"`
 }
 
 // Mode says what kind of clock a run had.

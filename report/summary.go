@@ -33,8 +33,8 @@ func (s *section) limit(rows int) {
 
 func (r *Report) summary() summary {
 	sections := summary{
-		r.capacitySection(), r.worldSection(), r.checkSection(), r.botsSection(), r.mispredictionSection(), r.causeSection(),
-		r.cohortSection(), r.tickSection(), r.failureSection(), r.querySection(), r.networkSection(), r.gameSection(),
+		r.failureSection(), r.capacitySection(), r.worldSection(), r.checkSection(), r.botsSection(), r.mispredictionSection(), r.causeSection(),
+		r.cohortSection(), r.tickSection(), r.querySection(), r.networkSection(), r.gameSection(),
 		r.costSection(), r.thresholdSection(), r.noteSection(),
 	}
 	return slices.DeleteFunc(sections, func(s section) bool { return len(s.lines)+len(s.rows) == 0 })
@@ -51,6 +51,14 @@ func (r *Report) subject() string {
 	}
 	if r.Shard != nil {
 		parts = append(parts, fmt.Sprintf("shard %d/%d", r.Shard.Index, r.Shard.Count))
+	}
+	// Until a callback is disabled the run can pass, and a reader may stop at that word.
+	if r.Tick != nil && len(r.Tick.Failures) > 0 {
+		var count int64
+		for _, failure := range r.Tick.Failures {
+			count += failure.Count
+		}
+		parts = append(parts, "WITH "+figure.Plural(count, "failure")+" in room code")
 	}
 	return strings.Join(parts, ", ")
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"simulate.example/simulate/internal/recording"
 	"simulate.example/simulate/report"
 )
 
@@ -30,6 +31,8 @@ func Open(path string) (*report.Report, error) {
 	}
 	if filepath.Base(path) == reportName {
 		rep.Dir = filepath.Dir(path)
+		_, missing := os.Stat(filepath.Join(rep.Dir, recording.FileName))
+		rep.Recorded = missing == nil
 	}
 	return rep, nil
 }

@@ -43,11 +43,13 @@ func startRecording(g *game.Game, options *run.Options, out string) (*recording.
 // concludeRecorded is conclude for a run with a recording. If the disk cannot hold both, the report is kept.
 func (a *app) concludeRecorded(rep *report.Report, asJSON bool, out string, draft *recording.Draft, episodes []*recording.Episode) error {
 	ending, lost := draft.Finish(episodes, recording.Ending{Started: rep.Started, Digest: rep.Digest})
+	rep.Recorded = lost == nil
 	unsaved := rundir.Save(out, rep)
 	if unsaved == nil && lost == nil {
 		lost, out = draft.Keep(), ""
 	}
 	draft.Discard()
+	rep.Recorded = lost == nil && unsaved == nil
 	err := a.conclude(rep, asJSON, out)
 	if lost = cmp.Or(lost, unsaved); lost != nil {
 		a.notef("the recording was not kept: %v", lost)
