@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"simulate.example/simulate/internal/engine"
@@ -21,6 +22,7 @@ type process interface {
 	Read(into []byte) (int, error)
 	Write(data []byte) (int, error)
 	PID() int
+	Exited() bool
 	Ending() (how, lastWords string)
 	Kill()
 	Close()
@@ -87,6 +89,8 @@ func (h *host) Collect() error {
 			h.worlds[id] = nil
 		}
 		h.free, h.closing = append(h.free, h.closing...), h.closing[:0]
+	} else if h.fault == nil && h.process.Exited() {
+		h.fail(io.EOF)
 	}
 	if h.fault != nil {
 		return h.fault

@@ -25,6 +25,7 @@ type recording struct {
 }
 
 func (recording) PID() int                        { return 0 }
+func (recording) Exited() bool                    { return false }
 func (recording) Ending() (how, lastWords string) { return "ended", "" }
 func (recording) Kill()                           {}
 func (recording) Close()                          {}

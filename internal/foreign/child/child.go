@@ -84,6 +84,16 @@ func Start(options Options) (_ *Process, err error) {
 // PID is the child's process id.
 func (p *Process) PID() int { return p.command.Process.Pid }
 
+// Exited reports whether the child has ended, without a word to it.
+func (p *Process) Exited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
 func (p *Process) Read(into []byte) (int, error) {
 	p.turns.Add(1)
 	return p.finish(p.from.Read(into))
