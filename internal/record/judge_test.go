@@ -77,6 +77,18 @@ func TestNothingJudgedIsNeverAPass(t *testing.T) {
 	expectVerdict(t, traces, report.Inconclusive, "no body was judged")
 }
 
+func TestACohortThatHeardNothingIsNotValid(t *testing.T) {
+	f := virtual(t, "cohorts=[{name: cut, count: 1, network: {loss: 100%}}]")
+	for bot := range 4 {
+		batch := measure.Batch{Turns: []measure.Turn{{Bot: bot}}}
+		if f.game.Cohorts[f.game.CohortOf(bot)].Name != "cut" {
+			batch.Snapshots = []measure.Snapshot{{Bot: bot, Judgeable: true, Judged: true, Own: 1}}
+		}
+		f.AddBots(0, &batch)
+	}
+	expectVerdict(t, f.result(), report.Inconclusive, `no snapshot reached cohort "cut"`)
+}
+
 func TestSilenceAndStaleness(t *testing.T) {
 	const far = "cohorts=[{name: far, count: 1}]"
 	for name, c := range map[string]struct {

@@ -51,6 +51,13 @@ func validate(rep *report.Report) {
 			doubt("no snapshot arrived in the measured window")
 		case bots.Predicting > 0 && v.Judgeable == 0:
 			doubt("no bot began to predict, so nothing was judged")
+		default:
+			// A link can be so bad that it accounts for any silence, and the other cohorts would pass for this one.
+			for _, name := range slices.Sorted(maps.Keys(rep.Cohorts)) {
+				if c := rep.Cohorts[name]; c.Bots > 0 && (c.Network == nil || c.Network.Totals.Snapshots == 0) {
+					doubt("no snapshot reached cohort %q in the measured window", name)
+				}
+			}
 		}
 	}
 	v.Reasons = append(v.Reasons, v.Doubts...)
