@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"github.com/quic-go/quic-go"
+
+	"simulate.example/simulate/internal/figure"
 )
 
 // maxReason is the bytes of a closing reason that are sent. It must fit one packet.
@@ -96,24 +96,15 @@ func (e *ClosedError) Error() string {
 // plainly puts quic-go's errors in a user's words, and returns others as they are.
 func plainly(err error) error {
 	if closed, ok := errors.AsType[*quic.ApplicationError](err); ok {
-		return &ClosedError{Reason: printable(closed.ErrorMessage), ByPeer: closed.Remote}
+		return &ClosedError{Reason: figure.Clean(closed.ErrorMessage), ByPeer: closed.Remote}
 	}
 	if failed, ok := errors.AsType[*quic.TransportError](err); ok && failed.Remote {
-		return errors.New(printable(failed.Error()))
+		return errors.New(figure.Clean(failed.Error()))
 	}
 	if _, ok := errors.AsType[*quic.IdleTimeoutError](err); ok {
 		return fmt.Errorf("nothing came from the peer for %.0f s", idleTimeout.Seconds())
 	}
 	return err
-}
-
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, text)
 }
 
 // start joins the Conn to its QUIC connection, once the handshake is over.

@@ -147,7 +147,7 @@ func TestTheReasonReachesThePeerAsText(t *testing.T) {
 	<-client.Done()
 	_, readErr := stream.Read(make([]byte, 1))
 	for _, err := range []error{client.Err(), readErr} {
-		if closed, ok := errors.AsType[*ClosedError](err); !ok || !closed.ByPeer || !strings.HasPrefix(closed.Reason, "wrong [2J token.") {
+		if closed, ok := errors.AsType[*ClosedError](err); !ok || !closed.ByPeer || !strings.HasPrefix(closed.Reason, "wrong\ufffd[2J token.") {
 			t.Errorf("got %.60v", err)
 		}
 	}
