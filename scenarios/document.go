@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,6 +84,16 @@ func (d *document) parseFile(file string, data []byte) *node {
 	return root
 }
 
+// noBreakSpace is one where YAML needs a plain space. Text pasted from a page or a chat brings them.
+var noBreakSpace = regexp.MustCompile(`(?m)(^ *-?|:)\x{a0}`)
+
+// blameSpaces adds the likely cause of a file's mistakes, which no editor shows.
+func (d *document) blameSpaces(file string, data []byte) {
+	if at := noBreakSpace.FindIndex(data); at != nil && len(d.problems) > 0 {
+		d.fail(place{file, 1 + bytes.Count(data[:at[0]], []byte("\n"))}, "this line has a no-break space; replace each in the file with a plain space")
+	}
+}
+
 // parse returns nil after a mistake that leaves nothing to read.
 func (d *document) parse(at place, path string, data []byte) *node {
 	if len(data) > maxFileBytes {
@@ -149,7 +160,7 @@ func (d *document) convert(raw *yaml.Node, at place, path string, depth int) *no
 	if raw.Kind == yaml.AliasNode {
 		raw = raw.Alias
 	}
-	n := &node{doc: d, place: at, path: path, kind: raw.Kind, tag: raw.ShortTag(), text: raw.Value}
+	n := &node{doc: d, place: at, path: path, kind: raw.Kind, tag: raw.ShortTag(), text: raw.Value, bare: raw.Style == 0}
 	if !d.admit(n, depth) {
 		return n
 	}

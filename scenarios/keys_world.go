@@ -1,11 +1,7 @@
 package scenarios
 
 import (
-	"encoding/json"
-	"errors"
 	"strings"
-
-	"go.yaml.in/yaml/v4"
 
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/world"
@@ -32,7 +28,7 @@ func schema(collections *world.Schema) shape {
 func collection(c *world.Collection) (*string, shape) {
 	return &c.Name, section(
 		key{"owned", boolean(&c.Owned), "Each bot owns one row."},
-		key{"count", integer(&c.Count, 0, maxRows), "How many rows the server owns."},
+		key{"count", integer(&c.Count, 0, layout.MaxRows), "How many rows the server owns."},
 		key{"predicted", boolean(&c.Predicted), "Bots also predict the rows that they do not own, up to the cap."},
 		key{"fields", ordered(&c.Fields, field).atMost(layout.MaxFields), "Each field's type."},
 		key{"body", dictionary(&c.Body, text), "The field that holds each pose channel."},
@@ -50,43 +46,4 @@ func spawn(r *world.Range) shape {
 	return section(key{"between", span(r), "The least and greatest value to draw."}).
 		require("between", "[-20, 20]").
 		orShort(anyNumber(&r.Min).then(func(*node) { r.Max = r.Min }))
-}
-
-func params(values *map[string]any) shape {
-	return dictionary(values, func(value *any) shape {
-		return scalar(value, object{}, (*node).plain, func(value any) string {
-			encoded, _ := json.Marshal(value) // plain returns only what encodes
-			return string(encoded)
-		})
-	})
-}
-
-// plain returns the value as encoding/json would decode it.
-func (n *node) plain() any {
-	switch {
-	case n.isMapping():
-		entries := map[string]any{}
-		for _, child := range n.children {
-			entries[child.key] = child.plain()
-		}
-		return entries
-	case n.kind == yaml.SequenceNode:
-		items := []any{}
-		for _, child := range n.children {
-			items = append(items, child.plain())
-		}
-		return items
-	case n.null():
-		return nil
-	case n.tag == "!!bool":
-		return strings.EqualFold(n.text, "true")
-	case n.tag == "!!int" || n.tag == "!!float":
-		var value float64
-		err := (&yaml.Node{Kind: yaml.ScalarNode, Value: n.text}).Decode(&value)
-		if _, notJSON := json.Marshal(value); errors.Join(err, notJSON) != nil {
-			n.want("a finite number")
-		}
-		return value
-	}
-	return n.text
 }

@@ -85,20 +85,19 @@ func Parse(file string, data []byte, overrides ...string) (*Scenario, error) {
 		return nil, err
 	}
 	doc := &document{}
-	root := doc.parseFile(file, data)
-	if root == nil {
-		return nil, doc.err()
-	}
-	for _, override := range overrides {
-		root.override(override)
-	}
 	s := defaults()
 	s.File, s.Dir, s.places, s.overrides = file, dir, map[string]place{}, overrides
-	s.shape().read(root)
+	if root := doc.parseFile(file, data); root != nil {
+		for _, override := range overrides {
+			root.override(override)
+		}
+		s.shape().read(root)
+		root.notePlaces(s.places)
+	}
+	doc.blameSpaces(file, data)
 	if err := doc.err(); err != nil {
 		return nil, err
 	}
-	root.notePlaces(s.places)
 	return s, nil
 }
 

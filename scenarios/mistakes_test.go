@@ -36,6 +36,12 @@ func TestMistakes(t *testing.T) {
 		"prediction: {timestep: 0.017}":        "has no unit",
 		"prediction: {timestep: 1/0}":          "such as 17ms or 1/60",
 		"params: {a: .inf}":                    "a finite number",
+		"params: {size:40}":                    "params.size:40: has no value; put a space after each colon",
+		"params: {size: 1,5}":                  "params.5: has no value",
+		"params:\n  size: 1,5":                 "s.yaml:3: params.size: 1,5 is ambiguous",
+		"params: {a: {walls: No}}":             "params.a.walls: No is ambiguous; write true or false",
+		"seed: 1.5":                            "expected a whole number",
+		"seed: 1e17":                           "expected a whole number",
 		"check: {allow: [random]}":             "unknown warning",
 		"thresholds:\n- bots.joind > 1":        `s.yaml:3: threshold "bots.joind > 1"`,
 		"server:\n  history: 1\n query_cap: 1": "s.yaml:4: not valid YAML",
@@ -73,6 +79,7 @@ func TestMistakes(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "the least is `world: runner`", "bots: 1": `s.yaml:1: "world" is missing`, "world:": "name a built-in world",
 		"world: ./game": "write {exec: [./game]}", "world: {exec: []}": "name a built-in world",
+		"world: w\nbots:\u00a03\nseed: 1": "s.yaml:2: this line has a no-break space", "world: w\nnetwork:\n\u00a0 rtt: 1s": "s.yaml:3: this line has a no-break space",
 	} {
 		if _, err := Parse("s.yaml", []byte(text)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q:\n got %v\nwant %s", text, err, want)
@@ -117,6 +124,7 @@ func TestLimits(t *testing.T) {
 		"merges":       {merges, "limit of 100000 values"},
 		"aliased text": {"params: {a: &a " + strings.Repeat("x", 100_000) + ", b: [" + strings.Repeat("*a, ", 200) + "]}", "16 MiB"},
 		"fields":       {"schema: {a: {fields: {" + fields + "}}}", "limit of 64"},
+		"rows":         {"schema: {a: &a {count: 40000, fields: {x: u8}}, b: *a}", "schema.b.count: is 40000; the counts must add up to 0 to 65536"},
 		"cohorts":      {"cohorts: [" + strings.Repeat("{name: a, count: 1}, ", 65) + "]", "limit of 64"},
 		"patterns":     {"behavior: {" + intents + "}", "limit of 1000"},
 		"key":          {"params: {" + strings.Repeat("k", 257) + ": 1}", "limit of 256 bytes"},

@@ -16,7 +16,9 @@ type node struct {
 	path, key string
 	kind      yaml.Kind
 	tag, text string
-	children  []*node
+	// bare says that a single value was written with no quotes or tag.
+	bare     bool
+	children []*node
 }
 
 // fail notes a mistake in the value. Reading goes on, so that all are reported at once.

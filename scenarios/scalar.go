@@ -126,10 +126,15 @@ func integer(value *int, least, greatest int) shape {
 func seed(value *uint64) shape {
 	return scalar(value, object{"type": "integer", "minimum": 0}, func(n *node) uint64 {
 		whole, err := strconv.ParseUint(n.scalar(), 10, 64)
-		if err != nil {
-			n.want("a whole number from 0 to 2^64-1")
+		if err == nil {
+			return whole
 		}
-		return whole
+		spelled, ok := parseNumber(n.scalar())
+		if !ok || spelled != math.Trunc(spelled) || spelled < 0 || spelled >= 1<<53 {
+			n.want("a whole number from 0 to 2^64-1")
+			return 0
+		}
+		return uint64(spelled)
 	}, func(whole uint64) string { return strconv.FormatUint(whole, 10) })
 }
 

@@ -5,7 +5,12 @@
 // It knows nothing of networks, bots or reports.
 package world
 
-import "time"
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
 
 // Definition is everything simulate needs to know about a game.
 type Definition struct {
@@ -23,6 +28,9 @@ type Definition struct {
 	Behaviors map[string]func() Behavior
 	// Tuning holds the game's defaults, which a scenario may override.
 	Tuning Tuning
+	// Params, unless nil, lists every param that the game reads, each a number in a
+	// range. A scenario with any other, such as a mistyped one, is then refused.
+	Params map[string]Range
 }
 
 // Tuning is how a game's own client predicts. A zero field takes the default.
@@ -66,12 +74,21 @@ type Context struct {
 	Metrics Metrics
 }
 
-// Number returns a numeric entry of Params, or fallback if there is none.
+// Number returns an entry of Params, quoted or not, or fallback if there is none.
+// It panics on an entry that is no number, so that a run never goes on without it.
 func (c Context) Number(name string, fallback float64) float64 {
-	if value, ok := c.Params[name].(float64); ok {
+	given := c.Params[name]
+	if given == nil {
+		return fallback
+	}
+	if value, ok := given.(float64); ok {
 		return value
 	}
-	return fallback
+	value, err := strconv.ParseFloat(strings.TrimSpace(fmt.Sprint(given)), 64)
+	if err != nil {
+		panic(fmt.Sprintf("params.%s is %.60q; write a number", name, fmt.Sprint(given)))
+	}
+	return value
 }
 
 // Queries applies the scenario's query cap and counts what it drops.

@@ -21,6 +21,8 @@ type Source struct {
 	// Schema is the world's own, if it brings one.
 	Schema world.Schema
 	Tuning world.Tuning
+	// Params is as in [world.Definition].
+	Params map[string]world.Range
 	// Predicts is false when the world has no factory.
 	Predicts bool
 	// Behaviors are the scripts that a scenario can name.

@@ -22,7 +22,7 @@ func Resolve(scenario *scenarios.Scenario, source Source) (*Game, error) {
 	copied := *scenario
 	source.Notes = slices.Clone(source.Notes)
 	g := &Game{Scenario: &copied, Source: source, asked: scenario, loaded: source}
-	if err := errors.Join(g.compileSchema(), g.settleTimestep(), g.checkNames()); err != nil {
+	if err := errors.Join(g.compileSchema(), g.settleTimestep(), g.checkParams(), g.checkNames()); err != nil {
 		return nil, err
 	}
 	if !g.Predicts {
@@ -30,6 +30,7 @@ func Resolve(scenario *scenarios.Scenario, source Source) (*Game, error) {
 	}
 	g.formCohorts()
 	g.noteClampedIntents()
+	g.noteQuotedParams()
 	g.scheduleEvents()
 	return g, nil
 }
@@ -144,6 +145,13 @@ func (g *Game) scheduleEvents() {
 	}
 	slices.SortStableFunc(kept, func(a, b scenarios.Event) int { return cmp.Compare(a.At, b.At) })
 	s.Events = kept
+	playing := s.Bots
+	for _, event := range kept {
+		if event.Leave > playing {
+			g.note("The event at %v has %d bots leave, and only %d are playing.", event.At, event.Leave, playing)
+		}
+		playing = max(0, playing+event.Join-event.Leave)
+	}
 }
 
 // Epsilon is the tolerance of the bots that are in no cohort, even when there are none.

@@ -126,6 +126,38 @@ s.yaml:9: unknown cohort "phone"; did you mean "phones"?`
 	}
 }
 
+func TestDeclaredParams(t *testing.T) {
+	declared := toy(world.Tuning{})
+	declared.Params = map[string]world.Range{"size": {Min: 2, Max: 9}}
+	for params, want := range map[string]string{
+		"{size: 2}": "<nil>", `{size: "9"}`: "<nil>", "{size: null}": "<nil>",
+		"{sise: 2}":     `s.yaml:2: unknown param "sise"; did you mean "size"?`,
+		"{size: 10}":    `s.yaml:2: params.size is "10"; use a number from 2 to 9`,
+		"{size: large}": `s.yaml:2: params.size is "large"; use a number from 2 to 9`,
+		"{size: nan}":   `s.yaml:2: params.size is "nan"; use a number from 2 to 9`,
+	} {
+		if _, err := tryResolve(t, declared, "params: "+params); fmt.Sprint(err) != want {
+			t.Errorf("%s: got %v, want %s", params, err, want)
+		}
+	}
+	resolve(t, toy(world.Tuning{}), "params: {anything: goes}")
+}
+
+func TestAQuotedNumberIsNotedForAnotherLanguage(t *testing.T) {
+	for _, c := range []struct {
+		world, params string
+		notes         int
+	}{{"w.ts", `{a: "40"}`, 1}, {"w.ts", `{a: 40, b: "007", c: "1.10", d: x}`, 0}, {"toy", `{a: "40"}`, 0}} {
+		s, err := scenarios.Parse("s.yaml", []byte("world: "+c.world+"\nparams: "+c.params))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if g, err := Resolve(s, FromGo(toy(world.Tuning{}), nil)); err != nil || len(g.Notes) != c.notes {
+			t.Errorf("%+v: got %+v, %v", c, g, err)
+		}
+	}
+}
+
 func TestShrunkRunSkipsWithNotes(t *testing.T) {
 	g := resolve(t, toy(world.Tuning{}), `bots: 2
 duration: 5s
@@ -146,6 +178,11 @@ func TestNotes(t *testing.T) {
 	unpredicted.New = nil
 	if g := resolve(t, unpredicted, ""); g.Cohorts[0].Predict || len(g.Notes) != 1 {
 		t.Errorf("no factory: got %+v", g)
+	}
+	for leave, notes := range map[string]int{"3": 0, "4": 1} {
+		if g := resolve(t, toy(world.Tuning{}), "bots: 2\nevents: [{at: 2s, leave: "+leave+"}, {at: 1s, join: 1}]"); len(g.Notes) != notes {
+			t.Errorf("%s leave: got %q", leave, g.Notes)
+		}
 	}
 	for pattern, notes := range map[string]int{"{choose: [0, 255]}": 0, "{choose: [-1, 1]}": 1, "{between: [0, 256]}": 1, "{seek: {x: 0}}": 1} {
 		if g := resolve(t, toy(world.Tuning{}), "behavior: {jump: "+pattern+"}"); len(g.Notes) != notes {

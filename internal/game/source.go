@@ -19,7 +19,7 @@ import (
 func FromGo(definition *world.Definition, params map[string]any) Source {
 	source := Source{
 		Name: definition.Name, Runtime: runtime.Version(), Build: executableHash(),
-		Schema: definition.Schema, Tuning: definition.Tuning, Predicts: definition.New != nil,
+		Schema: definition.Schema, Tuning: definition.Tuning, Params: definition.Params, Predicts: definition.New != nil,
 		Behaviors: slices.Sorted(maps.Keys(definition.Behaviors)),
 		NewHost: func(schema *layout.Schema) (engine.Host, error) {
 			return engine.Native(definition, schema, params), nil

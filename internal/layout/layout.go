@@ -20,6 +20,9 @@ const (
 	MaxFields      = 64
 )
 
+// MaxRows is the most rows that a room opens with, and that its rules can fill it to.
+const MaxRows = 1 << 16
+
 // Schema is a checked schema.
 type Schema struct {
 	Source      world.Schema
@@ -66,10 +69,16 @@ func Compile(source world.Schema) (*Schema, error) {
 	}
 	schema := &Schema{Source: source}
 	var problems []error
+	rows := 0
 	for i, declared := range source {
 		c := &Collection{Collection: declared, Index: i, InputOffset: len(schema.Input)}
 		if schema.Find(c.Name) != nil {
 			problems = append(problems, &Problem{[]string{c.Name}, "is declared twice"})
+		}
+		if c.Count < 0 || c.Count > MaxRows-rows {
+			problems = append(problems, &Problem{[]string{c.Name, "count"}, fmt.Sprintf("is %d; the counts must add up to 0 to %d rows", c.Count, MaxRows)})
+		} else {
+			rows += c.Count
 		}
 		problems = append(problems, c.bind()...)
 		schema.Collections = append(schema.Collections, c)

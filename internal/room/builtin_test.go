@@ -43,12 +43,13 @@ func play(t testing.TB, definition world.Definition, players int, params map[str
 func TestBuiltInGamesKeepTheirHashes(t *testing.T) {
 	for _, test := range []struct {
 		definition     world.Definition
+		params         map[string]any
 		hash, counters string
 	}{
-		{runner.World(), "34f0bf7d07141ac5", "[]"},
-		{arena.World(), "be08359cab65c537", "[{pickups 191} {blasts 31} {deaths 23}]"},
+		{runner.World(), nil, "34f0bf7d07141ac5", "[]"},
+		{arena.World(), map[string]any{"size": 30.0}, "be08359cab65c537", "[{pickups 191} {blasts 31} {deaths 23}]"},
 	} {
-		f := play(t, test.definition, 60, map[string]any{"size": 30.0})
+		f := play(t, test.definition, 60, test.params)
 		hash := sha256.New()
 		for range 1000 {
 			f.ticks(1)

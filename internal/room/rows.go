@@ -11,9 +11,6 @@ import (
 	"simulate.example/simulate/world"
 )
 
-// maxRows stops rules that add rows without end before memory does.
-const maxRows = 1 << 16
-
 // table is the rows of one collection.
 type table struct {
 	layout *layout.Collection
@@ -51,8 +48,8 @@ func (r *Room) Add(collection, id string, values map[string]float64) world.Row {
 	if t.byID[id] != nil {
 		panic(fmt.Sprintf("%s already has a row %q; remove it first, or use another id", collection, id))
 	}
-	if len(r.Entities()) >= maxRows {
-		panic(fmt.Sprintf("a room holds at most %d rows; remove some, or give them a lifetime", maxRows))
+	if len(r.Entities()) >= layout.MaxRows {
+		panic(fmt.Sprintf("a room holds at most %d rows; remove some, or give them a lifetime", layout.MaxRows))
 	}
 	row := t.layout.NewRow(r.spawns)
 	for _, name := range slices.Sorted(maps.Keys(values)) {

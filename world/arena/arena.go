@@ -11,11 +11,7 @@
 //	blasts   bombs lit per second (2)
 package arena
 
-import (
-	"fmt"
-
-	"simulate.example/simulate/world"
-)
+import "simulate.example/simulate/world"
 
 // The collections.
 const (
@@ -29,7 +25,10 @@ const fullHealth = 100
 
 // World returns the game.
 func World() world.Definition {
-	return world.Definition{Name: "arena", Schema: schema(), New: newFloor, Rules: newRules}
+	return world.Definition{
+		Name: "arena", Schema: schema(), New: newFloor, Rules: newRules,
+		Params: map[string]world.Range{"size": {Min: 2, Max: 10000}, "npcs": {Max: 10000}, "pickups": {Max: 10000}, "blasts": {Max: 1000}},
+	}
 }
 
 func schema() world.Schema {
@@ -69,19 +68,9 @@ func placed(name string, channels ...string) world.Collection {
 	return c
 }
 
-// param reads a number, and refuses one that the game cannot be played with.
-func param(context world.Context, name string, fallback, least, most float64) float64 {
-	value := context.Number(name, fallback)
-	given, present := context.Params[name]
-	if _, numeric := given.(float64); present && !numeric || !(value >= least && value <= most) {
-		panic(fmt.Sprintf("params.%s is %v; the arena needs a number from %v to %v", name, given, least, most))
-	}
-	return value
-}
-
 // edgeOf is how far from the middle a character's centre can go.
 func edgeOf(context world.Context) float64 {
-	return single(float64(param(context, "size", 100, 2, 10000)/2) - radius)
+	return single(float64(context.Number("size", 100)/2) - radius)
 }
 
 // single rounds as the wire does. A client that rebases then holds exactly what

@@ -124,7 +124,7 @@ func TestACrowdIsRestoredFromItsRowsInAnyOrder(t *testing.T) {
 }
 
 func TestABadParamIsRefusedByName(t *testing.T) {
-	for _, size := range []any{0.0, "large"} {
+	for _, size := range []any{true, "large"} {
 		if err := newTrial(t, size).host.Collect(); err == nil || !strings.Contains(err.Error(), "params.size") {
 			t.Errorf("size %v: got %v", size, err)
 		}

@@ -51,9 +51,9 @@ func newRules(context world.Context) world.Rules {
 	r := &referee{
 		metrics:         context.Metrics,
 		edge:            edgeOf(context),
-		npcCount:        int(param(context, "npcs", 12, 0, 10000)),
-		pickupCount:     int(param(context, "pickups", 24, 0, 10000)),
-		blastsPerSecond: param(context, "blasts", 2, 0, 1000),
+		npcCount:        int(context.Number("npcs", 12)),
+		pickupCount:     int(context.Number("pickups", 24)),
+		blastsPerSecond: context.Number("blasts", 2),
 		living:          space.New[world.Row](context.Queries, blastRadius),
 	}
 	return world.Rules{

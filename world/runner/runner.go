@@ -32,7 +32,8 @@ func World() world.Definition {
 			Intents: []string{"move", "jump"},
 			Spawn:   map[string]world.Range{"x": {Min: -50, Max: 50}},
 		}},
-		New: func(world.Context) world.Stepper { return &track{} },
+		New:    func(world.Context) world.Stepper { return &track{} },
+		Params: map[string]world.Range{},
 	}
 }
 
