@@ -23,8 +23,8 @@ type Mispredictions struct {
 	Others Corrections `json:"others"`
 	Bias   Bias        `json:"bias"`
 	// Steps were predicted for the first time, and Replayed again after rebases.
-	Steps    int64 `json:"steps"`
-	Replayed int64 `json:"replayed"`
+	Steps    *int64 `json:"steps"`
+	Replayed *int64 `json:"replayed"`
 }
 
 // Corrections are the mispredictions of some bodies.
@@ -37,7 +37,7 @@ type Corrections struct {
 	Distance Spread `json:"distance"`
 	Jump     Spread `json:"jump"`
 	// Snaps are the jumps that were too long to smooth.
-	Snaps int64 `json:"snaps"`
+	Snaps *int64 `json:"snaps"`
 	// Fields counts how often each field was past epsilon.
 	Fields map[string]int64 `json:"fields"`
 	// Causes has every cause, and sums to Count.

@@ -5,12 +5,12 @@ type Capacity struct {
 	// Bots is the most that held, and FailsAt the fewest that did not, if any.
 	Bots    int  `json:"bots"`
 	FailsAt *int `json:"fails_at"`
-	// LimitedBy is a threshold's path, "generator" or "max".
-	LimitedBy string `json:"limited_by"`
+	// LimitedBy is a threshold's path, "generator" or "max". It is empty if the search was cut short.
+	LimitedBy Text `json:"limited_by"`
 	// AtLeast says that the server's own limit was not reached.
 	AtLeast bool `json:"at_least"`
 	// Stage is the stage or system that took the most of the tick at the limit.
-	Stage string `json:"stage"`
+	Stage Text `json:"stage"`
 	// Rooms is Bots in rooms, when the scenario has a room size.
 	Rooms     *int        `json:"rooms"`
 	PerPlayer *PlayerCost `json:"per_player"`
@@ -42,7 +42,7 @@ type Trial struct {
 	Bots    int     `json:"bots"`
 	Verdict Verdict `json:"verdict"`
 	// LimitedBy is as in [Capacity], and empty for a pass.
-	LimitedBy         string   `json:"limited_by"`
+	LimitedBy         Text     `json:"limited_by"`
 	WorkP50Ms         *float64 `json:"work_p50_ms"`
 	WorkP99Ms         *float64 `json:"work_p99_ms"`
 	LateP99Ms         *float64 `json:"late_p99_ms"`

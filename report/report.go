@@ -1,11 +1,14 @@
 // Package report is the versioned result of a run: its figures, thresholds and
 // verdict, and their plain renderings. It knows nothing of how a run is carried out.
 //
-// A nil pointer is a figure that was not measured, and is null in JSON. A live
+// A nil pointer or an empty [Text] was not measured, and is null in JSON. A live
 // view is a Report whose Verdict is [Running].
 package report
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Format is the version of the JSON that this package reads and writes.
 const Format = 1
@@ -21,8 +24,8 @@ type Report struct {
 	Scenario string `json:"scenario"`
 	// Overrides are the "key=value" changes that flags made to it.
 	Overrides []string `json:"overrides,omitempty"`
-	// Digest is a hash of what was simulated.
-	Digest  string    `json:"digest"`
+	// Digest is a hash of what was simulated. A live run has none, since it does not repeat.
+	Digest  Text      `json:"digest"`
 	Started time.Time `json:"started,omitzero"`
 	// ChangedByHand says that someone added bots or injected a stall during the run.
 	ChangedByHand bool     `json:"changed_by_hand"`
@@ -66,7 +69,18 @@ type Report struct {
 	Recorded bool   `json:"-"`
 }
 
-// Mode says what kind of clock a run had.
+// Text is a string that may be unknown: empty here, and null in JSON.
+type Text string
+
+// MarshalJSON implements [json.Marshaler].
+func (t Text) MarshalJSON() ([]byte, error) {
+	if t == "" {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(t))
+}
+
+// Mode says how a report came about.
 type Mode string
 
 // The modes.
@@ -75,6 +89,8 @@ const (
 	Virtual Mode = "virtual"
 	// Traced is an analysis of traces that another program wrote.
 	Traced Mode = "trace"
+	// Checked is a check of the world alone.
+	Checked Mode = "check"
 )
 
 // Phase is how far a run has come.
@@ -107,14 +123,14 @@ type Shard struct {
 
 // World says what was simulated.
 type World struct {
-	Name    string `json:"name"`
-	Runtime string `json:"runtime"`
+	Name    Text `json:"name"`
+	Runtime Text `json:"runtime"`
 	// Build changes whenever the world's code does, where that can be known.
-	Build string `json:"build"`
+	Build Text `json:"build"`
 	// Predicted is false when the world has no factory, so that bots only interpolate.
 	Predicted bool `json:"predicted"`
-	// PeriodMs is the server's fixed step, and the budget of a tick.
-	PeriodMs float64 `json:"period_ms"`
+	// PeriodMs is the server's fixed step, and the budget of a tick. A world that did not load has none.
+	PeriodMs float64 `json:"period_ms,omitzero"`
 }
 
 // Check is what testing the world alone found.
@@ -122,7 +138,7 @@ type Check struct {
 	Findings []Finding `json:"findings"`
 	Notes    []string  `json:"notes"`
 	// Hash is the state hash of the driven world.
-	Hash string `json:"hash"`
+	Hash Text `json:"hash"`
 }
 
 // Finding is one thing that is wrong with a world.
@@ -154,7 +170,7 @@ type Validity struct {
 	Judgeable   int64    `json:"judgeable"`
 	Judged      int64    `json:"judged"`
 	// SilentBots heard nothing for a second, and StaleBots were sent snapshots
-	// over a second old, with no blackout, stall or lossy link to account for it.
+	// that were too old, with no blackout, stall or lossy link to account for it.
 	SilentBots int `json:"silent_bots"`
 	StaleBots  int `json:"stale_bots"`
 	// Doubts are reasons that no figure shows, such as a missing shard. Reasons repeats them.
@@ -171,15 +187,16 @@ type Cost struct {
 
 // Machine is where the bots ran.
 type Machine struct {
-	CPU      string `json:"cpu"`
+	CPU      Text   `json:"cpu"`
 	Cores    int    `json:"cores"`
-	MemoryMB int    `json:"memory_mb"`
+	MemoryMB *int   `json:"memory_mb"`
 	OS       string `json:"os"`
 	Arch     string `json:"arch"`
 	Go       string `json:"go"`
 	// Version is this tool's.
-	Version string `json:"version"`
-	Workers int    `json:"workers"`
+	Version Text `json:"version"`
+	// Workers ran the bots.
+	Workers *int `json:"workers"`
 	// UDPBufferBytes is the receive buffer that the system granted, in a live run.
 	UDPBufferBytes int `json:"udp_buffer_bytes,omitempty"`
 	// Server is the address of a remote server. It is empty for an embedded one.

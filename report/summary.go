@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"simulate.example/simulate/internal/figure"
@@ -135,6 +134,8 @@ func (r *Report) capacitySection() section {
 	switch {
 	case c.LimitedBy == "generator":
 		s.say("at least %s: the generator gave out before the server did", held)
+	case c.LimitedBy == "":
+		s.say("at least %s: the search was cut short", held)
 	case c.AtLeast || c.FailsAt == nil:
 		s.say("at least %s: the search went no higher", held)
 	default:
@@ -153,7 +154,7 @@ func (r *Report) capacitySection() section {
 		s.say("does not recover from a stall of %s", figure.Millis(stall.StallMs))
 	}
 	for _, t := range c.Trials {
-		s.rows = append(s.rows, []string{strconv.Itoa(t.Bots), string(t.Verdict), "p99 " + figure.Or(t.WorkP99Ms, figure.Millis), t.LimitedBy})
+		s.rows = append(s.rows, []string{figure.Plural(t.Bots, "bot"), string(t.Verdict), "work p99 " + figure.Or(t.WorkP99Ms, figure.Millis), string(t.LimitedBy)})
 	}
 	return s
 }

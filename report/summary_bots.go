@@ -60,8 +60,8 @@ func (r *Report) mispredictionSection() section {
 	if m.Count > 0 {
 		s.say("distance %s", spreadText(m.Distance, figure.Number))
 	}
-	if m.Jump.Count > 0 {
-		s.say("jump     %s; %s", spreadText(m.Jump, figure.Number), figure.Plural(m.Snaps, "snap"))
+	if m.Jump.Count > 0 && m.Snaps != nil {
+		s.say("jump     %s; %s", spreadText(m.Jump, figure.Number), figure.Plural(*m.Snaps, "snap"))
 	}
 	if ratio := m.Bias.Ratio; m.biased() {
 		s.say("bias: bots move %.3f times as far as the server does (%+.1f%%)", *ratio, (*ratio-1)*100)

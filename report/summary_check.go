@@ -33,7 +33,7 @@ func (r *Report) checkSection() section {
 		kind := f.Kind
 		if f.Allowed {
 			kind += " (allowed)"
-		} else if !f.Stops && r.Bots.Requested > 0 {
+		} else if !f.Stops && r.Mode != Checked {
 			kind += " (warning)"
 		}
 		s.say("%s: %s", kind, f.Message)

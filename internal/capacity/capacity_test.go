@@ -94,7 +94,7 @@ func TestTheGeneratorsLimitIsNeverTheServers(t *testing.T) {
 	}
 	starve := func(r *report.Report) { r.Verdict, r.Validity.Starved = report.Inconclusive, true }
 	for _, c := range []struct {
-		want   string
+		want   report.Text
 		change func(*report.Report)
 	}{
 		{"tick.late_ms.p99", func(*report.Report) {}},

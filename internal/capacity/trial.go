@@ -21,7 +21,7 @@ const generator = "generator"
 type trial struct {
 	*report.Report
 	// limit is why it did not hold: a figure's path, or the generator.
-	limit string
+	limit report.Text
 }
 
 func (t *trial) held() bool { return t.Verdict == report.Pass }
@@ -109,7 +109,7 @@ func limits(g *game.Game) []string {
 }
 
 // limitOf names what a trial gave way to, or is empty if that was not load.
-func limitOf(rep *report.Report) string {
+func limitOf(rep *report.Report) report.Text {
 	if rep.Verdict != report.Fail && rep.Verdict != report.Inconclusive {
 		return ""
 	}
@@ -128,7 +128,7 @@ func limitOf(rep *report.Report) string {
 	// An overloaded server fails other thresholds in its wake, so its own come first.
 	for _, prefix := range []string{"tick.overrun", "tick.", ""} {
 		if i := slices.IndexFunc(failed, func(path string) bool { return strings.HasPrefix(path, prefix) }); i >= 0 {
-			return failed[i]
+			return report.Text(failed[i])
 		}
 		if prefix == "tick." && rep.Tick != nil && rep.Tick.Spiral {
 			return "tick.spiral"
@@ -182,15 +182,15 @@ func (t *trial) perPlayer() *report.PlayerCost {
 }
 
 // busiestStage names the stage that took the most of the tick, or the system that took most of that.
-func (t *trial) busiestStage() string {
+func (t *trial) busiestStage() report.Text {
 	if t.Tick == nil {
 		return ""
 	}
 	stage, stageMs := costliest(t.Tick.Stages)
 	if system, systemMs := costliest(t.Tick.Systems); t.Tick.Systems[system].In == stage && systemMs > stageMs/2 {
-		return system
+		return report.Text(system)
 	}
-	return stage
+	return report.Text(stage)
 }
 
 func costliest(stages map[string]report.Stage) (name string, totalMs float64) {

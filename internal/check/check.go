@@ -92,7 +92,7 @@ func (c *checker) run() {
 		return
 	}
 	if whole {
-		c.result.Hash = hash(c.scenes)
+		c.result.Hash = report.Text(hash(c.scenes))
 	}
 	c.noteHarmlessReads()
 	c.noteStillBodies()
@@ -128,7 +128,7 @@ func (c *checker) note(format string, args ...any) {
 }
 
 func (c *checker) comparePinnedHash() {
-	switch pinned := c.game.Scenario.Check.Hash; {
+	switch pinned := report.Text(c.game.Scenario.Check.Hash); {
 	case pinned == "" || pinned == c.result.Hash:
 	case c.result.Hash == "":
 		c.add(hashChanged, nil, "check.hash is %s, but a world with no factory has no state hash", pinned)

@@ -185,7 +185,7 @@ func TestHashFollowsOnlyTheSimulation(t *testing.T) {
 		result := run(t, loadToy(t, toyScenario, plain, override, "check.hash="+toyHash), quick)
 		if same {
 			wantClean(t, result)
-		} else if f := wantOne(t, result, "hash-changed"); !strings.Contains(f.Message, result.Hash) {
+		} else if f := wantOne(t, result, "hash-changed"); !strings.Contains(f.Message, string(result.Hash)) {
 			t.Errorf("%s: the new hash is not in %q", override, f.Message)
 		}
 	}

@@ -122,7 +122,7 @@ func TestRepeatsShowNoiseThatOneRunHides(t *testing.T) {
 	}
 }
 
-func liveRun(cpu string, workMs float64) *report.Report {
+func liveRun(cpu report.Text, workMs float64) *report.Report {
 	run := steady(1)
 	work := &report.Spread{Count: 1, P50: &workMs, P99: &workMs}
 	run.Mode, run.Machine, run.Tick = report.Live, &report.Machine{CPU: cpu}, &report.Tick{Count: 1, WorkMs: work}

@@ -38,9 +38,9 @@ func differences(base, next []*report.Report) []Difference {
 // conditions are each run's settings, and what else could move its figures.
 func conditions(runs []*report.Report) (all []map[string]string) {
 	for _, run := range runs {
-		one := map[string]string{"mode": string(run.Mode), "world.build": run.World.Build, "world.runtime": run.World.Runtime, "machine": machineOf(run)}
+		one := map[string]string{"mode": string(run.Mode), "world.build": string(run.World.Build), "world.runtime": string(run.World.Runtime), "machine": machineOf(run)}
 		if run.Machine != nil {
-			one["machine.version"] = run.Machine.Version
+			one["machine.version"] = string(run.Machine.Version)
 		}
 		maps.Copy(one, run.Settings)
 		all = append(all, one)

@@ -62,7 +62,7 @@ func Plural[N int | int64](n N, noun string) string {
 // Clean makes a user's text safe for one line of a terminal or a page. Line
 // breaks and tabs become spaces; escapes, other controls, and marks that
 // reverse the writing direction become U+FFFD.
-func Clean(text string) string {
+func Clean[T ~string](text T) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):
@@ -72,7 +72,7 @@ func Clean(text string) string {
 		default:
 			return r
 		}
-	}, text)
+	}, string(text))
 }
 
 // CleanLines is Clean for a text such as a stack, which keeps its tabs and line feeds.

@@ -42,7 +42,7 @@ func stateHash(t *testing.T, g *game.Game) string {
 	if len(result.Findings) > 0 || result.Hash == "" {
 		t.Fatalf("the check gave %+v", result)
 	}
-	return result.Hash
+	return string(result.Hash)
 }
 
 // churn makes every kind of call in a seeded order, and returns all that it read.

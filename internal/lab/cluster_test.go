@@ -137,7 +137,7 @@ func TestATypeScriptWorld(t *testing.T) {
 	write(t, skating)
 	rep := start(t, kube(t, "game/scenario.yaml", "--json", "--include", "game/rink.txt")...).report(t)
 	expectWhole(t, rep)
-	if !strings.HasPrefix(rep.World.Runtime, "node") {
+	if !strings.HasPrefix(string(rep.World.Runtime), "node") {
 		t.Errorf("the world ran in %q", rep.World.Runtime)
 	}
 	expectClean(t)

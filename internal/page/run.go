@@ -101,7 +101,7 @@ func headline(r *report.Report) string {
 		return "The server holds " + view.Holds(r.Capacity)
 	case len(r.Thresholds) > 0:
 		return fmt.Sprintf("%d of %s held", held, figure.Plural(len(r.Thresholds), "threshold"))
-	case r.Check != nil && r.Bots.Requested == 0:
+	case r.Check != nil && r.Mode == report.Checked:
 		return "The check made " + figure.Plural(len(r.Check.Findings), "finding")
 	default:
 		return "The scenario sets no thresholds"
@@ -165,10 +165,10 @@ func settings(r *report.Report) view.Table {
 }
 
 func host(r *report.Report) view.Table {
-	pairs := []string{"World", r.World.Name, "Runtime", r.World.Runtime, "Build", r.World.Build, "Digest", r.Digest}
+	pairs := []string{"World", string(r.World.Name), "Runtime", string(r.World.Runtime), "Build", string(r.World.Build), "Digest", string(r.Digest)}
 	if m := r.Machine; m != nil {
-		pairs = append(pairs, "CPU", m.CPU, "Cores", figure.Count(m.Cores), "Workers", figure.Count(m.Workers),
-			"System", m.OS+"/"+m.Arch, "Go", m.Go, "simulate", m.Version, "Server", m.Server)
+		pairs = append(pairs, "CPU", string(m.CPU), "Cores", figure.Count(m.Cores), "Workers", figure.Or(m.Workers, figure.Count),
+			"System", m.OS+"/"+m.Arch, "Go", m.Go, "simulate", string(m.Version), "Server", m.Server)
 	}
 	return facts("World and machine", pairs...)
 }

@@ -50,7 +50,7 @@ func (g *group) mispredictions(out sheet, schema *layout.Schema) *report.Mispred
 		Corrections: g.own.figures(out, schema.Owned),
 		Others:      g.others.figures(out.under("others"), predictedIn(schema)),
 		Bias:        bias(g.predicted, g.actual),
-		Steps:       g.steps, Replayed: g.replayed,
+		Steps:       new(g.steps), Replayed: new(g.replayed),
 	}
 }
 
@@ -108,7 +108,7 @@ func (c *corrections) diagnose(d measure.Diagnosis) {
 // figures lists every field and cause that could have occurred, so that one which did not reads 0.
 func (c *corrections) figures(out sheet, judged []*layout.Collection) report.Corrections {
 	figures := report.Corrections{
-		Judged: c.judged, Count: c.count, Rate: ratio(c.count, c.judged), Snaps: c.snaps,
+		Judged: c.judged, Count: c.count, Rate: ratio(c.count, c.judged), Snaps: new(c.snaps),
 		Distance: out.spread("distance", &c.distance), Jump: out.spread("jump", &c.jump),
 		Fields: map[string]int64{}, Causes: c.occurred(),
 	}

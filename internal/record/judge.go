@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,13 +19,13 @@ type Outcome struct {
 }
 
 // Judge makes a report final: it evaluates the thresholds, of which only Text
-// need be set, and decides validity and the verdict. A report with no bots and no
-// mispredictions is a check's, which any finding that is not allowed fails.
+// need be set, and decides validity and the verdict. A report with no mode
+// is a check's, which any finding that is not allowed fails.
 func Judge(rep *report.Report, outcome Outcome) {
 	if warmingUp(rep) {
 		forgetWarmup(rep)
 	}
-	rep.Format, rep.Progress.Phase = report.Format, report.Done
+	rep.Format, rep.Mode, rep.Progress.Phase = report.Format, cmp.Or(rep.Mode, report.Checked), report.Done
 	if outcome.Fault != nil {
 		addFault(rep, outcome.Fault)
 	}
@@ -121,7 +122,7 @@ func worldFaults(rep *report.Report) (reasons []string) {
 		return nil
 	}
 	for _, finding := range rep.Check.Findings {
-		if finding.Stops || rep.Bots.Requested == 0 && rep.Mispredictions == nil && !finding.Allowed {
+		if finding.Stops || rep.Mode == report.Checked && !finding.Allowed {
 			reasons = append(reasons, finding.Kind+": "+finding.Message)
 		}
 	}

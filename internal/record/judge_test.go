@@ -72,7 +72,7 @@ func TestNothingJudgedIsNeverAPass(t *testing.T) {
 	bodiless := func(_ time.Duration, _ *measure.Turn, snapshot *measure.Snapshot) { snapshot.Own = 0 }
 	expectVerdict(t, live(t).play(bodiless).result(), report.Inconclusive, "no body was judged")
 
-	traces := &report.Report{Mispredictions: &report.Mispredictions{}}
+	traces := &report.Report{Mode: report.Traced, Mispredictions: &report.Mispredictions{}}
 	Judge(traces, Outcome{})
 	expectVerdict(t, traces, report.Inconclusive, "no body was judged")
 }

@@ -20,9 +20,8 @@ func combine(shards []*report.Report) (*report.Report, error) {
 		World: first.World, Settings: first.Settings, Thresholds: slices.Clone(first.Thresholds), Machine: first.Machine, Progress: first.Progress,
 		Curves: map[string][]report.CurvePoint{}, Histograms: map[string]report.Histogram{},
 	}
-	digest, groups := sha256.New(), grouping{}
+	groups := grouping{}
 	for _, shard := range shards {
-		fmt.Fprintln(digest, shard.Digest)
 		merged.Notes = union(merged.Notes, shard.Notes)
 		merged.ChangedByHand = merged.ChangedByHand || shard.ChangedByHand
 		if shard.Progress.MeasuredS > merged.Progress.MeasuredS {
@@ -35,7 +34,7 @@ func combine(shards []*report.Report) (*report.Report, error) {
 			groups.add(group.Group, group.Judged, group.Count)
 		}
 	}
-	merged.Digest, merged.BotGroups = fmt.Sprintf("%.16x", digest.Sum(nil)), groups.sorted()
+	merged.Digest, merged.BotGroups = mergeDigests(shards), groups.sorted()
 	merged.Notes = append(merged.Notes, fmt.Sprintf("merged from %d of %d shards; the machine is that of shard %d", len(shards), first.Shard.Count, first.Shard.Index))
 	if first.Mode != report.Live || !overlap(shards) {
 		merged.Notes = append(merged.Notes, "the shards did not load one server at one time, so the server's figures are those of one shard's load")
@@ -48,6 +47,18 @@ func combine(shards []*report.Report) (*report.Report, error) {
 	m := merger{out: sheet{report: merged, detail: detail{curve: true, samples: true}}}
 	m.figures(witness, shards)
 	return merged, m.err
+}
+
+// mergeDigests gives none unless every shard has one.
+func mergeDigests(shards []*report.Report) report.Text {
+	digest := sha256.New()
+	for _, shard := range shards {
+		if shard.Digest == "" {
+			return ""
+		}
+		fmt.Fprintln(digest, shard.Digest)
+	}
+	return report.Text(fmt.Sprintf("%.8x", digest.Sum(nil)))
 }
 
 // overlap reports whether the shards were all running at one moment.

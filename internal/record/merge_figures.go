@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -115,8 +116,8 @@ func (m *merger) mispredictions(out sheet, shares []share[report.Mispredictions]
 	}
 	var predicted, actual int64
 	for _, s := range shares {
-		sum.Steps += s.part.Steps
-		sum.Replayed += s.part.Replayed
+		addKnown(&sum.Steps, s.part.Steps)
+		addKnown(&sum.Replayed, s.part.Replayed)
 		predicted += parts(s.part.Bias.Predicted)
 		actual += parts(s.part.Bias.Actual)
 	}
@@ -132,7 +133,7 @@ func (m *merger) corrections(out sheet, shares []share[report.Corrections]) repo
 	for _, s := range shares {
 		sum.Judged += s.part.Judged
 		sum.Count += s.part.Count
-		sum.Snaps += s.part.Snaps
+		addKnown(&sum.Snaps, s.part.Snaps)
 		addCounts(&sum.Fields, s.part.Fields)
 		addCounts(&sum.Causes, s.part.Causes)
 		addCounts(&sum.Mixed, s.part.Mixed)
@@ -146,15 +147,12 @@ func (m *merger) network(out sheet, shares []share[report.Network]) *report.Netw
 		return nil
 	}
 	sum := &report.Network{
-		LateInputs:    new(int64),
 		RTTMs:         *m.spread(out, "rtt_ms", within(shares, func(n *report.Network) *report.Spread { return &n.RTTMs })),
 		SnapshotAgeMs: *m.spread(out, "snapshot_age_ms", within(shares, func(n *report.Network) *report.Spread { return &n.SnapshotAgeMs })),
 	}
 	for _, s := range shares {
 		total, part := &sum.Totals, s.part.Totals
-		if s.part.LateInputs != nil {
-			*sum.LateInputs += *s.part.LateInputs
-		}
+		addKnown(&sum.LateInputs, s.part.LateInputs)
 		total.Turns += part.Turns
 		total.Missed += part.Missed
 		total.Lead += part.Lead
@@ -200,6 +198,13 @@ func (m *merger) spread(out sheet, name string, shares []share[report.Spread]) *
 		return &bound
 	}
 	return new(out.spread(name, &sum))
+}
+
+// addKnown leaves a sum null until some part of it is not.
+func addKnown(sum **int64, part *int64) {
+	if part != nil {
+		*sum = new(*part + *cmp.Or(*sum, new(int64)))
+	}
 }
 
 func higher(a, b *float64) *float64 {

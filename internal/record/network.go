@@ -45,7 +45,10 @@ func (n *network) figures(out sheet) *report.Network {
 	}
 	figures := &report.Network{
 		RTTMs: out.spread("rtt_ms", &n.rtt), SnapshotAgeMs: out.spread("snapshot_age_ms", &n.age),
-		LateInputs: new(n.lateInputs), Totals: n.Traffic,
+		Totals: n.Traffic,
+	}
+	if n.InputsDue > 0 || n.lateInputs > 0 {
+		figures.LateInputs = new(n.lateInputs)
 	}
 	deriveRates(figures, out.report.World.PeriodMs)
 	return figures
@@ -60,9 +63,9 @@ func deriveRates(n *report.Network, periodMs float64) {
 	// A packet can be sent before a window and arrive inside it.
 	lostUp, lostDown := max(t.UpSent-t.UpArrived, 0), max(t.DownSent-t.DownArrived, 0)
 	n.Loss, n.LossUp, n.LossDown = ratio(lostUp+lostDown, t.UpSent+t.DownSent), ratio(lostUp, t.UpSent), ratio(lostDown, t.DownSent)
-	n.LateInputRate, n.LeadSteps = ratio(*n.LateInputs, t.InputsDue), ratio(t.Lead, t.Turns)
-	if t.InputsDue == 0 && *n.LateInputs == 0 {
-		n.LateInputs = nil
+	n.LeadSteps = ratio(t.Lead, t.Turns)
+	if n.LateInputs != nil {
+		n.LateInputRate = ratio(*n.LateInputs, t.InputsDue)
 	}
 	seconds := botSeconds(t, periodMs)
 	n.BytesUpPerBotSecond, n.BytesDownPerBotSecond = ratio(t.BytesUp, seconds), ratio(t.BytesDown, seconds)

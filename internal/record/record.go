@@ -143,7 +143,8 @@ func (r *Recorder) SetCost(bots, server *measure.Usage) {
 func (r *Recorder) SetDroppedClients(reasons map[string]int64) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.droppedClients = maps.Clone(reasons)
+	r.droppedClients = map[string]int64{} // Null is for a server that does not say.
+	maps.Copy(r.droppedClients, reasons)
 }
 
 // Bounds on the names that a game invents. Later ones are counted together.

@@ -18,7 +18,8 @@ func describe(g *game.Game, settings map[string]string) *report.Report {
 		Format: report.Format, Verdict: report.Running, Scenario: g.Scenario.File, Overrides: g.Scenario.Overrides(), Settings: settings,
 		Notes: append([]string{}, g.Notes...), Progress: report.Progress{Phase: report.Done},
 		World: report.World{
-			Name: g.Name, Runtime: g.Runtime, Build: g.Build, Predicted: g.Predicts, PeriodMs: float64(g.Timestep) * 1000,
+			Name: report.Text(g.Name), Runtime: report.Text(g.Runtime), Build: report.Text(g.Build),
+			Predicted: g.Predicts, PeriodMs: float64(g.Timestep) * 1000,
 		},
 		Machine: new(usage.Machine()),
 	}
@@ -29,7 +30,10 @@ func describe(g *game.Game, settings map[string]string) *report.Report {
 // must not write through its Settings or its spreads' pointers.
 func (r *Recorder) Report(now time.Duration) *report.Report {
 	rep := describe(r.game, r.settings)
-	rep.Mode, rep.Machine.Workers = report.Live, r.options.Workers
+	rep.Mode = report.Live
+	if r.options.Workers > 0 {
+		rep.Machine.Workers = new(r.options.Workers)
+	}
 	if r.options.Virtual {
 		rep.Mode = report.Virtual
 	}
@@ -125,11 +129,18 @@ func costOf(bots, server *measure.Usage) *report.Cost {
 		return nil
 	}
 	var cost report.Cost
-	if bots != nil {
-		cost.BotsCPUS, cost.BotsRSSMB = new(bots.CPU.Seconds()), new(float64(bots.RSS)/1e6)
-	}
-	if server != nil {
-		cost.ServerCPUS, cost.ServerRSSMB = new(server.CPU.Seconds()), new(float64(server.RSS)/1e6)
-	}
+	cost.BotsCPUS, cost.BotsRSSMB = used(bots)
+	cost.ServerCPUS, cost.ServerRSSMB = used(server)
 	return &cost
+}
+
+// used is null where the system did not tell: no process runs in no memory.
+func used(usage *measure.Usage) (cpuS, rssMB *float64) {
+	if usage == nil || *usage == (measure.Usage{}) {
+		return nil, nil
+	}
+	if usage.RSS > 0 {
+		rssMB = new(float64(usage.RSS) / 1e6)
+	}
+	return new(usage.CPU.Seconds()), rssMB
 }

@@ -168,7 +168,7 @@ func mismatch(a, b *report.Report) string {
 func identity(shard *report.Report) map[string]string {
 	identity := map[string]string{
 		"the number of shards": strconv.Itoa(shard.Shard.Count), "the mode": string(shard.Mode),
-		"the world's build": shard.World.Build, "the tick's period": fmt.Sprint(shard.World.PeriodMs),
+		"the world's build": string(shard.World.Build), "the tick's period": fmt.Sprint(shard.World.PeriodMs),
 	}
 	maps.Copy(identity, shard.Settings)
 	// Each machine may keep the same code at another path.

@@ -49,15 +49,15 @@ func TestOneShoveIsOneMisprediction(t *testing.T) {
 	for _, rtt := range []string{"0ms", "100ms", "400ms"} {
 		rep := toy{rules: eachSkater(once, shove(1))}.play(t, rig{}, "network.rtt="+rtt, "warmup=1500ms")
 		wantOneEach(t, rep, 1, "server-write")
-		if m := rep.Mispredictions; !near(m.Jump.Max, 1) || m.Snaps != 0 || m.Fields["x"] != toyBots || m.Fields["vx"] != 0 {
-			t.Errorf("jump %v, snaps %d, fields %v", *m.Jump.Max, m.Snaps, m.Fields)
+		if m := rep.Mispredictions; !near(m.Jump.Max, 1) || *m.Snaps != 0 || m.Fields["x"] != toyBots || m.Fields["vx"] != 0 {
+			t.Errorf("jump %v, snaps %d, fields %v", *m.Jump.Max, *m.Snaps, m.Fields)
 		}
 	}
 }
 
 func TestALongJumpSnaps(t *testing.T) {
-	if m := (toy{rules: eachSkater(once, shove(5))}).play(t, rig{}).Mispredictions; m.Snaps != toyBots {
-		t.Errorf("%d snaps", m.Snaps)
+	if m := (toy{rules: eachSkater(once, shove(5))}).play(t, rig{}).Mispredictions; *m.Snaps != toyBots {
+		t.Errorf("%d snaps", *m.Snaps)
 	}
 }
 

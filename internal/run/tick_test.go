@@ -128,7 +128,7 @@ func TestAVirtualRunIsTheSameForAnyWorkers(t *testing.T) {
 		if err != nil || rep.Mispredictions.Count == 0 || rep.Bots.Joined != 14 || rep.Bots.Left != 4 {
 			t.Fatal(err, describe(rep), rep.Bots)
 		}
-		digests[rep.Digest+describe(rep)] += fmt.Sprint(c.seed)
+		digests[string(rep.Digest)+describe(rep)] += fmt.Sprint(c.seed)
 	}
 	if len(digests) != 2 {
 		t.Errorf("want one result for each seed, got %v", digests)

@@ -75,7 +75,7 @@ func (s *Session) runVirtual(ctx context.Context) (err error) {
 		return err
 	}
 	digest := v.digest.String()
-	s.amendReports(func(rep *report.Report) { rep.Digest = digest })
+	s.amendReports(func(rep *report.Report) { rep.Digest = report.Text(digest) })
 	return nil
 }
 

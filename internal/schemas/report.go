@@ -14,7 +14,9 @@ import (
 
 // Report describes report.json. It allows further keys, since a format may gain them.
 func Report() (*jsonschema.Schema, error) {
-	root, err := jsonschema.For[report.Report](nil)
+	root, err := jsonschema.For[report.Report](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[report.Text](): {Types: []string{"null", "string"}},
+	}})
 	if err != nil {
 		return nil, err
 	}

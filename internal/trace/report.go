@@ -26,7 +26,7 @@ func (a *analysis) report() *report.Report {
 	rep := a.recorder.Report(end)
 	rep.Mode, rep.Settings, rep.Progress.DurationS = report.Traced, a.settings(), end.Seconds()
 	rep.Scenario = a.client.name + " against " + a.server.name
-	rep.Digest = fmt.Sprintf("%x", a.digest.Sum(nil)[:8])
+	rep.Digest = report.Text(fmt.Sprintf("%x", a.digest.Sum(nil)[:8]))
 	rep.Notes = a.notes()
 	rep.Validity = report.Validity{Judged: a.judged, Judgeable: a.judged + a.unjudged, Doubts: a.doubts()}
 	dropUnseen(rep)
@@ -44,8 +44,8 @@ func dropUnseen(rep *report.Report) {
 	for i := range rep.Timeline {
 		rep.Timeline[i].Network = nil
 	}
-	if rep.Mispredictions != nil {
-		rep.Mispredictions.Jump = report.Spread{}
+	if m := rep.Mispredictions; m != nil {
+		m.Jump, m.Snaps, m.Others.Snaps, m.Steps, m.Replayed = report.Spread{}, nil, nil, nil, nil
 	}
 	const kept = "mispredictions.distance"
 	maps.DeleteFunc(rep.Curves, func(path string, _ []report.CurvePoint) bool { return path != kept })

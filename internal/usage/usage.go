@@ -46,13 +46,13 @@ func Machine() report.Machine { return machine() }
 var machine = sync.OnceValue(func() report.Machine {
 	m := report.Machine{Cores: runtime.NumCPU(), OS: runtime.GOOS, Arch: runtime.GOARCH, Go: runtime.Version()}
 	if cpus, err := cpu.Info(); err == nil && len(cpus) > 0 {
-		m.CPU = strings.TrimSpace(cpus[0].ModelName)
+		m.CPU = report.Text(strings.TrimSpace(cpus[0].ModelName))
 	}
 	if memory, err := mem.VirtualMemory(); err == nil {
-		m.MemoryMB = int(memory.Total / 1e6)
+		m.MemoryMB = new(int(memory.Total / 1e6))
 	}
 	if build, ok := debug.ReadBuildInfo(); ok {
-		m.Version = build.Main.Version
+		m.Version = report.Text(build.Main.Version)
 	}
 	return m
 })

@@ -65,7 +65,7 @@ func headed(first string, rest ...string) []Column {
 	return append([]Column{words(first)}, numbers(rest...)...)
 }
 
-func text(s string) Cell { return Cell{Text: figure.Clean(s)} }
+func text[T ~string](s T) Cell { return Cell{Text: figure.Clean(s)} }
 
 func count[N int | int64](n N) Cell { return Cell{Text: figure.Count(n)} }
 

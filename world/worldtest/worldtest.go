@@ -36,7 +36,7 @@ func Check(t testing.TB, definition world.Definition, overrides ...string) (hash
 			t.Error(check.Text(finding))
 		}
 	}
-	return result.Hash
+	return string(result.Hash)
 }
 
 func resolve(t testing.TB, definition world.Definition, overrides []string) *game.Game {

@@ -56,7 +56,7 @@ func (a *app) findEpisodes(ctx context.Context, kept *keptRun, wanted choice) ([
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	if rep.Digest != kept.Ending.Digest || g.Layout.Source.Hash() != kept.Schema.Hash() {
+	if string(rep.Digest) != kept.Ending.Digest || g.Layout.Source.Hash() != kept.Schema.Hash() {
 		return nil, fmt.Errorf("the run does not repeat, so its world or scenario has changed. The nearest episodes that it kept are:%s", nearestKept(kept, wanted))
 	}
 	found := recording.EpisodesOf(g, session.Worst())

@@ -42,7 +42,7 @@ func startRecording(g *game.Game, options *run.Options, out string) (*recording.
 
 // concludeRecorded is conclude for a run with a recording. If the disk cannot hold both, the report is kept.
 func (a *app) concludeRecorded(rep *report.Report, asJSON bool, out string, draft *recording.Draft, episodes []*recording.Episode) error {
-	ending, lost := draft.Finish(episodes, recording.Ending{Started: rep.Started, Digest: rep.Digest})
+	ending, lost := draft.Finish(episodes, recording.Ending{Started: rep.Started, Digest: string(rep.Digest)})
 	rep.Recorded = lost == nil
 	unsaved := rundir.Save(out, rep)
 	if unsaved == nil && lost == nil {
@@ -109,7 +109,7 @@ func (k *keptRun) open(name string) error {
 	if path == name || k.Ending == nil {
 		return nil
 	}
-	if rep, err := rundir.Open(name); err == nil && (!rep.Started.Equal(k.Ending.Started) || rep.Digest != k.Ending.Digest) {
+	if rep, err := rundir.Open(name); err == nil && (!rep.Started.Equal(k.Ending.Started) || string(rep.Digest) != k.Ending.Digest) {
 		return fmt.Errorf("%s is from another run than the report beside it; name the file itself to use it", path)
 	}
 	return nil

@@ -20,8 +20,8 @@ func spread(count int64, p50, p90, p99, most float64) *report.Spread {
 // Run is a failed live run of some seconds, with every part filled in. Each name
 // that a user could have chosen begins with prefix.
 func Run(prefix string, seconds int) *report.Report {
-	own := &report.Mispredictions{Replayed: 9120, Bias: report.Bias{Ratio: new(1.02)}, Corrections: report.Corrections{
-		Judged: 160000, Count: 2000, Rate: new(0.0125),
+	own := &report.Mispredictions{Replayed: new(int64(9120)), Bias: report.Bias{Ratio: new(1.02)}, Corrections: report.Corrections{
+		Judged: 160000, Count: 2000, Rate: new(0.0125), Snaps: new(int64(0)),
 		Distance: *spread(2000, 0.041, 0.18, 0.372, 1.25), Jump: *spread(2000, 0.06, 0.29, 0.61, 2.4),
 		Fields: map[string]int64{prefix + "vx": 1900, prefix + "x": 1210},
 		Causes: map[string]int64{"other-body": 1300, "late-input": 500, "unexamined": 200, "timestep": 0},
@@ -35,7 +35,7 @@ func Run(prefix string, seconds int) *report.Report {
 		Reasons: []string{prefix + "mispredictions.distance.p99 is 0.372, not under 0.25"}, Notes: []string{prefix + "a note"},
 		Started:  time.Date(2026, 3, 1, 3, 17, 0, 0, time.UTC),
 		Progress: report.Progress{Phase: report.Measuring, MeasuredS: float64(seconds), DurationS: float64(2 * seconds)},
-		World:    report.World{Name: prefix + "arena", Predicted: true, PeriodMs: 1000.0 / 60},
+		World:    report.World{Name: report.Text(prefix + "arena"), Predicted: true, PeriodMs: 1000.0 / 60},
 		Check:    &report.Check{Findings: []report.Finding{{Kind: "hidden-state", Message: prefix + "a timer", Location: new(prefix + "world.ts:12"), Stack: prefix + "at step"}}},
 		Settings: map[string]string{"bots": "200", prefix + "params.crates": prefix + "40"},
 		Bots:     report.Bots{Requested: 200, Joined: 200, Finished: 200},
@@ -59,7 +59,7 @@ func Run(prefix string, seconds int) *report.Report {
 			{Text: prefix + "tick.overrun_rate < 1%", Path: "tick.overrun_rate", Op: "<", Limit: 0.01, Value: new(3.0 / 1800), Outcome: report.Held},
 			{Text: "mispredictions.distance.p99 < 0.25", Path: "mispredictions.distance.p99", Op: "<", Limit: 0.25, Value: new(0.372), Outcome: report.Failed},
 		},
-		Machine: &report.Machine{CPU: prefix + "a CPU", Cores: 2, OS: "linux", Arch: "amd64"},
+		Machine: &report.Machine{CPU: report.Text(prefix + "a CPU"), Cores: 2, OS: "linux", Arch: "amd64"},
 		Cohorts: map[string]*report.Cohort{
 			prefix + "mobile":     {Bots: 60, Predicts: true, Mispredictions: own, Network: network},
 			prefix + "spectators": {Bots: 140},
@@ -98,7 +98,7 @@ func Run(prefix string, seconds int) *report.Report {
 func Search(prefix string, holds int) *report.Report {
 	r := Run(prefix, 10)
 	r.Verdict, r.Reasons = report.Pass, nil
-	r.Capacity = &report.Capacity{Bots: holds, FailsAt: new(holds + 10), LimitedBy: prefix + "tick.overrun_rate", Stage: prefix + "step"}
+	r.Capacity = &report.Capacity{Bots: holds, FailsAt: new(holds + 10), LimitedBy: report.Text(prefix + "tick.overrun_rate"), Stage: report.Text(prefix + "step")}
 	for _, bots := range []int{holds / 4, holds / 2, holds * 2, holds + 10, holds} {
 		work := 16 * float64(bots) / float64(holds)
 		trial := report.Trial{Bots: bots, Verdict: report.Pass, WorkP50Ms: new(0.8 * work), WorkP99Ms: &work, SnapshotAgeP99Ms: new(40 + work)}
