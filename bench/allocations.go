@@ -5,17 +5,28 @@ package main
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"simulate.example/simulate"
+	"simulate.example/simulate/bots"
+	driving "simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/server"
+	"simulate.example/simulate/predict"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
 
 const module = "simulate.example/simulate/"
+
+// Packages are named through their types, so that one which moves is not quietly left uncounted.
+var (
+	cores  = []string{reflect.TypeFor[server.Server]().PkgPath(), reflect.TypeFor[bots.Bot]().PkgPath(), reflect.TypeFor[predict.Predictor]().PkgPath()}
+	driver = reflect.TypeFor[driving.Session]().PkgPath()
+)
 
 var (
 	steadyAllocations = &row{measure: "Allocations per tick in the server, bot and predictor cores, once warm: 32 `runner` bots that keep each other in view"}
@@ -109,7 +120,7 @@ func chargeToCore(functions []string) (innermost string, charged bool) {
 			innermost = name
 		}
 		pkg, _, _ := strings.Cut(name, ".")
-		if core := slices.Contains([]string{"server", "bots", "predict"}, pkg); core || pkg == "internal/run" {
+		if core := slices.Contains(cores, module+pkg); core || module+pkg == driver {
 			return innermost, core
 		}
 	}

@@ -43,6 +43,7 @@ func TestTableGivesMedianRatiosAndOutcomes(t *testing.T) {
 		"| m | 0.01 |  |  | at most 0 | missed |":                                 sampled(row{}, true, [2]float64{0.01, 0}),
 		"| m |  |  |  | at most 1.2x | not measured |":                            sampled(cpu, true),
 		"| at most 1.2x | not measured |":                                         sampled(cpu, true, [2]float64{math.NaN(), 1}),
+		"| 1x | at most 1.2x | inconclusive (met) |":                              sampled(cpu, true, [2]float64{math.NaN(), 1}, [2]float64{1, 1}),
 		"| at least 2x | not measured |":                                          sampled(most, true, [2]float64{100, 0}),
 	} {
 		var table strings.Builder
@@ -53,7 +54,7 @@ func TestTableGivesMedianRatiosAndOutcomes(t *testing.T) {
 }
 
 func TestCoresAreChargedForWhatTheyCallButNotForTheDriver(t *testing.T) {
-	const tick, driver = module + "server.(*Server).Tick", module + "internal/run.Virtual"
+	const tick, driver = module + "internal/server.(*Server).Tick", module + "internal/run.Virtual"
 	for _, c := range []struct {
 		stack []string
 		want  string

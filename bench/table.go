@@ -19,7 +19,7 @@ type row struct {
 	atLeast bool
 
 	ours, baselines, ratios []float64
-	// doubted is set when a sample came from a run that did not keep up.
+	// doubted is set when a sample came from a run that did not keep up, or a round measured nothing.
 	doubted bool
 }
 
@@ -30,12 +30,16 @@ func (r *row) add(ours, baseline float64, trusted bool) {
 	if r.against != "" {
 		ratio /= baseline
 	}
+	if math.IsNaN(ratio) || math.IsInf(ratio, 0) {
+		r.doubted = true
+		return
+	}
 	r.ours, r.baselines, r.ratios = append(r.ours, ours), append(r.baselines, baseline), append(r.ratios, ratio)
 	r.doubted = r.doubted || !trusted
 }
 
 func (r *row) outcome() string {
-	if len(r.ratios) == 0 || math.IsNaN(median(r.ratios)) || math.IsInf(median(r.ratios), 0) {
+	if len(r.ratios) == 0 {
 		return "not measured"
 	}
 	outcome := "missed"
