@@ -18,3 +18,7 @@ archives:
 
 checksum:
   name_template: checksums.txt
+
+# The archives stay in dist/. Publishing needs a forge, and a clone may have none.
+release:
+  disable: true
