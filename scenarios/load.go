@@ -86,7 +86,7 @@ func Parse(file string, data []byte, overrides ...string) (*Scenario, error) {
 	}
 	doc := &document{}
 	s := defaults()
-	s.File, s.Dir, s.places, s.overrides = file, dir, map[string]place{}, overrides
+	s.File, s.Dir, s.places, s.source, s.overrides = file, dir, map[string]place{}, data, overrides
 	if root := doc.parseFile(file, data); root != nil {
 		for _, override := range overrides {
 			root.override(override)

@@ -41,8 +41,12 @@ type Scenario struct {
 
 	// places has the origin of each key that was written, by its dotted path.
 	places    map[string]place
+	source    []byte
 	overrides []string
 }
+
+// Source returns the bytes that the scenario was read from.
+func (s *Scenario) Source() []byte { return s.source }
 
 // Overrides returns the "key=value" changes that the scenario was read with.
 func (s *Scenario) Overrides() []string { return s.overrides }

@@ -87,7 +87,8 @@ func (t *teller) force() string {
 		}
 		if length := layout.Distance(world.Vec3{X: way[0], Y: way[1], Z: way[2]}, world.Vec3{}); length > 0 {
 			t.Direction = &[3]float64{way[0] / length, way[1] / length, way[2] / length}
-			return fmt.Sprintf(" It moves the body in the direction (%.2f, %.2f, %.2f).", t.Direction[0], t.Direction[1], t.Direction[2])
+			shown := fmt.Sprintf("%.2f, %.2f, %.2f", t.Direction[0], t.Direction[1], t.Direction[2])
+			return " It moves the body in the direction (" + strings.ReplaceAll(shown, "-0.00", "0.00") + ")."
 		}
 	}
 	return ""

@@ -72,6 +72,9 @@ func sameBits(a, b []float64) bool {
 	return slices.EqualFunc(a, b, func(x, y float64) bool { return Bits(x) == Bits(y) })
 }
 
+// maxID is the most bytes of an id that are kept. A server stops at one far shorter.
+const maxID = 512
+
 // singleShift is how many low bits are zero in a float64 that came from an f32.
 const singleShift = 29
 

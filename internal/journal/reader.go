@@ -17,6 +17,8 @@ var ErrMalformed = errors.New("the steps are malformed")
 const (
 	maxRooms  = 1 << 16
 	maxBodies = 1 << 19
+	// maxIdleCalls may come between two steps: enough to make and place every body.
+	maxIdleCalls = 4 * maxBodies
 )
 
 // Room is a room's world as the journal last saw it.
@@ -28,6 +30,8 @@ type Room struct {
 	Bodies   []*Body
 	Settings world.Settings
 	slots    map[uint64]*Body
+	// nextStep is the least number that its next step may have.
+	nextStep int64
 }
 
 // Call is one thing that was done to a world. Its Room and Body already show it.
@@ -48,8 +52,10 @@ type Reader struct {
 	rooms   map[int]*Room
 	current int
 	bodies  int
-	rest    []byte
-	failed  bool
+	// idle counts the calls since the last step.
+	idle   int
+	rest   []byte
+	failed bool
 }
 
 // NewReader reads a journal that was written under a schema.
@@ -75,7 +81,7 @@ func (r *Reader) Read(calls []byte, visit func(*Call) error) error {
 
 func (r *Reader) decode(c *Call) {
 	opens := c.Kind == Open || c.Kind == Resume
-	if c.Kind != enter && !r.require(opens == (c.Room == nil)) {
+	if r.idle++; !r.require(r.idle <= maxIdleCalls && (c.Kind == enter || opens == (c.Room == nil))) {
 		return
 	}
 	switch c.Kind {
@@ -105,6 +111,8 @@ func (r *Reader) decode(c *Call) {
 		c.Seconds = math.Float64frombits(r.fixed())
 	case Step:
 		c.Step = int64(r.number(1 << 53))
+		r.require(c.Step >= c.Room.nextStep)
+		c.Room.nextStep, r.idle = c.Step+1, 0
 		for _, b := range c.Room.Bodies {
 			r.values(b.Vector, b.trend)
 			c.Hash.Add(b.Vector)
@@ -119,7 +127,7 @@ func (r *Reader) decode(c *Call) {
 
 func (r *Reader) create(c *Call) {
 	slot, collection := r.number(math.MaxInt32), r.schema.Collections[r.number(uint64(len(r.schema.Collections)-1))]
-	c.Body = newBody(collection, string(r.take(int(r.number(math.MaxUint16)))))
+	c.Body = newBody(collection, string(r.take(int(r.number(maxID)))))
 	r.values(c.Body.Row, nil)
 	c.Body.Vector = collection.NewVector(c.Body.Row)
 	r.bodies++

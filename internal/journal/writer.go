@@ -64,6 +64,7 @@ func (r *RoomWriter) Create(slot int, collection *layout.Collection, id string, 
 	for len(r.slots) <= slot {
 		r.slots = append(r.slots, nil)
 	}
+	id = id[:min(len(id), maxID)]
 	b := newBody(collection, id)
 	r.slots[slot] = b
 	w := r.note(Create, int64(slot), int64(collection.Index), int64(len(id)))

@@ -4,14 +4,14 @@ import "bytes"
 
 const firstLine = magic + "1\n"
 
-// Unpack returns the content of each block.
-func Unpack(file []byte) (contents [][]byte) {
+// Unpack returns the kind and the content of each block.
+func Unpack(file []byte) (kinds []byte, contents [][]byte) {
 	blocks := &blockReader{file: bytes.NewReader(file), at: int64(len(firstLine))}
-	for _, err := blocks.next(); err == nil; _, err = blocks.next() {
+	for kind, err := blocks.next(); err == nil; kind, err = blocks.next() {
 		content, _ := unpacker().DecodeAll(blocks.payload, nil)
-		contents = append(contents, content)
+		kinds, contents = append(kinds, kind), append(contents, content)
 	}
-	return contents
+	return kinds, contents
 }
 
 // Pack makes a file of blocks.

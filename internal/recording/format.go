@@ -14,8 +14,8 @@ import (
 	"simulate.example/simulate/world"
 )
 
-// Format is the version that is written.
-const Format = 1
+// format is the version that is written.
+const format = 1
 
 // FileName is the recording's name in a run's folder.
 const FileName = "recording.bin"
@@ -38,8 +38,8 @@ const (
 	maxBlock = 32 << 20
 	// maxSteps bounds the packed steps of a run.
 	maxSteps = 1 << 30
-	// maxText bounds all of a file's JSON, unpacked.
-	maxText = 16 << 20
+	// maxText bounds all of a file's JSON, unpacked, and maxBlockText that of one block.
+	maxText, maxBlockText = 16 << 20, 2 << 20
 )
 
 // Header says what was recorded.

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -14,35 +15,33 @@ import (
 	"simulate.example/simulate/scenarios"
 )
 
-// Origin is how a recording finds its scenario again.
+// Origin is how a recording finds its scenario again. It holds only what a user
+// could have typed, since every later release reads that, whatever becomes of our types.
 type Origin struct {
-	// Builtin names a built-in scenario. Otherwise File leads to one from the recording's folder.
-	Builtin   string   `json:"builtin,omitempty"`
-	File      string   `json:"file,omitempty"`
+	// Builtin names a built-in scenario. Otherwise File leads to one from the
+	// recording's folder, and Path is where it was during the run.
+	Builtin string `json:"builtin,omitempty"`
+	File    string `json:"file,omitempty"`
+	Path    string `json:"path,omitempty"`
+	// Source is the scenario as it was read, for when its file is gone or the built-in has changed.
+	Source []byte `json:"source,omitempty"`
+	// Overrides end with what a remote server decided.
 	Overrides []string `json:"overrides,omitempty"`
-	// Remote is what a remote server decided, in place of the scenario.
-	Remote *Remote `json:"remote,omitempty"`
-	// Copy is the scenario as it ran, for when its file is gone. A saved episode has none.
-	Copy *scenarios.Scenario `json:"copy,omitempty"`
-}
-
-// Remote is the part of a remote server's scenario that bears on a step.
-type Remote struct {
-	Params   map[string]any `json:"params"`
-	QueryCap int            `json:"query_cap"`
 }
 
 // Describe makes the header of a recording that will lie in a folder.
 func Describe(g *game.Game, dir string, remote bool) Header {
 	s := g.Scenario
-	origin := Origin{Overrides: s.Overrides(), Copy: s}
+	origin := Origin{Path: s.Path(filepath.Base(s.File)), Source: s.Source(), Overrides: s.Overrides()}
 	if remote {
-		origin.Remote = &Remote{s.Params, s.Server.QueryCap}
+		params, _ := json.Marshal(s.Params) // they came from JSON
+		origin.Overrides = append(slices.Clone(origin.Overrides), "params="+string(params),
+			fmt.Sprint("server.query_cap=", s.Server.QueryCap), fmt.Sprint("server.tick_rate=", s.Server.TickRate))
 	}
-	if path := s.Path(filepath.Base(s.File)); isFile(path) {
-		origin.File = relative(dir, path)
+	if isFile(origin.Path) {
+		origin.File = relative(dir, origin.Path)
 	} else if slices.Contains(scenarios.Builtins(), s.File) {
-		origin.Builtin = s.File
+		origin.Builtin, origin.Path = s.File, ""
 	}
 	return Header{World: g.Name, Build: g.Build, Schema: g.Layout.Source, Timestep: float64(g.Timestep), Origin: origin, Settings: stepSettings(g)}
 }
@@ -74,49 +73,45 @@ func (h *Header) Changes(today *game.Game) (notes []string) {
 // Load reads the scenario as it is today, for a recording in a folder. If
 // instead names another, that is read. The run's overrides apply to either, and then more.
 func (o *Origin) Load(dir, instead string, more []string) (*scenarios.Scenario, error) {
-	name := instead
-	if name == "" {
-		name = o.find(dir)
-	}
-	switch {
+	overrides := slices.Concat(o.Overrides, more)
+	switch name := cmp.Or(instead, o.find(dir)); {
 	case name != "":
-	case o.Copy != nil && len(more) == 0:
-		return o.Copy, nil
-	default:
-		return nil, fmt.Errorf("the scenario %s is gone; name it with --scenario", figure.Clean(filepath.Join(dir, o.File)))
+		return scenarios.Load(name, overrides...)
+	case o.Source != nil:
+		return scenarios.Parse(cmp.Or(o.Builtin, o.Path), o.Source, overrides...)
+	case o.Builtin != "":
+		return scenarios.Load(o.Builtin, overrides...)
 	}
-	overrides := slices.Clone(o.Overrides)
-	if o.Remote != nil {
-		params, _ := json.Marshal(o.Remote.Params) // they came from JSON
-		overrides = append(overrides, "params="+string(params), fmt.Sprint("server.query_cap=", o.Remote.QueryCap))
-	}
-	return scenarios.Load(name, append(overrides, more...)...)
+	return nil, fmt.Errorf("the scenario %s is gone; name it with --scenario", figure.Clean(filepath.Join(dir, o.File)))
+}
+
+// DiagnosisOff reports whether the run was told to examine nothing.
+func (o *Origin) DiagnosisOff() bool {
+	s, err := scenarios.Parse(o.Path, o.Source, o.Overrides...)
+	return err == nil && s.Diagnosis.Off
 }
 
 // find prefers the relative path, so that a checkout which was moved or copied finds its own scenario.
 func (o *Origin) find(dir string) string {
-	if o.File == "" {
-		return o.Builtin
+	near := filepath.FromSlash(o.File)
+	if !filepath.IsAbs(near) {
+		near = filepath.Join(resolved(dir), near)
 	}
-	paths := []string{filepath.FromSlash(o.File)}
-	if !filepath.IsAbs(paths[0]) {
-		paths[0] = filepath.Join(resolved(dir), paths[0])
-	}
-	if o.Copy != nil {
-		paths = append(paths, o.Copy.Path(filepath.Base(o.Copy.File)))
-	}
-	if i := slices.IndexFunc(paths, isFile); i >= 0 {
-		return paths[i]
+	for _, path := range []string{near, o.Path} {
+		if o.File != "" && isFile(path) {
+			return path
+		}
 	}
 	return ""
 }
 
 // moved is the origin of an episode that is saved from one folder to another.
+// One that tests a file must fail when that is gone, and so keeps no copy of it.
 func (o Origin) moved(from, to string) Origin {
-	if path := o.find(from); o.File != "" && path != "" {
-		o.File = relative(to, path)
+	path := o.find(from)
+	if o.File = ""; path != "" {
+		o.File, o.Path, o.Source = relative(to, path), "", nil
 	}
-	o.Copy = nil
 	return o
 }
 

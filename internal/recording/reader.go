@@ -53,12 +53,14 @@ func Read(file io.ReaderAt) (*Recording, error) {
 		switch {
 		case errors.Is(err, io.EOF):
 			return r, nil
+		case errors.Is(err, errDamaged) && blocks.at > begin:
+			r.Damaged = true
 		case err != nil && !errors.Is(err, errDamaged):
 			return nil, err
 		case err != nil || !r.take(kind, begin, blocks):
-			if r.Damaged = true; blocks.at == begin {
-				return r, nil
-			}
+			// Nonsense under a right checksum is no accident, so nothing after it is worth the time.
+			r.Damaged = true
+			return r, nil
 		}
 	}
 	return r, nil
@@ -70,12 +72,12 @@ func readFormat(file io.ReaderAt) (start int64, err error) {
 		return 0, err
 	}
 	number, isOurs := strings.CutPrefix(strings.TrimSpace(line), magic)
-	format, err := strconv.Atoi(number)
+	version, err := strconv.Atoi(number)
 	switch {
-	case !isOurs || err != nil:
+	case !isOurs || err != nil || version < 1:
 		return 0, errors.New("not a recording; give a folder that --out wrote, or a file that explain --save wrote")
-	case format != Format:
-		return 0, fmt.Errorf("the recording is in format %d, and this simulate reads format %d; use the version that wrote it", format, Format)
+	case version > format:
+		return 0, fmt.Errorf("the recording is in format %d, and this simulate reads up to format %d; upgrade it", version, format)
 	case strings.HasSuffix(line, "\r\n"):
 		return 0, errors.New("the recording's line endings were converted, which ruins it; mark it as binary in .gitattributes")
 	}
@@ -103,15 +105,9 @@ func (r *Recording) take(kind byte, begin int64, blocks *blockReader) bool {
 }
 
 func (r *Recording) decode(payload []byte, into any) bool {
-	if r.text > maxText {
-		return false
-	}
 	text, err := unpacker().DecodeAll(payload, nil)
-	if r.text += len(text); err != nil || r.text > maxText {
-		r.text = maxText + 1
-		return false
-	}
-	return json.Unmarshal(text, into) == nil
+	r.text += len(text)
+	return err == nil && len(text) <= maxBlockText && r.text <= maxText && json.Unmarshal(text, into) == nil
 }
 
 // Flaw says in a sentence how the recording falls short of its run, or is empty.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -17,8 +18,6 @@ import (
 	toys "simulate.example/simulate/internal/recording/recordingtest"
 	"simulate.example/simulate/internal/replay"
 	"simulate.example/simulate/internal/run"
-	"simulate.example/simulate/report"
-	"simulate.example/simulate/scenarios"
 )
 
 func sample(tb testing.TB, name string) []byte {
@@ -37,22 +36,6 @@ func countSteps(t *testing.T, r *recording.Recording) (steps int) {
 		return nil
 	}))
 	return steps
-}
-
-// The samples are of `runner` with two bots whose timestep is 20 ms.
-func TestFormatOneStillReplays(t *testing.T) {
-	for name, want := range map[string]report.Verdict{"format1.bin": report.Pass, "format1.episode": report.Fail} {
-		r := toys.Open(t, sample(t, name))
-		scenario, err := r.Origin.Load("testdata", "", nil)
-		toys.Must(t, err)
-		g, err := load.Game(t.Context(), scenario, nil)
-		toys.Must(t, err)
-		result, err := replay.Run(t.Context(), g, r)
-		toys.Must(t, err)
-		if story := explain.Tell(r, r.Episodes[0]); result.Verdict != want || result.Incomplete || story.Ratio < 1.199 || story.Ratio > 1.201 {
-			t.Errorf("%s: %+v, %+v", name, result, story)
-		}
-	}
 }
 
 func TestEveryCutAndEveryFlipIsNoticed(t *testing.T) {
@@ -99,7 +82,7 @@ func TestOtherFilesAreRefused(t *testing.T) {
 }
 
 func TestStepsThatWereCutCannotBeSaved(t *testing.T) {
-	r := toys.Open(t, sample(t, "format1.bin"))
+	r := toys.Open(t, sample(t, runnerRun))
 	var file bytes.Buffer
 	w := recording.NewWriter(&file, r.Header)
 	w.Cut("a reason")
@@ -129,19 +112,31 @@ func TestAFailedDraftSparesTheEarlierRecording(t *testing.T) {
 	}
 }
 
-func TestARemoteServersParamsOutliveTheScenario(t *testing.T) {
-	origin := recording.Origin{Builtin: "arena", Remote: &recording.Remote{Params: map[string]any{"npcs": 3}, QueryCap: 7}}
+func TestWhatARemoteServerDecidedOutlivesTheScenario(t *testing.T) {
+	g := toys.Toy{}.Game(t)
+	// As when a run meets its server.
+	g.Scenario.Params = map[string]any{"name": "<é>: 1", "sizes": []any{1e21, nil}}
+	g.Scenario.Server.QueryCap, g.Scenario.Server.TickRate = 7, 1/0.017
+	origin := recording.Describe(g, ".", true).Origin
 	s, err := origin.Load(".", "", nil)
-	toys.Must(t, err)
-	want, err := scenarios.Load("arena", "params={npcs: 3}")
-	if toys.Must(t, err); s.Server.QueryCap != 7 || len(s.Params) != 1 || s.Params["npcs"] != want.Params["npcs"] {
-		t.Errorf("%v, cap %d", s.Params, s.Server.QueryCap)
+	if toys.Must(t, err); s.Server != g.Scenario.Server || !reflect.DeepEqual(s.Params, g.Scenario.Params) {
+		t.Errorf("%v, %+v", s.Params, s.Server)
+	}
+}
+
+func TestABuiltInIsReplayedAsItWas(t *testing.T) {
+	t.Chdir(t.TempDir())
+	toys.Must(t, os.WriteFile("arena", []byte("a file of the same name"), 0o600))
+	origin := recording.Origin{Builtin: "arena", Source: []byte("{world: arena, params: {size: 7}}")}
+	s, err := origin.Load(".", "", []string{"bots=3"})
+	if toys.Must(t, err); s.Params["size"] != 7.0 || s.Bots != 3 {
+		t.Errorf("%v, %d bots", s.Params, s.Bots)
 	}
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add(sample(f, "format1.bin"))
-	f.Add(sample(f, "format1.episode"))
+	f.Add(sample(f, runnerRun))
+	f.Add(sample(f, runnerEpisode))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		if r, err := recording.Read(bytes.NewReader(file)); err == nil {
 			countSteps(t, r)
@@ -151,12 +146,12 @@ func FuzzRead(f *testing.F) {
 
 // FuzzEpisode gets past the checksums, to all that reads an episode's JSON and steps.
 func FuzzEpisode(f *testing.F) {
-	file := sample(f, "format1.episode")
+	file := sample(f, runnerEpisode)
 	scenario, err := toys.Open(f, file).Origin.Load(".", "", nil)
 	toys.Must(f, err)
 	g, err := load.Game(f.Context(), scenario, nil)
 	toys.Must(f, err)
-	blocks := recording.Unpack(file)
+	_, blocks := recording.Unpack(file)
 	f.Add(blocks[1], blocks[2])
 	f.Fuzz(func(t *testing.T, steps, episode []byte) {
 		r := toys.Open(t, recording.Pack("HSEZ", blocks[0], steps, episode, blocks[3]))

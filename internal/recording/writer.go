@@ -14,21 +14,24 @@ const blockTicks, blockBytes = 60, 1 << 20
 // Writer writes a recording as it comes. After a failure it does nothing, and Finish tells.
 type Writer struct {
 	// A world that was given up for hung may still add a tick during Finish.
-	mutex  sync.Mutex
-	to     io.Writer
-	err    error
-	block  []byte
-	calls  []byte
-	ticks  int
-	cut    string
-	budget int
+	mutex sync.Mutex
+	to    io.Writer
+	err   error
+	block []byte
+	calls []byte
+	ticks int
+	cut   string
+	// packed and text count the bytes of steps and of JSON.
+	packed, text int
 }
 
 // NewWriter begins a recording.
 func NewWriter(to io.Writer, header Header) *Writer {
-	w := &Writer{to: to, budget: maxSteps}
-	_, w.err = fmt.Fprintf(to, "%s%d\n", magic, Format)
-	w.writeJSON(headerBlock, header)
+	w := &Writer{to: to}
+	_, w.err = fmt.Fprintf(to, "%s%d\n", magic, format)
+	if err := w.writeJSON(headerBlock, header); err != nil {
+		w.err = fmt.Errorf("its scenario cannot be stored: %w", err)
+	}
 	return w
 }
 
@@ -61,29 +64,39 @@ func (w *Writer) Finish(episodes []*Episode, ending Ending) (Ending, error) {
 	defer w.mutex.Unlock()
 	w.flush()
 	for _, episode := range episodes {
-		w.writeJSON(episodeBlock, episode)
+		// One that cannot be stored must not cost the rest. They come worst first, and the ending needs room.
+		if w.text < maxText-2*maxBlockText {
+			_ = w.writeJSON(episodeBlock, episode)
+		}
 	}
 	ending.Cut, w.cut = w.cut, "the recording is finished"
-	w.writeJSON(endingBlock, ending)
+	err := w.writeJSON(endingBlock, ending)
+	w.err = cmp.Or(w.err, err)
 	return ending, w.err
 }
 
 func (w *Writer) flush() {
 	if len(w.calls) > 0 {
 		w.write(stepsBlock, w.calls)
-		if w.budget -= len(w.block); w.budget <= 0 {
+		if w.packed += len(w.block); w.packed >= maxSteps {
 			w.cut = cmp.Or(w.cut, "the steps reached their limit of 1 GiB")
 		}
 	}
 	w.calls, w.ticks = w.calls[:0], 0
 }
 
-func (w *Writer) writeJSON(kind byte, value any) {
+// writeJSON refuses a value that no reader would take.
+func (w *Writer) writeJSON(kind byte, value any) error {
 	text, err := json.Marshal(value)
-	if w.err == nil {
-		w.err = err
+	if err != nil {
+		return err
 	}
+	if len(text) > maxBlockText {
+		return fmt.Errorf("it comes to over %d MiB", maxBlockText>>20)
+	}
+	w.text += len(text)
 	w.write(kind, text)
+	return nil
 }
 
 func (w *Writer) write(kind byte, content []byte) {

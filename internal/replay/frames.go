@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"simulate.example/simulate/internal/engine"
-	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/journal"
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/recording"
@@ -33,16 +32,24 @@ type part struct {
 }
 
 // The most that a saved episode may hold.
-const maxFrames, maxParts = 4 * evidence.MaxSpan, 1 << 19
+// They are part of the format, and may only grow.
+const maxFrames, maxParts, maxCalls = 384, 1 << 19, 1 << 21
+
+var errTooLong = errors.New("the episode has more steps or bodies than any that explain saves")
 
 func readFrames(r *recording.Recording) (frames []frame, err error) {
 	var next frame
-	parts, collections := 0, map[string]int{}
+	parts, calls, collections := 0, 0, map[string]int{}
 	rested, before := map[string]layout.Vector{}, map[*journal.Body]layout.Vector{}
 	err = r.Steps(func(c *journal.Call) error {
+		if calls++; calls > maxCalls {
+			return errTooLong
+		}
 		switch c.Kind {
 		case journal.Open:
 			next.woken = true
+		case journal.Close:
+			clear(before)
 		case journal.Create, journal.Write, journal.Began:
 			before[c.Body] = slices.Clone(c.Body.Vector)
 		case journal.Remove:
@@ -53,7 +60,7 @@ func readFrames(r *recording.Recording) (frames []frame, err error) {
 			next.updates = append(next.updates, c.Seconds)
 		case journal.Step:
 			if parts += len(c.Room.Bodies); parts > maxParts || len(frames) >= maxFrames {
-				return errors.New("the episode has more steps or bodies than any that explain saves")
+				return errTooLong
 			}
 			for _, b := range c.Room.Bodies {
 				p := part{name: engine.BodyName(b.Collection.Name, b.ID), id: b.ID, collection: b.Collection.Index, row: slices.Clone(b.Row)}

@@ -128,17 +128,27 @@ type rerun struct {
 	hash   journal.Hash
 }
 
+// maxQueued bounds the calls that wait for a world in another process.
+const maxQueued = 1 << 14
+
 var errDiffers = errors.New("a step differs")
 
 func (r *rerun) run(from *recording.Recording) error {
-	numbers, resumed := map[int]bool{}, false
+	numbers, resumed, calls := map[int]bool{}, false, 0
 	err := from.Steps(func(c *journal.Call) error {
 		if c.Kind == journal.Step {
 			numbers[c.Room.Number], resumed = true, c.Room.Resumed
 		}
+		if calls++; calls%maxQueued == 0 {
+			if err := r.collect(); err != nil {
+				return err
+			}
+		}
 		return r.repeat(c)
 	})
-	r.result.Rooms, r.result.Hash = len(numbers), fmt.Sprintf("%016x", r.hash)
+	if r.result.Rooms = len(numbers); r.result.Steps > 0 {
+		r.result.Hash = fmt.Sprintf("%016x", r.hash)
+	}
 	if !errors.Is(err, errDiffers) {
 		return err
 	}

@@ -23,7 +23,7 @@ func whyNoEpisodes(kept *keptRun) string {
 	switch {
 	case kept.Damaged || kept.Ending == nil:
 		return "episodes come last in a recording, and none was reached"
-	case kept.Origin.Copy != nil && kept.Origin.Copy.Diagnosis.Off:
+	case kept.Origin.DiagnosisOff():
 		return "the run had diagnosis turned off"
 	}
 	return "the run examined no misprediction"
