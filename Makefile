@@ -15,7 +15,7 @@ test: $(if $(shell command -v npm),$(NPM_WORLDS:%=%/$(NPM_STAMP)))
 # A virtual hour and ten live minutes, with bots joining and leaving: the heap must stay flat, and no goroutine leak.
 soak:
 	go test ./internal/run -run Soak -soak -v -timeout 30m
-	go test ./cmd/simulate/cli -run TestFaults -soak -v
+	go test ./cmd/simulate/cli -run TestFaults -soak -v -timeout 30m
 
 # Tests in network namespaces and on a real cluster. They need root: see docs/kubernetes.md.
 lab: build

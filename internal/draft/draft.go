@@ -5,8 +5,12 @@ package draft
 import (
 	"cmp"
 	"crypto/rand"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"github.com/shirou/gopsutil/v4/process"
 )
 
 // File is on its way to a path. If a write fails it removes itself at once, to
@@ -17,14 +21,33 @@ type File struct {
 	sealed bool
 }
 
-// Create begins a draft of the file at a path.
+// Create begins a draft of the file at a path, and removes any that a killed process left.
 func Create(path string) (*File, error) {
 	dir, name := filepath.Split(path)
-	hidden, err := os.OpenFile(filepath.Join(dir, "."+name+"."+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	prefix := "." + name + ".draft-"
+	removeAbandoned(filepath.Clean(dir), prefix)
+	hidden, err := os.OpenFile(filepath.Join(dir, fmt.Sprint(prefix, os.Getpid(), "-", rand.Text())), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, err
 	}
 	return &File{path: path, hidden: hidden}, nil
+}
+
+func removeAbandoned(dir, prefix string) {
+	entries, _ := os.ReadDir(dir) // creating the draft says what is wrong with the folder
+	for _, entry := range entries {
+		rest, isDraft := strings.CutPrefix(entry.Name(), prefix)
+		if !isDraft {
+			continue
+		}
+		var pid int32
+		if _, err := fmt.Sscanf(rest, "%d-", &pid); err != nil {
+			continue
+		}
+		if running, err := process.PidExists(pid); err == nil && !running {
+			_ = os.Remove(filepath.Join(dir, entry.Name())) // it only takes up room
+		}
+	}
 }
 
 func (f *File) Write(data []byte) (int, error) {

@@ -2,6 +2,7 @@ package run
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -10,12 +11,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"time"
 
 	"simulate.example/simulate/internal/engine"
-	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/quicnet"
-	"simulate.example/simulate/internal/serve"
 	"simulate.example/simulate/internal/tune"
 	"simulate.example/simulate/scenarios"
 )
@@ -32,11 +32,12 @@ type orders struct {
 	Token    string
 }
 
-// readiness is the child's one line of standard output.
+// readiness is the child's one line of standard output. Its keys are unlike those of a game's own logs.
 type readiness struct {
-	Address, Fingerprint string
-	Fault                *engine.Fault
-	Error                string
+	Address     string        `json:"simulate.address"`
+	Fingerprint string        `json:"simulate.fingerprint"`
+	Fault       *engine.Fault `json:"simulate.fault"`
+	Error       string        `json:"simulate.error"`
 }
 
 // child is the embedded server: this program again, so that the bots' collector cannot show up as overruns.
@@ -47,16 +48,16 @@ type child struct {
 	exited  chan struct{}
 }
 
-func startChild(ctx context.Context, scenario *scenarios.Scenario, log io.Writer) (*child, error) {
+func startChild(ctx context.Context, scenario *scenarios.Scenario, log io.Writer, patience time.Duration) (*child, error) {
 	c, stdout, err := spawn(log)
 	if err != nil {
 		return nil, &unreachableError{fmt.Errorf("the embedded server could not be started: %w", err)}
 	}
 	defer stdout.Close() //nolint:errcheck // it was only read
 	token := rand.Text()
-	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	defer context.AfterFunc(ctx, c.stop)()
+	defer context.AfterFunc(ctx, c.kill)()
 	var ready readiness
 	if err = json.NewEncoder(c.stdin).Encode(orders{scenario, token}); err == nil {
 		err = readReadiness(stdout, &ready)
@@ -70,7 +71,7 @@ func startChild(ctx context.Context, scenario *scenarios.Scenario, log io.Writer
 	case ready.Error != "":
 		err = &unreachableError{errors.New("the embedded server could not start: " + ready.Error)}
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		err = &unreachableError{fmt.Errorf("the embedded server was not ready in %v", startPatience)}
+		err = &unreachableError{fmt.Errorf("the embedded server was not ready in %v", patience)}
 	default:
 		<-c.exited
 		err = &unreachableError{fmt.Errorf("the embedded server ended before it was ready (%v)", c.process.ProcessState)}
@@ -81,12 +82,12 @@ func startChild(ctx context.Context, scenario *scenarios.Scenario, log io.Writer
 
 // readReadiness skips whatever a game's package prints as it is initialised.
 func readReadiness(stdout io.Reader, ready *readiness) error {
-	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if json.Unmarshal(lines.Bytes(), ready) == nil && *ready != (readiness{}) {
-			return nil
+	for lines := bufio.NewReader(stdout); ; {
+		line, err := lines.ReadBytes('\n')
+		if err != nil || json.Unmarshal(line, ready) == nil && *ready != (readiness{}) {
+			return err
 		}
 	}
-	return io.ErrUnexpectedEOF
 }
 
 func spawn(log io.Writer) (c *child, stdout *os.File, err error) {
@@ -104,24 +105,36 @@ func spawn(log io.Writer) (c *child, stdout *os.File, err error) {
 	}
 	defer childsEnd.Close() //nolint:errcheck // the child has its own copy
 	c.process.Stdout, c.process.Stderr, c.process.WaitDelay = childsEnd, log, time.Second
-	if err := c.process.Start(); err != nil {
-		return nil, nil, errors.Join(err, stdout.Close())
-	}
+	c.process.SysProcAttr = dieWithThread()
+	started := make(chan error)
 	go func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
 		defer close(c.exited)
+		started <- c.process.Start()
 		_ = c.process.Wait() // ProcessState tells how it ended
 	}()
+	if err := <-started; err != nil {
+		return nil, nil, errors.Join(err, stdout.Close())
+	}
 	return c, stdout, nil
 }
 
-// watch fails if the child ends before ctx does.
-func (c *child) watch(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-c.exited:
-		return &unreachableError{fmt.Errorf("the server was lost: its process ended (%v)", c.process.ProcessState)}
+// during calls play with a context that ends if the child does, and then stops the child.
+func (c *child) during(ctx context.Context, play func(context.Context) error) error {
+	defer c.stop()
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		<-c.exited
+		cancel(&unreachableError{fmt.Errorf("the server was lost: its process ended (%v)", c.process.ProcessState)})
+	}()
+	err := play(ctx)
+	if _, lost := errors.AsType[*unreachableError](err); lost || errors.Is(err, context.Canceled) {
+		if err = cmp.Or(context.Cause(ctx), err); lost {
+			c.kill() // it would not hear us
+		}
 	}
+	return err
 }
 
 func (c *child) stop() {
@@ -148,52 +161,4 @@ func shareCores(side tune.Side, scenario *scenarios.Scenario) (restore func()) {
 		return func() {}
 	}
 	return tune.ShareCores(side)
-}
-
-// ServeChild is the embedded server's side. It serves on loopback until stdin ends.
-func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *scenarios.Scenario) (*game.Game, error)) error {
-	var given orders
-	if err := json.NewDecoder(stdin).Decode(&given); err != nil || given.Scenario == nil {
-		return fmt.Errorf("%s is started by a run, not by hand", ChildCommand)
-	}
-	tune.Heap()
-	defer shareCores(tune.Server, given.Scenario)()
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	go func() {
-		_, _ = io.Copy(io.Discard, stdin) // however it ends, the parent is done with us
-		cancel()
-	}()
-	var ready readiness
-	server, err := listenForParent(ctx, &given, &ready, load)
-	if err != nil {
-		ready.Fault, _ = errors.AsType[*engine.Fault](err)
-		ready.Error = err.Error()
-	}
-	if err := json.NewEncoder(stdout).Encode(ready); err != nil || server == nil {
-		return err
-	}
-	err = server.Serve(ctx)
-	if _, told := errors.AsType[*engine.Fault](err); told {
-		<-ctx.Done()
-		return nil
-	}
-	return err
-}
-
-func listenForParent(ctx context.Context, given *orders, ready *readiness, load func(context.Context, *scenarios.Scenario) (*game.Game, error)) (*serve.Server, error) {
-	g, err := load(ctx, given.Scenario)
-	if err != nil {
-		return nil, err
-	}
-	identity, err := quicnet.NewIdentity()
-	if err != nil {
-		return nil, err
-	}
-	server, err := serve.Listen(g, serve.Options{Address: "127.0.0.1:0", Identity: identity, Token: given.Token, AllowStalls: true})
-	if err != nil {
-		return nil, err
-	}
-	ready.Address, ready.Fingerprint = server.Addr().String(), identity.Fingerprint()
-	return server, nil
 }

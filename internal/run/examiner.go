@@ -33,13 +33,12 @@ const (
 // examiner proves the causes of a live run on a goroutine and host of its own, off the timed path.
 type examiner struct {
 	live *liveRun
+	// host is nil if diagnosis is off.
 	host engine.Host
 
 	mutex sync.Mutex
 	// waiting is in order of lot, so that the cases dropped are those least likely to stay in the sample.
 	waiting []*openCase
-	// done is closed once the window has closed and no case is left.
-	done chan struct{}
 
 	// shelf is in order of lot. Only the examiner's goroutine touches it.
 	shelf []shelvedCase
@@ -91,7 +90,13 @@ func (x *examiner) next(allowed bool) (c *openCase) {
 
 // run examines cases as they come, until over is closed, and then those that are left.
 func (x *examiner) run(ctx context.Context, over <-chan struct{}) error {
-	defer close(x.done)
+	if x.host == nil {
+		select {
+		case <-over:
+		case <-ctx.Done():
+		}
+		return nil
+	}
 	return engine.WatchHost(ctx, x.host, func(beat func()) error {
 		if err := x.keepUp(ctx, over, beat); err != nil {
 			return err
@@ -140,6 +145,9 @@ func (x *examiner) keepUp(ctx context.Context, over <-chan struct{}, beat func()
 		}
 		select {
 		case <-rest.C:
+			if err := x.host.Collect(); err != nil {
+				return err
+			}
 		case <-over:
 			return nil
 		case <-ctx.Done():

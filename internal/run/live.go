@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ type liveRun struct {
 	joined     int
 	// darkness is the blackouts so far, for bots that join during one.
 	darkness []blackout
-	// over is closed when the measured window is.
+	// over is closed when the measured window is. The examiner then has the last word.
 	over chan struct{}
 }
 
@@ -53,24 +54,21 @@ type arrival struct {
 // errFinished stops a live run's goroutines when it has reached its end.
 var errFinished = errors.New("the run is over")
 
-func (s *Session) runLive(ctx context.Context) (err error) {
-	l := &liveRun{Session: s, lines: map[int]*liveLine{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
+func (s *Session) runLive(ctx context.Context) error {
 	tune.HeapForBots()
-	var embedded *child
-	target := s.options.Server
-	if target == nil {
-		if embedded, err = startChild(ctx, s.game.Scenario, s.options.Log); err != nil {
-			return err
-		}
-		defer func() {
-			if _, lost := errors.AsType[*unreachableError](err); lost {
-				embedded.kill()
-			}
-			embedded.stop()
-		}()
-		defer shareCores(tune.Bots, s.game.Scenario)()
-		target = &embedded.target
+	if s.options.Server != nil {
+		return s.runAgainst(ctx, s.options.Server)
 	}
+	embedded, err := startChild(ctx, s.game.Scenario, s.options.Log, startPatience)
+	if err != nil {
+		return err
+	}
+	defer shareCores(tune.Bots, s.game.Scenario)()
+	return embedded.during(ctx, func(ctx context.Context) error { return s.runAgainst(ctx, &embedded.target) })
+}
+
+func (s *Session) runAgainst(ctx context.Context, target *Target) (err error) {
+	l := &liveRun{Session: s, lines: map[int]*liveLine{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
 	if target.Adapter != nil {
 		l.caller, l.adapted = &caller{target: *target}, &adapted{live: l}
 	} else {
@@ -110,14 +108,14 @@ func (s *Session) runLive(ctx context.Context) (err error) {
 	}
 	l.start = time.Now()
 	s.startClock(l.now)
-	return l.play(ctx, embedded)
+	return l.play(ctx)
 }
 
 func (l *liveRun) now() time.Duration { return time.Since(l.start) }
 
-func (l *liveRun) play(ctx context.Context, embedded *child) error {
+func (l *liveRun) play(ctx context.Context) error {
 	l.group, l.ctx = errgroup.WithContext(ctx)
-	l.director, l.over, l.examiner.done = newDirector(l.Session, l), make(chan struct{}), make(chan struct{})
+	l.director, l.over = newDirector(l.Session, l), make(chan struct{})
 	for _, w := range l.workers {
 		l.group.Go(func() error { return w.run(l.ctx) })
 	}
@@ -130,26 +128,16 @@ func (l *liveRun) play(ctx context.Context, embedded *child) error {
 	if l.target.Foreign() {
 		l.amendReports(omitCauses)
 	}
-	if l.dialer != nil {
-		l.amendReports(func(rep *report.Report) {
-			if rep.Machine != nil {
-				rep.Machine.UDPBufferBytes = l.dialer.ReceiveBuffer()
-			}
-		})
-	}
-	if l.examiner.host != nil {
-		l.group.Go(func() error { return l.examiner.run(l.ctx, l.over) })
-	}
-	if embedded != nil {
-		l.group.Go(func() error { return embedded.watch(l.ctx) })
-	} else {
-		l.amendReports(func(rep *report.Report) {
-			if rep.Machine != nil {
-				l.target.describe(rep.Machine)
-			}
-		})
-	}
+	l.amendReports(func(rep *report.Report) {
+		if l.dialer != nil {
+			rep.Machine.UDPBufferBytes = l.dialer.ReceiveBuffer()
+		}
+		if l.options.Server != nil {
+			l.target.describe(rep.Machine)
+		}
+	})
 	l.group.Go(l.direct)
+	l.group.Go(func() error { return cmp.Or(l.examiner.run(l.ctx, l.over), l.ctx.Err(), errFinished) })
 	if err := l.group.Wait(); !errors.Is(err, errFinished) {
 		return err
 	}
@@ -161,31 +149,27 @@ func (l *liveRun) direct() error {
 	cost, err := l.followTimetable()
 	end := l.now()
 	l.recorder.End(end)
-	if err == nil {
-		if l.target.TellsTicks() {
-			l.observer.awaitTime(l.ctx, end)
-			l.observer.closeAccount(end)
-		}
-		if close(l.over); l.examiner.host != nil {
-			<-l.examiner.done
-		}
-		err = errFinished
+	if err == nil && l.target.TellsTicks() {
+		l.observer.awaitTime(l.ctx, end)
+		l.observer.closeAccount(end)
 	}
-	l.recorder.SetCost(cost, l.observer.cost())
+	if l.recorder.SetCost(cost, l.observer.cost()); err == nil {
+		close(l.over)
+	}
 	return err
 }
 
 func (l *liveRun) followTimetable() (cost *measure.Usage, err error) {
 	bell := alarm.New()
 	defer bell.Close()
-	var atBegin *measure.Usage
+	meter := usage.Meter{PIDs: l.hostPIDs}
+	var nextReading time.Duration
 	for going := true; going; going = err == nil && l.director.advance(l.now()) {
-		next := l.director.next()
-		if atBegin == nil && l.now() >= l.director.begin {
-			atBegin = new(usage.Of(l.hostPIDs...))
-		} else if atBegin == nil {
-			next = min(next, l.director.begin)
+		if l.now() >= max(l.director.begin, nextReading) {
+			meter.Read()
+			nextReading = l.now() + time.Second
 		}
+		next := min(l.director.next(), max(l.director.begin, nextReading))
 		bell.Set(l.start.Add(min(next, l.now()+time.Hour)))
 		select {
 		case <-bell.Rings():
@@ -199,11 +183,7 @@ func (l *liveRun) followTimetable() (cost *measure.Usage, err error) {
 			err = l.ctx.Err()
 		}
 	}
-	if atBegin != nil {
-		cost = new(usage.Of(l.hostPIDs...))
-		cost.CPU -= atBegin.CPU
-	}
-	return cost, err
+	return meter.Finish(), err
 }
 
 func (l *liveRun) join(bot int) {

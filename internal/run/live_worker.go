@@ -79,7 +79,7 @@ func (w *liveWorker) nextPhase() (first int) {
 
 func (w *liveWorker) turn(s *slot, deadline time.Duration, missed int) error {
 	if len(s.players) == 0 {
-		return nil
+		return w.crew.host.Collect()
 	}
 	now := w.live.now()
 	w.crew.runTime = now

@@ -184,7 +184,8 @@ func (v *virtualRun) join(bot int) {
 	for _, b := range v.darkness {
 		l.darken(b)
 	}
-	v.lines = append(v.lines, l)
+	at, _ := v.find(bot) // one that is added by hand can come before the ramp has ended
+	v.lines = slices.Insert(v.lines, at, l)
 	w := v.workers[bot%len(v.workers)]
 	w.arriving = append(w.arriving, &l.player)
 	v.server.Join(bot)

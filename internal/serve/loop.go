@@ -7,16 +7,15 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/alarm"
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/server"
 )
 
 // loop ticks at each deadline, and runs errands in between.
-func (s *Server) loop(ctx context.Context, host engine.Host, beat func()) (err error) {
+func (s *Server) loop(ctx context.Context, beat func()) (err error) {
 	var outgoing outgoing
 	s.core, err = server.New(server.Config{
-		Game: s.game, Host: host, Clock: wallClock{ctx, s.epoch, beat}, Poll: s.poll,
+		Game: s.game, Host: s.host, Clock: wallClock{ctx, s.epoch, beat}, Poll: s.poll,
 		Send: func(player int, payload []byte) { outgoing.add(s.players[player].conn, payload) },
 	})
 	if err != nil {
@@ -32,7 +31,9 @@ func (s *Server) loop(ctx context.Context, host engine.Host, beat func()) (err e
 			return err
 		}
 		tick, err := s.tick(pauses)
-		s.pushFeed()
+		if s.pushFeed(); err == nil && tick.Rooms == 0 {
+			err = s.host.Collect() // no room is there to miss it
+		}
 		if err != nil {
 			return err
 		}

@@ -174,7 +174,7 @@ func (s *endpoint) report(ctx context.Context, c *client) error {
 		used := usage.Of(s.hostPID)
 		now := s.now()
 		telemetry := s.observers.take(c.conn, now)
-		telemetry.Usage = &used
+		telemetry.Usage = used
 		if c.hello.Gather > 0 {
 			telemetry.Gathered = s.seats.gathered(now)
 		}

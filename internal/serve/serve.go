@@ -32,6 +32,7 @@ type Options struct {
 type Server struct {
 	*endpoint
 	game *game.Game
+	host engine.Host
 
 	// errands are run by the tick's goroutine, between ticks. It alone touches core and players.
 	errands chan func()
@@ -40,29 +41,36 @@ type Server struct {
 	feed    *feed
 }
 
-// Listen binds the address. Clients wait until Serve is called.
+// Listen binds the address and starts the world's host, which may give an [*engine.Fault].
+// Clients wait until Serve is called.
 func Listen(g *game.Game, options Options) (*Server, error) {
 	e, err := listen(options, g.Layout.Source, g.Timestep)
 	if err != nil {
 		return nil, err
 	}
-	return &Server{endpoint: e, game: g, errands: make(chan func(), 1024), players: map[int]*player{}}, nil
+	host, err := g.StartHost()
+	if err == nil {
+		if err = host.Collect(); err != nil {
+			_ = host.Close() // it has failed already
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, e.listener.Close())
+	}
+	e.hostPID = host.PID()
+	return &Server{endpoint: e, game: g, host: host, errands: make(chan func(), 1024), players: map[int]*player{}}, nil
 }
 
 // Serve runs until ctx ends, which is no error, or until the world fails.
 func (s *Server) Serve(ctx context.Context) error {
 	defer s.listener.Close() //nolint:errcheck // nothing is left to lose
-	host, err := s.game.StartHost()
-	if err != nil {
-		return err
-	}
-	defer host.Close() //nolint:errcheck // any fault has come through the tick
-	s.epoch, s.hostPID = time.Now(), host.PID()
+	defer s.host.Close()     //nolint:errcheck // any fault has come through the tick
+	s.epoch = time.Now()
 
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.accept(running, group, s.attend) })
 	group.Go(func() error {
-		err := engine.WatchHost(running, host, func(beat func()) error { return s.loop(running, host, beat) })
+		err := engine.WatchHost(running, s.host, func(beat func()) error { return s.loop(running, beat) })
 		if fault, ok := errors.AsType[*engine.Fault](err); ok {
 			s.observers.announce(running, fault)
 		}

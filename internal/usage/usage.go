@@ -3,6 +3,7 @@
 package usage
 
 import (
+	"cmp"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -19,8 +20,8 @@ import (
 )
 
 // Of sums the CPU time so far and the resident memory of this process and some
-// others. It counts each once, takes 0 for this one, and skips any that has ended.
-func Of(pids ...int) measure.Usage {
+// others. It counts each once, takes 0 for this one, and is nil if any has ended.
+func Of(pids ...int) *measure.Usage {
 	distinct := map[int]bool{os.Getpid(): true}
 	for _, pid := range pids {
 		if pid > 0 {
@@ -30,14 +31,43 @@ func Of(pids ...int) measure.Usage {
 	var total measure.Usage
 	for pid := range distinct {
 		p := process.Process{Pid: int32(pid)}
-		if times, err := p.Times(); err == nil {
-			total.CPU += time.Duration((times.User + times.System) * float64(time.Second))
+		times, timesErr := p.Times()
+		memory, memoryErr := p.MemoryInfo()
+		if timesErr != nil || memoryErr != nil {
+			return nil
 		}
-		if memory, err := p.MemoryInfo(); err == nil {
-			total.RSS += memory.RSS
-		}
+		total.CPU += time.Duration((times.User + times.System) * float64(time.Second))
+		total.RSS += memory.RSS
 	}
-	return total
+	return &total
+}
+
+// Meter measures this process and some others from its first reading on.
+type Meter struct {
+	PIDs []int
+
+	first   *measure.Usage
+	peakRSS uint64
+	spoiled bool
+}
+
+// Read takes a reading.
+func (m *Meter) Read() *measure.Usage {
+	now := Of(m.PIDs...)
+	if m.spoiled = m.spoiled || now == nil; m.spoiled {
+		return nil
+	}
+	m.first, m.peakRSS = cmp.Or(m.first, now), max(m.peakRSS, now.RSS)
+	return &measure.Usage{CPU: now.CPU - m.first.CPU, RSS: m.peakRSS}
+}
+
+// Finish returns the CPU time since the first reading and the most memory in any.
+// It is nil if there was none, or if a process has ended.
+func (m *Meter) Finish() *measure.Usage {
+	if m.first == nil {
+		return nil
+	}
+	return m.Read()
 }
 
 // Machine describes this machine and this build. What the system does not tell is left empty.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/rundir"
 	"simulate.example/simulate/internal/trace"
 )
 
@@ -47,23 +46,16 @@ Any pose channel or state field may appear, and input is optional.`,
 			defer file.Close() //nolint:errcheck // only read
 			files[i] = trace.File{Name: name, Content: file}
 		}
+		if err := prepare(*out); err != nil {
+			return err
+		}
 		started := time.Now()
 		rep, err := trace.Analyze(cmd.Context(), files[0], files[1], options)
 		if err != nil {
 			return err
 		}
 		rep.Started = started
-		if *out != "" {
-			err = rundir.Save(*out, rep)
-		}
-		write := rep.WriteText
-		if *asJSON {
-			write = rep.WriteJSON
-		}
-		if err := errors.Join(write(a.stdout), err); err != nil {
-			return err
-		}
-		return exitWith(rep.Verdict.ExitCode(), nil)
+		return a.conclude(rep, *asJSON, *out)
 	}
 	return cmd
 }

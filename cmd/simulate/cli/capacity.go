@@ -11,7 +11,6 @@ import (
 
 	"simulate.example/simulate/internal/capacity"
 	"simulate.example/simulate/internal/figure"
-	"simulate.example/simulate/internal/rundir"
 	"simulate.example/simulate/report"
 )
 
@@ -46,8 +45,8 @@ unless --duration is given. With server.room_size, the search adds whole rooms.`
 		if err == nil && !timed && g.Scenario.Duration > trialLength {
 			g, err = a.loadGame(cmd.Context(), args[0], flags, "duration="+trialLength.String())
 		}
-		if err == nil && *out != "" {
-			err = rundir.Prepare(*out)
+		if err == nil {
+			err = prepare(*out)
 		}
 		if err == nil {
 			g, options.Run.Server, err = a.meetServer(cmd.Context(), g, remote)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,7 +13,6 @@ import (
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/record"
-	"simulate.example/simulate/internal/rundir"
 	"simulate.example/simulate/report"
 )
 
@@ -32,34 +32,26 @@ whenever the simulation changes. Any finding that check.allow does not list exit
 	quick := cmd.Flags().Bool("quick", false, "run only the subset that starts a run")
 	out := cmd.Flags().String("out", "", "write the report's files into `DIR`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		rep, err := a.check(cmd.Context(), args[0], flags, check.Options{Quick: *quick})
+		rep, err := a.check(cmd.Context(), args[0], flags, check.Options{Quick: *quick}, *out)
 		if err != nil {
 			return err
 		}
-		if flags.json {
-			err = a.printJSON(rep)
-		} else {
-			a.printCheck(rep)
-		}
-		if *out != "" {
-			err = errors.Join(err, rundir.Save(*out, rep))
-		}
-		if err != nil {
-			return err
-		}
-		return exitWith(rep.Verdict.ExitCode(), nil)
+		return a.concludeAs(func(w io.Writer) error { printCheck(w, rep); return nil }, rep, flags.json, *out)
 	}
 	return cmd
 }
 
 // check returns a report even for a world that fails as it loads.
-func (a *app) check(ctx context.Context, name string, flags *scenarioFlags, options check.Options) (*report.Report, error) {
+func (a *app) check(ctx context.Context, name string, flags *scenarioFlags, options check.Options, out string) (*report.Report, error) {
 	g, err := a.loadGame(ctx, name, flags)
 	if fault, ok := errors.AsType[*engine.Fault](err); ok {
 		rep := &report.Report{Scenario: name, Check: &report.Check{Findings: []report.Finding{check.FromFault(fault)}}}
 		record.Judge(rep, record.Outcome{Interrupted: ctx.Err() != nil})
 		return rep, nil
 	} else if err != nil {
+		return nil, err
+	}
+	if err := prepare(out); err != nil {
 		return nil, err
 	}
 	result, err := check.Run(ctx, g, options)
@@ -72,8 +64,8 @@ func (a *app) check(ctx context.Context, name string, flags *scenarioFlags, opti
 	return rep, nil
 }
 
-func (a *app) printCheck(rep *report.Report) {
-	line := func(format string, args ...any) { fmt.Fprintln(a.stdout, figure.Clean(fmt.Sprintf(format, args...))) }
+func printCheck(w io.Writer, rep *report.Report) {
+	line := func(format string, args ...any) { fmt.Fprintln(w, figure.Clean(fmt.Sprintf(format, args...))) }
 	outcome := figure.Plural(len(rep.Check.Findings), "finding")
 	if rep.Verdict == report.Interrupted {
 		outcome = "the check did not finish"
@@ -86,7 +78,7 @@ func (a *app) printCheck(rep *report.Report) {
 		line("state hash  %s", rep.Check.Hash)
 	}
 	for _, finding := range rep.Check.Findings {
-		fmt.Fprintf(a.stdout, "\n%s\n", check.Text(finding))
+		fmt.Fprintf(w, "\n%s\n", check.Text(finding))
 	}
 	for _, note := range append(rep.Notes, rep.Check.Notes...) {
 		line("")

@@ -22,7 +22,7 @@ const (
 
 const exitCodesHelp = `Exit codes:
   0 pass   1 fail   2 bad flags or input   3 world fault
-  4 inconclusive   5 server unreachable   130, 143 interrupted
+  4 inconclusive   5 server unreachable   129, 130, 143 interrupted
 `
 
 const raiseFileLimit = "raise the limit on open files, as with: ulimit -n 4096"
@@ -55,7 +55,10 @@ func (a *app) finish(ctx context.Context, err error) int {
 	if exit, ok := errors.AsType[*exitError](err); ok {
 		code, err = exit.code, exit.err
 	}
-	if err != nil && (ctx.Err() == nil || !errors.Is(err, context.Canceled) && !errors.Is(err, context.Cause(ctx))) {
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
 		a.notef("%v", err)
 	}
 	if errors.Is(err, syscall.EMFILE) {

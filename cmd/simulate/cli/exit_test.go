@@ -25,7 +25,7 @@ func TestExitCodes(t *testing.T) {
 		{exitWith(exitFail, nil), nil, 1, ""},
 		{exitWith(exitUnreachable, errors.New("refused")), nil, 5, "refused\n"},
 		{exitWith(exitUnreachable, fault), nil, 3, "loading: boom\nat step\n"},
-		{context.Canceled, interruption(syscall.SIGINT), 130, ""},
+		{context.Canceled, interruption(syscall.SIGINT), 130, "interrupted\n"},
 		{exitWith(exitFail, nil), interruption(syscall.SIGTERM), 143, ""},
 	} {
 		ctx, cancel := context.WithCancelCause(t.Context())

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/ptytest"
-	"simulate.example/simulate/internal/testenv"
 )
 
 var slowFaults = flag.Bool("soak", false, "also try the faults that are slow to reach")
@@ -30,77 +29,17 @@ func needSoak(t *testing.T) {
 func TestFaults(t *testing.T) {
 	t.Parallel()
 	cases{
-		"signals": testSignals, "suspension": testSuspension, "hosts": testKilledHosts,
+		"run": testBlows, "saving": testBlowsWhileSaving, "commands": testBlowsToCommands,
+		"again": testCtrlCAgainAndAgain, "suspension": testSuspension,
 		"hangs": testHangs, "resources": testResources, "printing": testPrinting,
 	}.run(t)
 }
 
-func testSignals(t *testing.T) {
-	all := cases{}
-	for phase, reach := range map[string]func(*testing.T, ...string) *process{
-		"check": func(t *testing.T, flags ...string) *process {
-			return start(t, runnerWith(flags...), "WORLD_IS_SLOW=1").says("checking")
-		},
-		"ramp": func(t *testing.T, flags ...string) *process {
-			return start(t, runnerWith(append(flags, "--set=ramp=1h")...)).says("bots 1/2")
-		},
-		"warm-up": func(t *testing.T, flags ...string) *process {
-			return start(t, runnerWith(append(flags, "--set=warmup=1h")...)).says("warming-up")
-		},
-		"measuring": func(t *testing.T, flags ...string) *process { return start(t, runnerWith(flags...)).says("measuring") },
-	} {
-		ends := func(target func(*process) int, signal syscall.Signal, code int, reason string) func(*testing.T) {
-			return func(t *testing.T) {
-				out := t.TempDir()
-				p := reach(t, "--out", out)
-				p.signal(target(p), signal)
-				if p.exits(code); code < 0 {
-					return
-				}
-				if rep := p.reports(reason); (rep.Progress.MeasuredS > 0) != (phase == "measuring") {
-					t.Errorf("it kept %v measured seconds", rep.Progress.MeasuredS)
-				}
-				if _, err := os.Stat(filepath.Join(out, "report.json")); err != nil {
-					t.Error(err)
-				}
-			}
-		}
-		all["Ctrl-C in "+phase] = ends((*process).group, syscall.SIGINT, 130, "stopped")
-		if phase != "check" {
-			all["server killed in "+phase] = ends((*process).server, syscall.SIGKILL, 5, "the server was lost")
-		}
-		if phase == "measuring" {
-			all["SIGTERM"] = ends((*process).self, syscall.SIGTERM, 143, "stopped after")
-			all["SIGKILL"] = ends((*process).self, syscall.SIGKILL, -1, "")
-		}
-	}
-	// The drain waits for the server's last figures, so a stopped server draws it out.
-	drain := func(t *testing.T) (p *process, server int) {
-		p = start(t, runnerWith("--duration=2s")).says("measuring")
-		server = p.server()
-		p.stopInWindow(server)
-		return p.says("done "), server
-	}
-	all["server killed in the drain"] = func(t *testing.T) {
-		p, server := drain(t)
-		_ = syscall.Kill(server, syscall.SIGKILL) // it may have been given up on already
-		p.exits(5, 4)                             // 4 if the machine froze the run
-		p.reports("the server")
-	}
-	all["Ctrl-C in the drain"] = func(t *testing.T) {
-		p, _ := drain(t)
-		_ = syscall.Kill(p.group(), syscall.SIGINT) // likewise
-		if p.exits(130, 5, 4); p.reports("").Progress.MeasuredS == 0 {
-			t.Error("nothing was kept")
-		}
-	}
-	// A hung world holds the first Ctrl-C up for a moment, in which the others come.
-	all["Ctrl-C again and again"] = func(t *testing.T) {
-		p := startHanging(t, "server")
-		p.await("its exit", func() bool { _ = syscall.Kill(p.group(), syscall.SIGINT); return p.hasExited() })
-		p.exits(130)
-	}
-	all.run(t)
+// A hung world holds the first Ctrl-C up for a moment, in which the others come.
+func testCtrlCAgainAndAgain(t *testing.T) {
+	p := startHanging(t, "server")
+	p.await("its exit", func() bool { _ = syscall.Kill(p.group(), syscall.SIGINT); return p.hasExited() })
+	p.exits(130)
 }
 
 func testSuspension(t *testing.T) {
@@ -110,15 +49,6 @@ func testSuspension(t *testing.T) {
 		p.signal(p.self(), syscall.SIGCONT)
 	}
 	cases{
-		"server": func(t *testing.T) {
-			p := start(t, runnerWith()).says("measuring")
-			p.signal(p.server(), syscall.SIGSTOP)
-			if p.exits(5, 4); p.command.ProcessState.ExitCode() == 4 {
-				p.reports("this process stood still") // the machine was that busy
-			} else if p.reports("it said nothing for 3.5s").Progress.MeasuredS == 0 {
-				t.Error("nothing was kept")
-			}
-		},
 		// No bot takes a turn in the window after this, so no lag shows it.
 		"parent, past the end": func(t *testing.T) {
 			p := start(t, runnerWith("--duration=4s", "--set=thresholds=[tick.count < 0]")).says("measuring")
@@ -134,30 +64,6 @@ func testSuspension(t *testing.T) {
 			p.reports("did not outlast")
 		},
 	}.run(t)
-}
-
-func testKilledHosts(t *testing.T) {
-	testenv.Need(t, "node")
-	// This world mispredicts, so the examiner's host is needed too.
-	args := append([]string{"faulty", "../../../scenarios/platformer/scenario.yaml"}, endless...)
-	all := cases{"parent": func(t *testing.T) {
-		needSoak(t)
-		p := start(t, args).says("measuring")
-		p.signal(p.self(), syscall.SIGKILL)
-		p.exits(-1)
-	}}
-	for index, name := range []string{"server's", "bots'", "examiner's"} { // in the order that they start
-		all[name] = func(t *testing.T) {
-			if index > 0 {
-				needSoak(t)
-			}
-			p := start(t, args).says("measuring")
-			p.signal(p.member("node\x00-e", index), syscall.SIGKILL)
-			p.exits(3)
-			p.reports("the world's process exited (signal: killed)")
-		}
-	}
-	all.run(t)
 }
 
 func startHanging(t *testing.T, side string, flags ...string) *process {
@@ -216,9 +122,19 @@ func testResources(t *testing.T) {
 				t.Errorf("the result was lost, or the earlier one:\n%s", p.read("stdout"))
 			}
 		},
-		// The run is endless, so this is found before it.
+		// The work is endless, so this is found before it.
 		"unwritable folder": func(t *testing.T) {
-			start(t, runnerWith("--out=/dev/null/run")).says("cannot write to /dev/null/run").exits(2)
+			for _, command := range [][]string{{}, {"check"}, {"capacity"}, {"sweep", "--vary=seed=1,2"}} {
+				args := slices.Insert(runnerWith("--out=/dev/null/run"), 1, command...)
+				start(t, args, "WORLD_IS_SLOW=1").says("cannot write to /dev/null/run").exits(2)
+			}
+		},
+		"full disk in a sweep": func(t *testing.T) {
+			args := slices.Insert(slices.Concat(brief, []string{"--out", t.TempDir(), "--json=false"}), 1, "sweep", "--vary=seed=1")
+			start(t, underLimit("-f 16", args)).says("cannot write to").exits(2)
+		},
+		"serve with no output": func(t *testing.T) {
+			start(t, []string{"sh", "-c", "exec faulty serve runner >/dev/full"}).says("could not be printed").exits(2)
 		},
 		"closed output": func(t *testing.T) {
 			out := t.TempDir()
@@ -267,12 +183,15 @@ func testPrinting(t *testing.T) {
 			p.exits(130)
 			p.reports("stopped")
 		},
+		"unfinished line before the server is ready": func(t *testing.T) {
+			p := start(t, runnerWith(), "SERVER_PRINTS=1").says("measuring")
+			p.signal(p.self(), syscall.SIGINT)
+			p.exits(130)
+		},
 		"serve": func(t *testing.T) {
-			server := start(t, []string{"faulty", "serve", "runner"}, "WORLD_PRINTS=1")
+			server, flags := startServing(t, "runner", "WORLD_PRINTS=1")
 			ready := func() string { return server.read("stdout") }
-			server.await("the ready line", func() bool { return strings.HasSuffix(ready(), "\n") })
-			line := strings.Split(ready(), `"`)
-			start(t, runnerWith("--server", line[3], "--fingerprint", line[7]))
+			start(t, runnerWith(flags...))
 			server.says("chatter from the server").signal(server.self(), syscall.SIGTERM)
 			if server.exits(143); strings.Count(ready(), "\n") != 1 {
 				t.Errorf("standard output is:\n%s", ready())

@@ -3,8 +3,11 @@ package cli
 import (
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
+	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/world"
 	"simulate.example/simulate/world/runner"
@@ -14,6 +17,15 @@ import (
 // world misbehaves as its environment says.
 func faultyMain() {
 	progressEvery = 400 * time.Millisecond
+	if slices.Contains(os.Args, run.ChildCommand) {
+		if os.Getenv("SERVER_PRINTS") != "" {
+			fmt.Print(`{"error": "a game's own log"}`, "\n", strings.Repeat("no end of line ", 10_000))
+		}
+		if os.Getenv("SERVER_IS_STUCK") != "" {
+			fmt.Fprintln(os.Stderr, "the server is stuck")
+			time.Sleep(time.Hour)
+		}
+	}
 	slow := os.Getenv("WORLD_IS_SLOW") != ""
 	if !slow {
 		earlierCheck = &report.Check{}

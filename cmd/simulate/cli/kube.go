@@ -16,7 +16,6 @@ import (
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/run"
-	"simulate.example/simulate/internal/rundir"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
@@ -147,10 +146,8 @@ func takeClusterFlags(cmd *cobra.Command) *clusterFlags {
 }
 
 func (a *app) followJob(ctx context.Context, f *clusterFlags, asJSON bool, follow func(context.Context) (*report.Report, error)) error {
-	if f.out != "" {
-		if err := rundir.Prepare(f.out); err != nil {
-			return err
-		}
+	if err := prepare(f.out); err != nil {
+		return err
 	}
 	if f.watch.Log = a.stderr; f.watching.dashboard(asJSON) {
 		f.watch.Log = io.Discard

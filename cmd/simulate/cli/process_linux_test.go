@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,18 +26,23 @@ func runnerWith(flags ...string) []string {
 	return slices.Concat([]string{"faulty", "runner"}, endless, flags)
 }
 
-// cases are run all at once, which t.Parallel would not allow: they mostly wait.
+// cases are run many at once, which t.Parallel would not allow: they mostly wait.
 type cases map[string]func(*testing.T)
 
 func (c cases) run(t *testing.T) {
 	var running sync.WaitGroup
+	places := make(chan struct{}, 20)
+	if *slowFaults {
+		places = make(chan struct{}, 6)
+	}
 	for name, test := range c {
-		running.Go(func() { t.Run(name, test) })
+		places <- struct{}{}
+		running.Go(func() { t.Run(name, test); <-places })
 	}
 	running.Wait()
 }
 
-// process is a command in a process group of its own, as a shell would start it.
+// process is a command in a session of its own, so that the kernel wakes none of its orphans.
 type process struct {
 	t       *testing.T
 	command *exec.Cmd
@@ -51,7 +57,7 @@ func start(t *testing.T, args []string, environment ...string) *process {
 	t.Helper()
 	p := &process{t: t, command: exec.Command(args[0], args[1:]...), mark: "MARK=" + rand.Text(), dir: t.TempDir(), exited: make(chan struct{})}
 	p.command.Env = slices.Concat(os.Environ(), environment, []string{p.mark, "GORACE=atexit_sleep_ms=0"})
-	p.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	p.command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	p.command.Stdout, p.command.Stderr = p.create("stdout"), p.create("stderr")
 	if err := p.command.Start(); err != nil {
 		t.Fatal(err)
@@ -63,6 +69,15 @@ func start(t *testing.T, args []string, environment ...string) *process {
 		}
 	})
 	return p
+}
+
+// startServing starts simulate serve, and returns the flags that reach it.
+func startServing(t *testing.T, scenario string, environment ...string) (p *process, flags []string) {
+	t.Helper()
+	p = start(t, []string{"faulty", "serve", scenario}, environment...)
+	var ready struct{ Address, Fingerprint string }
+	p.await("the ready line", func() bool { return json.Unmarshal([]byte(p.read("stdout")), &ready) == nil })
+	return p, []string{"--server", ready.Address, "--fingerprint", ready.Fingerprint}
 }
 
 func (p *process) create(name string) *os.File {
@@ -82,7 +97,7 @@ func (p *process) read(name string) string {
 // await has a patience that only a failing test uses up.
 func (p *process) await(what string, holds func() bool) {
 	p.t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(40 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(40 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			p.t.Fatalf("waited in vain for %s\n%s%s", what, p.read("stderr"), p.read("stdout"))
 		}
@@ -125,13 +140,23 @@ func (p *process) family(text string) (pids []int) {
 
 func (p *process) self() int   { return p.command.Process.Pid }
 func (p *process) group() int  { return -p.self() }
-func (p *process) server() int { return p.member("embedded-server", 0) }
+func (p *process) server() int { return p.child(p.self(), "embedded-server", 0) }
 
-func (p *process) member(text string, index int) int {
+func (p *process) host(of, index int) int { return p.child(of, "node\x00-e", index) }
+
+// child waits for one of the children of a process that have some text in their command line.
+func (p *process) child(of int, text string, index int) int {
 	p.t.Helper()
-	pids := p.family(text)
+	var pids []int
+	p.await("a child with "+text, func() bool {
+		pids = slices.DeleteFunc(p.family(text), func(pid int) bool {
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+			return !bytes.Contains(status, fmt.Appendf(nil, "PPid:\t%d\n", of))
+		})
+		return index < len(pids) || p.hasExited()
+	})
 	if index >= len(pids) {
-		p.t.Fatalf("only %d processes have %q:\n%s", len(pids), text, p.read("stderr"))
+		p.t.Fatalf("it ended with %d children that have %q:\n%s", len(pids), text, p.read("stderr"))
 	}
 	return pids[index]
 }
@@ -152,13 +177,14 @@ func (p *process) stopInWindow(pid int) {
 }
 
 // exits waits for one of some exit codes, -1 being a signal's, and for the whole family to be gone.
-func (p *process) exits(codes ...int) {
+func (p *process) exits(codes ...int) int {
 	p.t.Helper()
 	p.await("its exit", p.hasExited)
 	if code := p.command.ProcessState.ExitCode(); !slices.Contains(codes, code) {
 		p.t.Fatalf("exit code %d, want %v\n%s%.2000s", code, codes, p.read("stderr"), p.read("stdout"))
 	}
 	p.await("its processes to end", func() bool { return len(p.family("")) == 0 })
+	return p.command.ProcessState.ExitCode()
 }
 
 // reports returns the report, which must be all of standard output and give a reason.

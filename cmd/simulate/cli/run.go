@@ -3,8 +3,7 @@ package cli
 import (
 	"context"
 	"os"
-	"os/signal"
-	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +11,6 @@ import (
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/recording"
 	"simulate.example/simulate/internal/run"
-	"simulate.example/simulate/internal/rundir"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
@@ -51,12 +49,10 @@ SCENARIO is a YAML file or the name of a built-in one.`,
 		if err != nil {
 			return err
 		}
-		if out != "" {
-			if err := rundir.Prepare(out); err != nil {
-				return err
-			}
-		}
 		if err := options.Shard.Check(g.Scenario.Bots, remote.Address != ""); err != nil {
+			return err
+		}
+		if err := prepare(out); err != nil {
 			return err
 		}
 		if g, options.Server, err = a.meetServer(cmd.Context(), g, remote); err != nil {
@@ -87,13 +83,19 @@ SCENARIO is a YAML file or the name of a built-in one.`,
 	return cmd
 }
 
+// childGrace is how long the embedded server outlives a signal. Ctrl-C reaches the
+// whole process group, and the parent still wants the end of the server's account.
+const childGrace = 2 * time.Second
+
 // childCommand is the embedded server, which a live run starts.
 func (a *app) childCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: run.ChildCommand, Hidden: true, Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			// Ctrl-C reaches the whole process group, and the parent still wants the server's account.
-			signal.Ignore(os.Interrupt, syscall.SIGTERM)
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			context.AfterFunc(cmd.Context(), func() {
+				time.Sleep(childGrace)
+				os.Exit(a.finish(cmd.Context(), nil))
+			})
 			return run.ServeChild(os.Stdin, a.stdout, func(ctx context.Context, s *scenarios.Scenario) (*game.Game, error) {
 				return load.Game(ctx, s, a.worlds)
 			})

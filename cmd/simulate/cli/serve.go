@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/serve"
 	"simulate.example/simulate/internal/tune"
@@ -48,14 +51,17 @@ To listen beyond loopback, set SIMULATE_TOKEN here and wherever the bots run.`,
 		}
 		tune.Heap()
 		server, err := serve.Listen(g, options)
-		if err != nil {
+		if _, faulty := errors.AsType[*engine.Fault](err); faulty {
+			return err
+		} else if err != nil {
 			return fmt.Errorf("--listen: %w", err)
 		}
 		ready := map[string]string{"address": server.Addr().String(), "fingerprint": options.Identity.Fingerprint()}
-		if err := json.NewEncoder(a.stdout).Encode(ready); err != nil {
-			return err
+		// A server whose fingerprint nobody could read is of no use, so this failure is not held back.
+		if err := json.NewEncoder(standardOutput).Encode(ready); err != nil {
+			return fmt.Errorf("the server's address could not be printed: %w", err)
 		}
-		return server.Serve(cmd.Context())
+		return cmp.Or(server.Serve(cmd.Context()), cmd.Context().Err())
 	}
 	return cmd
 }

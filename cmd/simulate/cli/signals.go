@@ -19,14 +19,17 @@ func (interruption) Error() string { return "interrupted" }
 
 func (i interruption) exitCode() int { return 128 + int(i) }
 
-// watchSignals returns a context that the first SIGINT or SIGTERM cancels, so
-// that a command can report what it has. A second one exits at once.
+// watchSignals returns a context that the first SIGINT, SIGTERM or SIGHUP cancels,
+// so that a command can report what it has. A second one exits at once.
 func watchSignals() context.Context {
 	// A write to a closed pipe then fails, and does not kill us before results are saved.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	ctx, cancel := context.WithCancelCause(context.Background())
 	go func() {
 		first := interruption((<-signals).(syscall.Signal))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -46,9 +47,16 @@ and set what each buys beside what it costs. Exits 0 if any combination passes.`
 		}
 		runs := 0
 		plan.Run = func(ctx context.Context, g *game.Game) (*report.Report, error) {
-			rep, err := run.New(g, run.Options{Virtual: true}).Run(ctx)
-			if runs++; err == nil && *out != "" {
-				err = rundir.Save(filepath.Join(*out, strconv.Itoa(runs)), rep)
+			if runs++; *out == "" {
+				return run.Virtual(ctx, g, run.Options{})
+			}
+			dir := filepath.Join(*out, strconv.Itoa(runs))
+			if err := rundir.Prepare(dir); err != nil {
+				return nil, err
+			}
+			rep, err := run.Virtual(ctx, g, run.Options{})
+			if err == nil {
+				err = rundir.Save(dir, rep)
 			}
 			return rep, err
 		}
@@ -61,7 +69,7 @@ and set what each buys beside what it costs. Exits 0 if any combination passes.`
 		default:
 			err = errors.Join(err, result.WriteText(a.stdout))
 		}
-		return exitWith(result.Verdict.ExitCode(), err)
+		return cmp.Or(err, exitWith(result.Verdict.ExitCode(), nil))
 	}
 	return cmd
 }

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package run
+
+import "syscall"
+
+// dieWithThread needs Linux. Elsewhere a child ends when it sees its input close.
+func dieWithThread() *syscall.SysProcAttr { return nil }

@@ -1,0 +1,65 @@
+package run
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/quicnet"
+	"simulate.example/simulate/internal/serve"
+	"simulate.example/simulate/internal/tune"
+	"simulate.example/simulate/scenarios"
+)
+
+// ServeChild is the embedded server's side. It serves on loopback until stdin ends.
+func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *scenarios.Scenario) (*game.Game, error)) error {
+	var given orders
+	if err := json.NewDecoder(stdin).Decode(&given); err != nil || given.Scenario == nil {
+		return fmt.Errorf("%s is started by a run, not by hand", ChildCommand)
+	}
+	tune.Heap()
+	defer shareCores(tune.Server, given.Scenario)()
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	go func() {
+		_, _ = io.Copy(io.Discard, stdin) // however it ends, the parent is done with us
+		cancel()
+	}()
+	var ready readiness
+	server, err := listenForParent(ctx, &given, &ready, load)
+	if err != nil {
+		ready.Fault, _ = errors.AsType[*engine.Fault](err)
+		ready.Error = err.Error()
+	}
+	fmt.Fprintln(stdout) // a game's package may have left a line unfinished
+	if err := json.NewEncoder(stdout).Encode(ready); err != nil || server == nil {
+		return err
+	}
+	err = server.Serve(ctx)
+	if _, told := errors.AsType[*engine.Fault](err); told {
+		<-ctx.Done()
+		return nil
+	}
+	return err
+}
+
+func listenForParent(ctx context.Context, given *orders, ready *readiness, load func(context.Context, *scenarios.Scenario) (*game.Game, error)) (*serve.Server, error) {
+	g, err := load(ctx, given.Scenario)
+	if err != nil {
+		return nil, err
+	}
+	identity, err := quicnet.NewIdentity()
+	if err != nil {
+		return nil, err
+	}
+	server, err := serve.Listen(g, serve.Options{Address: "127.0.0.1:0", Identity: identity, Token: given.Token, AllowStalls: true})
+	if err != nil {
+		return nil, err
+	}
+	ready.Address, ready.Fingerprint = server.Addr().String(), identity.Fingerprint()
+	return server, nil
+}
