@@ -32,14 +32,3 @@ func ExampleReport_Evaluate() {
 	fmt.Println(result.Outcome, result.ValueText())
 	// Output: fail 0.5%
 }
-
-func ExampleCorrections_RankedCauses() {
-	corrections := report.Corrections{Count: 10, Causes: map[string]int64{"unexamined": 6, "late-input": 1, "timestep": 3, "precision": 0}}
-	for _, cause := range corrections.RankedCauses() {
-		fmt.Printf("%s %v %q\n", cause.Name, cause.Share, cause.Owner)
-	}
-	// Output:
-	// timestep 0.3 "game"
-	// late-input 0.1 "network"
-	// unexamined 0.6 ""
-}

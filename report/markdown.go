@@ -25,7 +25,7 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 		}
 		text.WriteString("\n")
 	}
-	fmt.Fprintf(&text, "Next:\n\n    %s\n", r.NextCommand())
+	fmt.Fprintf(&text, "Next:\n\n    %s\n", r.nextCommand())
 	_, err := io.WriteString(w, text.String())
 	return err
 }

@@ -9,9 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/agnivade/levenshtein"
-
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/suggest"
 )
 
 const unexamined = string(measure.Unexamined)
@@ -47,7 +46,7 @@ func (r route) extend(from reflect.Type, names []string) (route, error) {
 		fields := fieldsOf(from)
 		i := slices.IndexFunc(fields, func(f hop) bool { return strings.EqualFold(f.name, names[0]) })
 		if i < 0 {
-			return nil, r.unknown(names, namesOf(fields))
+			return nil, r.unknown(names[0], namesOf(fields))
 		}
 		return append(r, fields[i]).extend(fields[i].to, names[1:])
 	case reflect.Map:
@@ -74,7 +73,7 @@ func (r route) extendByKey(item reflect.Type, names []string) (route, error) {
 			causes[i] = string(cause)
 		}
 		if names[0] = strings.ToLower(names[0]); !slices.Contains(causes, names[0]) {
-			return nil, r.unknown(names, causes)
+			return nil, r.unknown(names[0], causes)
 		}
 		longest = 1
 	case "passes":
@@ -118,28 +117,18 @@ func (r route) checkEnd(end reflect.Type) error {
 	return errors.New(r.String() + " is not a number")
 }
 
-func (r route) unknown(names, known []string) error {
-	nearest := slices.MinFunc(append(known, ""), func(a, b string) int { return unlikeness(names[0], a) - unlikeness(names[0], b) })
-	if nearest == "" {
+func (r route) unknown(name string, known []string) error {
+	if len(known) == 0 {
 		return fmt.Errorf("%s is not a number", r)
 	}
 	prefix := r.String()
 	if prefix != "" {
 		prefix += "."
 	}
-	return fmt.Errorf("the report has no %q; did you mean %q?", prefix+names[0], prefix+nearest)
-}
-
-// unlikeness is the edit distance, except that a name's beginning is a near miss.
-func unlikeness(typed, known string) int {
-	switch typed = strings.ToLower(typed); {
-	case known == "":
-		return maxThresholdBytes + 1
-	case strings.HasPrefix(known, typed+"_"):
-		return 1
-	default:
-		return levenshtein.ComputeDistance(typed, known)
+	if nearest := suggest.Nearest(name, known); nearest != "" {
+		return fmt.Errorf("the report has no %q; did you mean %q?", prefix+name, prefix+nearest)
 	}
+	return fmt.Errorf("the report has no %q; use one of %s", prefix+name, strings.Join(known, ", "))
 }
 
 // knownFields spares each live view the reflection.

@@ -9,8 +9,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-
-	"simulate.example/simulate/internal/measure"
 )
 
 const samplePath = "testdata/format1.json"
@@ -74,14 +72,6 @@ func TestText(t *testing.T) {
 	}
 }
 
-func TestEveryCauseHasAdvice(t *testing.T) {
-	for _, cause := range measure.Causes {
-		if advice[cause].Advice == "" {
-			t.Errorf("%s has none", cause)
-		}
-	}
-}
-
 func TestNamesStayText(t *testing.T) {
 	const name = "<img src=x>\x1b[2J\n# [a](b)|\u202e"
 	rep := sample(t)
@@ -123,14 +113,14 @@ func TestJUnit(t *testing.T) {
 func TestNextCommand(t *testing.T) {
 	rep := sample(t)
 	rep.Scenario, rep.Overrides = "-it's; here.yaml", []string{"bots=8", "network={rtt: 1s}"}
-	if got, want := rep.NextCommand(), `simulate './-it'\''s; here.yaml' --bots 8 --set 'network={rtt: 1s}' --virtual --out run`; got != want {
+	if got, want := rep.nextCommand(), `simulate './-it'\''s; here.yaml' --bots 8 --set 'network={rtt: 1s}' --virtual --out run`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if rep.Dir = "runs/1"; strings.Contains(rep.NextCommand(), "explain") {
-		t.Errorf("with no recording, as after a merge, got %s", rep.NextCommand())
+	if rep.Dir = "runs/1"; strings.Contains(rep.nextCommand(), "explain") {
+		t.Errorf("with no recording, as after a merge, got %s", rep.nextCommand())
 	}
-	if rep.Recorded = true; rep.NextCommand() != "simulate explain runs/1" {
-		t.Errorf("got %s", rep.NextCommand())
+	if rep.Recorded = true; rep.nextCommand() != "simulate explain runs/1" {
+		t.Errorf("got %s", rep.nextCommand())
 	}
 }
 

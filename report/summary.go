@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -72,7 +74,12 @@ func spreadText(s Spread, format func(float64) string) string {
 	return fmt.Sprintf("p50 %s  p99 %s  max %s", figure.Or(s.P50, format), figure.Or(s.P99, format), figure.Or(s.Max, format))
 }
 
-const stackLines = 8
+// ranking returns a table's names, heaviest first.
+func ranking[T any](table map[string]T, weight func(T) float64) []string {
+	return slices.SortedFunc(maps.Keys(table), func(a, b string) int {
+		return cmp.Or(cmp.Compare(weight(table[b]), weight(table[a])), cmp.Compare(a, b))
+	})
+}
 
 func (r *Report) costSection() section {
 	s := section{label: "Cost"}

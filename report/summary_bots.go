@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"simulate.example/simulate/internal/advice"
 	"simulate.example/simulate/internal/figure"
 )
 
@@ -82,16 +83,9 @@ func (r *Report) causeSection() section {
 		s.say("not ranked: starved bots mispredict whatever the game does")
 		return s
 	}
-	for _, cause := range r.Mispredictions.RankedCauses() {
-		advice := cause.Advice
-		if r.Mode == Traced && cause.Name == "unknown" {
-			advice = "the traces prove no cause; a run of the world itself can"
-		} else if cause.Owner == "game" {
-			advice = "FIX: " + advice
-		} else if cause.Owner != "" {
-			advice = cause.Owner + ": " + advice
-		}
-		s.rows = append(s.rows, []string{cause.Name, figure.Count(cause.Count), figure.Percent(cause.Share), advice})
+	for _, cause := range advice.Rank(r.Mispredictions.Causes, r.Mode == Traced) {
+		share := float64(cause.Count) / float64(max(r.Mispredictions.Count, cause.Count))
+		s.rows = append(s.rows, []string{string(cause.Name), figure.Count(cause.Count), figure.Percent(share), cause.String()})
 	}
 	return s
 }

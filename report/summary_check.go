@@ -24,6 +24,8 @@ func (r *Report) worldSection() section {
 	return s
 }
 
+const stackLines = 8
+
 func (r *Report) checkSection() section {
 	s := section{label: "Check"}
 	if r.Check == nil {

@@ -94,11 +94,11 @@ func (d dashboard) press(pressed tea.KeyMsg) (dashboard, tea.Cmd) {
 		d.quit = true
 		return d, tea.Quit
 	case key.Matches(pressed, addBots):
-		return d.steer(fmt.Sprintf("Asked for %d more bots.", botsPerPress), func(run Steerable) { run.AddBots(botsPerPress) })
+		return d.steer(fmt.Sprintf("Asked for %d more bots.", botsPerPress), func(run steerable) { run.AddBots(botsPerPress) })
 	case key.Matches(pressed, removeBots):
-		return d.steer(fmt.Sprintf("Asked for %d fewer bots.", botsPerPress), func(run Steerable) { run.AddBots(-botsPerPress) })
+		return d.steer(fmt.Sprintf("Asked for %d fewer bots.", botsPerPress), func(run steerable) { run.AddBots(-botsPerPress) })
 	case key.Matches(pressed, stall):
-		return d.steer(fmt.Sprintf("Asked for a stall of %d ms.", stallLength.Milliseconds()), func(run Steerable) { run.Stall(stallLength) })
+		return d.steer(fmt.Sprintf("Asked for a stall of %d ms.", stallLength.Milliseconds()), func(run steerable) { run.Stall(stallLength) })
 	case key.Matches(pressed, showHelp):
 		d.helping, d.scroll = !d.helping, 0
 	case key.Matches(pressed, nextTab):
@@ -137,17 +137,17 @@ func (d dashboard) choosing() bool {
 
 // steerable rules out a virtual run, which must repeat, and a search, which chooses its own load.
 func (d dashboard) steerable() bool {
-	_, can := d.source.(Steerable)
+	_, can := d.source.(steerable)
 	return can && d.report != nil && d.report.Mode == report.Live && d.report.Capacity == nil
 }
 
-func (d dashboard) steer(notice string, act func(Steerable)) (dashboard, tea.Cmd) {
+func (d dashboard) steer(notice string, act func(steerable)) (dashboard, tea.Cmd) {
 	d.notice, d.noticeLeft = notice, noticePolls
 	if !d.steerable() {
 		d.notice = "Only a single live run that has started takes bots and stalls."
 		return d, nil
 	}
-	return d, func() tea.Msg { act(d.source.(Steerable)); return nil }
+	return d, func() tea.Msg { act(d.source.(steerable)); return nil }
 }
 
 func (d dashboard) View() string {

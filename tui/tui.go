@@ -24,10 +24,9 @@ type Source interface {
 	Report() *report.Report
 }
 
-// Steerable is a [Source] whose live run can be changed from the keyboard. Its
+// steerable is a source whose live run can be changed from the keyboard. Its
 // methods may be called from several goroutines at once.
-type Steerable interface {
-	Source
+type steerable interface {
 	// AddBots adds n bots, or removes them if n is negative.
 	AddBots(n int)
 	// Stall makes one tick of the server take d.

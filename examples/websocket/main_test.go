@@ -93,8 +93,9 @@ func TestAShoveIsMeasuredAtItsDistance(t *testing.T) {
 	if *rep.Network.LateInputs == 0 && (math.Abs(*m.Distance.P50-1.5) > 0.01 || math.Abs(*m.Distance.Max-1.5) > 0.01) || *m.Distance.Max < 1.4 {
 		t.Errorf("distance p50 %v, max %v", *m.Distance.P50, *m.Distance.Max)
 	}
-	if next := rep.NextCommand(); !rep.Validity.Starved && !strings.Contains(next, "--adapter walkers") {
-		t.Errorf("the next command would not reach this server: %s", next)
+	var text strings.Builder
+	if err := rep.WriteText(&text); err != nil || !rep.Validity.Starved && !strings.Contains(text.String(), "--adapter walkers") {
+		t.Errorf("the next command would not reach this server: %v\n%s", err, &text)
 	}
 	if len(m.Causes) != 1 || m.Causes["unexamined"] != m.Count {
 		t.Errorf("causes %v", m.Causes)

@@ -7,11 +7,11 @@ import (
 	"math"
 	"slices"
 
+	"simulate.example/simulate/internal/advice"
 	"simulate.example/simulate/internal/diagnose"
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/recording"
-	"simulate.example/simulate/report"
 	"simulate.example/simulate/world"
 )
 
@@ -87,9 +87,7 @@ func Tell(r *recording.Recording, e *recording.Episode) *Story {
 	}
 	for _, cause := range causes {
 		t.Because = append(t.Because, t.because(cause))
-		for _, ranked := range (&report.Corrections{Causes: map[string]int64{string(cause): 1}}).RankedCauses() {
-			t.Advice = append(t.Advice, ranked.Advice)
-		}
+		t.Advice = append(t.Advice, advice.For(cause).Advice)
 	}
 	return t.Story
 }

@@ -3,12 +3,13 @@ package sweep
 import (
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
+	"simulate.example/simulate/internal/advice"
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/view"
 	"simulate.example/simulate/report"
 )
 
@@ -54,21 +55,13 @@ func mainCause(r *report.Report) string {
 	} else if count == 0 {
 		return "none"
 	}
-	causes := r.Mispredictions.Causes
-	var main string
-	var examined int64
-	for _, cause := range slices.Sorted(maps.Keys(causes)) {
-		if cause == string(measure.Unexamined) {
-			continue
-		}
-		if examined += causes[cause]; causes[cause] > causes[main] {
-			main = cause
-		}
-	}
-	if examined == 0 {
+	m := r.Mispredictions
+	examined := m.Count - m.Causes[string(measure.Unexamined)]
+	ranked := advice.Rank(m.Causes, false)
+	if examined <= 0 || len(ranked) == 0 {
 		return string(measure.Unexamined)
 	}
-	return main + " " + figure.Percent(float64(causes[main])/float64(examined))
+	return string(ranked[0].Name) + " " + figure.Percent(float64(ranked[0].Count)/float64(examined))
 }
 
 // WriteText writes the verdict, the table, and why each row that did not pass did not.
@@ -99,7 +92,7 @@ func (r *Result) WriteText(w io.Writer) error {
 func (r *Result) writeTable(text *strings.Builder) {
 	shown := slices.Clone(columns)
 	for _, path := range r.show {
-		shown = append(shown, column{path, at(path, figure.Number)})
+		shown = append(shown, column{path, at(path, view.Format(path))})
 	}
 	titles := slices.Clone(r.Keys)
 	for _, c := range shown {

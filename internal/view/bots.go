@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"simulate.example/simulate/internal/advice"
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/report"
@@ -23,16 +24,15 @@ func Causes(r *report.Report, c *report.Corrections) Table {
 	switch {
 	case c == nil:
 		return Table{Title: "Causes", Empty: NotMeasured}
+	case r.Machine != nil && (r.Machine.Adapter != "" || r.Machine.Probe != ""):
+		return Table{Title: "Causes", Empty: "Not measured: the server has its own loop."}
 	case r.Validity.Starved && c.Count > 0:
 		return Table{Title: "Causes", Empty: "Not ranked: the bots were starved."}
 	}
 	table := Table{Title: "Causes", Columns: shareColumns("cause", "count"), Empty: "Nothing was mispredicted."}
-	for _, cause := range c.RankedCauses() {
-		row := shareRow(cause.Name, cause.Count, c.Count, map[string]Tone{"game": Bad, "": Faint}[cause.Owner])
-		row[0].Hint = cause.Advice
-		if cause.Owner != "" {
-			row[0].Hint = cause.Owner + ": " + cause.Advice
-		}
+	for _, cause := range advice.Rank(c.Causes, r.Mode == report.Traced) {
+		row := shareRow(string(cause.Name), cause.Count, c.Count, map[advice.Owner]Tone{advice.Game: Bad, "": Faint}[cause.Owner])
+		row[0].Hint = cause.String()
 		table.Rows = append(table.Rows, row)
 	}
 	return table
@@ -96,16 +96,14 @@ func mainCause(r *report.Report, causes map[string]int64) Cell {
 	if r.Validity.Starved {
 		return missing
 	}
-	names := ranked(causes)
-	for _, name := range names {
-		if name != string(measure.Unexamined) {
-			return text(name)
-		}
+	switch ranked := advice.Rank(causes, false); {
+	case len(ranked) == 0:
+		return Cell{}
+	case ranked[0].Name == measure.Unexamined:
+		return Cell{Text: string(measure.Unexamined), Tone: Faint}
+	default:
+		return text(ranked[0].Name)
 	}
-	if len(names) > 0 {
-		return Cell{Text: names[0], Tone: Faint}
-	}
-	return Cell{}
 }
 
 // Network lists what the links achieved.

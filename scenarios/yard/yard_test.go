@@ -13,6 +13,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/view"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
@@ -135,7 +136,7 @@ func BenchmarkLiveCapacity(b *testing.B) {
 			rep := play(b, run.Options{Checked: checked},
 				fmt.Sprint("bots=", size.bots), fmt.Sprint("cohorts.predicting.count=", size.predicting), "duration=10s")
 			checked = rep.Check
-			b.Logf("%s %q: %s", rep.Verdict, rep.Reasons, rep.ProgressLine())
+			b.Logf("%s %q: %s", rep.Verdict, rep.Reasons, view.ProgressLine(rep))
 			if rep.Verdict != report.Pass || rep.Tick.DroppedMs > 10*rep.Progress.MeasuredS {
 				break
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"simulate.example/simulate/internal/advice"
 	"simulate.example/simulate/internal/check"
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/figure"
@@ -86,6 +87,6 @@ func printCheck(w io.Writer, rep *report.Report) {
 	}
 	if rep.Verdict == report.Pass {
 		line("")
-		line("Next: %s", rep.NextCommand())
+		line("Next: simulate %s", advice.Scenario(rep.Scenario, rep.Overrides))
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"simulate.example/simulate/internal/promexport"
 	"simulate.example/simulate/internal/ttyguard"
+	"simulate.example/simulate/internal/view"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/tui"
 )
@@ -92,7 +93,7 @@ func (a *app) printProgress(ctx context.Context, latest func() *report.Report) {
 			return
 		case <-ticker.C:
 			if r := latest(); r != nil {
-				a.notef("%s", r.ProgressLine())
+				a.notef("%s", view.ProgressLine(r))
 			}
 		}
 	}

@@ -1,0 +1,68 @@
+package report
+
+import (
+	"fmt"
+
+	"simulate.example/simulate/internal/advice"
+)
+
+// nextCommand suggests what to run after reading the report.
+func (r *Report) nextCommand() string {
+	if r.Mode == Traced {
+		return "simulate analyze --help"
+	}
+	if r.Scenario == "" {
+		return "simulate --help"
+	}
+	scenario := advice.Scenario(r.Scenario, r.Overrides)
+	remote, ownLoop := r.Machine.remoteFlags()
+	run := "simulate " + scenario
+	again := run + remote
+	if r.Mode == Virtual {
+		again += " --virtual"
+	}
+	switch m := r.Mispredictions; {
+	case r.Verdict == WorldFault:
+		return "simulate check " + scenario
+	case r.Verdict == Unreachable && ownLoop:
+		return again
+	case r.Verdict == Unreachable:
+		return "simulate serve " + scenario + " --listen 127.0.0.1:0"
+	case r.Validity.Starved:
+		return run + " --virtual"
+	case r.Shard != nil:
+		return "simulate report RUN...   (one folder for each shard)"
+	case r.Capacity != nil:
+		return fmt.Sprintf("%s --bots %d --out run%s", run, max(r.Capacity.Bots, 1), remote)
+	case r.Bots.Requested == 0 || r.Verdict == Interrupted:
+		return again
+	case r.Tick != nil && r.Tick.Spiral && !ownLoop:
+		return again + " --set server.max_passes=4"
+	case m != nil && m.Count > 0 && r.Dir != "" && r.Recorded && !ownLoop:
+		return "simulate explain " + advice.ShellWord(r.Dir)
+	case r.Dir == "" && (r.Verdict != Pass || m != nil && m.Count > 0):
+		return again + " --out run"
+	case r.Verdict != Pass:
+		return "simulate report " + advice.ShellWord(r.Dir) + " --json"
+	default:
+		return "simulate capacity " + scenario + remote
+	}
+}
+
+// remoteFlags are those that reach the run's server again. ownLoop says that the server is a studio's own.
+func (m *Machine) remoteFlags() (flags string, ownLoop bool) {
+	if m == nil || m.Server == "" {
+		return "", false
+	}
+	flags = " --server " + advice.ShellWord(m.Server)
+	if m.Adapter != "" {
+		flags += " --adapter " + advice.ShellWord(m.Adapter)
+	}
+	if m.Probe != "" {
+		flags += " --probe " + advice.ShellWord(m.Probe)
+	}
+	if m.Adapter == "" || m.Probe != "" {
+		flags += " --fingerprint FINGERPRINT"
+	}
+	return flags, m.Adapter != "" || m.Probe != ""
+}
