@@ -16,9 +16,9 @@ var ErrMalformed = errors.New("the steps are malformed")
 // The most that a journal may hold at once.
 const (
 	maxRooms  = 1 << 16
-	maxBodies = 1 << 19
+	maxBodies = 1 << 18
 	// maxIdleCalls may come between two steps: enough to make and place every body.
-	maxIdleCalls = 4 * maxBodies
+	maxIdleCalls = 8 * maxBodies
 )
 
 // Room is a room's world as the journal last saw it.

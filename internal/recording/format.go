@@ -38,9 +38,17 @@ const (
 	maxBlock = 32 << 20
 	// maxSteps bounds the packed steps of a run.
 	maxSteps = 1 << 30
-	// maxText bounds all of a file's JSON, unpacked, and maxBlockText that of one block.
-	maxText, maxBlockText = 16 << 20, 2 << 20
+	// maxText bounds all of a file's JSON, unpacked.
+	maxText = 16 << 20
 )
+
+// maxTextOf bounds the JSON of one block, which can take a hundred times its size to decode.
+func maxTextOf(kind byte) int {
+	if kind == headerBlock {
+		return 2 << 20
+	}
+	return 1 << 20
+}
 
 // Header says what was recorded.
 type Header struct {

@@ -33,8 +33,8 @@ func TestBlocksPastTheirLimitsAreDamage(t *testing.T) {
 		"steps over 32 MiB":     {"S", [][]byte{make([]byte, 32<<20+1)}, 0, 0},
 		"calls with no step":    {"S", [][]byte{slices.Concat(opened, bytes.Repeat([]byte{sameSettings}, 1<<21), step)}, 0, 0},
 		"one step over again":   {"S", [][]byte{slices.Concat(opened, step, step)}, 0, 1},
-		"a block of over 2 MiB": {"EEE", [][]byte{padded(2 << 20), padded(2<<20 + 1), episode}, 1, 0},
-		"over 16 MiB of JSON":   {"EEEEEEEE", slices.Repeat([][]byte{padded(2 << 20)}, 8), 7, 0},
+		"a block of over 1 MiB": {"EEE", [][]byte{padded(1 << 20), padded(1<<20 + 1), episode}, 1, 0},
+		"over 16 MiB of JSON":   {strings.Repeat("E", 16), slices.Repeat([][]byte{padded(1 << 20)}, 16), 15, 0},
 	} {
 		r := toys.Open(t, recording.Pack("H"+c.kinds+"Z", slices.Concat([][]byte{header}, c.contents, [][]byte{ending})...))
 		if steps := countSteps(t, r); !r.Damaged || steps != c.steps || len(r.Episodes) != c.episodes {
@@ -46,12 +46,12 @@ func TestBlocksPastTheirLimitsAreDamage(t *testing.T) {
 func TestWhatIsWrittenCanBeRead(t *testing.T) {
 	r := toys.Open(t, sample(t, runnerEpisode))
 	large, huge, infinite := *r.Episodes[0], *r.Episodes[0], *r.Episodes[0]
-	large.Unseen, huge.Unseen = []string{strings.Repeat("a", 1<<20)}, []string{strings.Repeat("a", 2<<20)}
+	large.Unseen, huge.Unseen = []string{strings.Repeat("a", 1e6)}, []string{strings.Repeat("a", 1<<20)}
 	infinite.Nearest = &recording.Neighbour{Distance: math.Inf(1)}
 	var file bytes.Buffer
 	_, err := recording.NewWriter(&file, r.Header).Finish(append([]*recording.Episode{&huge, &infinite}, slices.Repeat([]*recording.Episode{&large}, 17)...), recording.Ending{})
 	toys.Must(t, err)
-	if read := toys.Open(t, file.Bytes()); read.Flaw() != "" || len(read.Episodes) != 12 {
+	if read := toys.Open(t, file.Bytes()); read.Flaw() != "" || len(read.Episodes) != 15 {
 		t.Errorf("%d episodes. %s", len(read.Episodes), read.Flaw())
 	}
 	r.Origin.Source = make([]byte, 2<<20)

@@ -40,8 +40,8 @@ func Read(file io.ReaderAt) (*Recording, error) {
 		return nil, err
 	}
 	r, blocks := &Recording{file: file}, &blockReader{file: file, at: start}
-	if kind, err := blocks.next(); err != nil || kind != headerBlock || !r.decode(blocks.payload, &r.Header) {
-		return nil, errors.New("the recording is cut off or damaged in its header, so nothing can be read from it")
+	if kind, err := blocks.next(); err != nil || kind != headerBlock || !r.decode(kind, blocks.payload, &r.Header) {
+		return nil, errors.New("the recording is cut off, damaged or too large in its header, so nothing can be read from it")
 	}
 	if r.Layout, err = layout.Compile(r.Schema); err != nil || r.Timestep <= 0 {
 		return nil, errors.New("the recording's header has no valid schema and timestep")
@@ -94,27 +94,27 @@ func (r *Recording) take(kind byte, begin int64, blocks *blockReader) bool {
 		}
 	case episodeBlock:
 		episode := &Episode{}
-		if !r.decode(blocks.payload, episode) || !episode.fits(r.Layout) {
+		if !r.decode(kind, blocks.payload, episode) || !episode.fits(r.Layout) {
 			return false
 		}
 		r.Episodes = append(r.Episodes, episode)
 	case endingBlock:
-		return r.decode(blocks.payload, &r.Ending)
+		return r.decode(kind, blocks.payload, &r.Ending)
 	}
 	return true
 }
 
-func (r *Recording) decode(payload []byte, into any) bool {
+func (r *Recording) decode(kind byte, payload []byte, into any) bool {
 	text, err := unpacker().DecodeAll(payload, nil)
 	r.text += len(text)
-	return err == nil && len(text) <= maxBlockText && r.text <= maxText && json.Unmarshal(text, into) == nil
+	return err == nil && len(text) <= maxTextOf(kind) && r.text <= maxText && json.Unmarshal(text, into) == nil
 }
 
 // Flaw says in a sentence how the recording falls short of its run, or is empty.
 func (r *Recording) Flaw() string {
 	switch {
 	case r.Damaged:
-		return "The recording is damaged. Only the steps before the damage, and the episodes that are whole, can be read."
+		return "The recording is damaged, or past a limit of its format. Only the steps before that, and the episodes that are whole, can be read."
 	case r.Ending == nil:
 		return "The recording is cut off, and was read as far as it goes."
 	case r.Ending.Cut != "":

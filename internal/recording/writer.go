@@ -65,7 +65,7 @@ func (w *Writer) Finish(episodes []*Episode, ending Ending) (Ending, error) {
 	w.flush()
 	for _, episode := range episodes {
 		// One that cannot be stored must not cost the rest. They come worst first, and the ending needs room.
-		if w.text < maxText-2*maxBlockText {
+		if w.text < maxText-maxTextOf(episodeBlock)-maxTextOf(endingBlock) {
 			_ = w.writeJSON(episodeBlock, episode)
 		}
 	}
@@ -91,8 +91,8 @@ func (w *Writer) writeJSON(kind byte, value any) error {
 	if err != nil {
 		return err
 	}
-	if len(text) > maxBlockText {
-		return fmt.Errorf("it comes to over %d MiB", maxBlockText>>20)
+	if len(text) > maxTextOf(kind) {
+		return fmt.Errorf("it comes to over %d MiB", maxTextOf(kind)>>20)
 	}
 	w.text += len(text)
 	w.write(kind, text)
