@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/layout"
 )
@@ -72,7 +74,10 @@ func (c *columns) parse(text []byte) (*line, error) {
 		return nil, fmt.Errorf("not a JSON object; write one on each line, such as %s", example)
 	}
 	if err := json.Unmarshal(text, &object); err != nil {
-		return nil, fmt.Errorf("%w; write one whole JSON object on each line, such as %s", err, example)
+		return nil, fmt.Errorf("%w; write one whole JSON object on each line, with no NaN or Infinity, such as %s", err, example)
+	}
+	if lostAKey(text, object) {
+		return nil, errors.New("a key appears twice; write each once")
 	}
 	l := &line{values: make([]float64, layout.PoseChannels)}
 	seen := make([]string, 0, len(object))
@@ -97,13 +102,23 @@ func (c *columns) parse(text []byte) (*line, error) {
 	return l, nil
 }
 
-// canonical lowers the case of the format's own keys. A state field keeps its spelling.
+// lostAKey counts colons, since encoding/json quietly keeps the last of a repeated key.
+func lostAKey(text []byte, object map[string]json.RawMessage) bool {
+	colon := []byte(":")
+	spare := bytes.Count(text, colon)
+	for key, value := range object {
+		spare -= strings.Count(key, ":") + 1 + bytes.Count(value, colon)
+	}
+	return spare > 0
+}
+
+// canonical lowers the case of the format's own keys. A state field keeps its case.
 func canonical(key string) string {
 	lower := strings.ToLower(key)
 	if lower == "step" || lower == "body" || lower == "input" || slices.Contains(layout.ChannelNames[:], lower) {
 		return lower
 	}
-	return key
+	return norm.NFC.String(key)
 }
 
 func (c *columns) set(l *line, key string, raw json.RawMessage) (err error) {
@@ -120,8 +135,19 @@ func (c *columns) set(l *line, key string, raw json.RawMessage) (err error) {
 	return err
 }
 
+// parseNumber also takes one in quotes, which is how some writers keep 64 bits exact.
+func parseNumber(raw json.RawMessage) (float64, error) {
+	number := json.Number(raw)
+	if raw[0] == '"' {
+		if err := json.Unmarshal(raw, &number); err != nil {
+			return 0, err
+		}
+	}
+	return number.Float64()
+}
+
 func parseStep(raw json.RawMessage) (int64, error) {
-	step, err := strconv.ParseFloat(string(raw), 64)
+	step, err := parseNumber(raw)
 	if err != nil || step != math.Trunc(step) || math.Abs(step) >= maxStep {
 		return 0, fmt.Errorf("step is %s; it must be a whole number below 2^53", shown(raw))
 	}
@@ -139,7 +165,7 @@ func parseBody(raw json.RawMessage) (string, error) {
 	if body == "" || len(body) > maxNameBytes {
 		return "", fmt.Errorf("body is %s; it must be a name or a number of 1 to %d bytes", shown(raw), maxNameBytes)
 	}
-	return body, nil
+	return norm.NFC.String(body), nil
 }
 
 // hashInput gives equal inputs one hash, whatever their key order and spelling of numbers.
@@ -178,7 +204,7 @@ func (c *columns) setField(l *line, name string, raw json.RawMessage) error {
 }
 
 func parseValue(raw json.RawMessage, state bool) (float64, error) {
-	value, err := strconv.ParseFloat(string(raw), 64)
+	value, err := parseNumber(raw)
 	switch {
 	case err == nil && math.Abs(value) <= maxValue:
 		return value, nil

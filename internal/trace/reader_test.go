@@ -3,6 +3,7 @@ package trace
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +32,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"UTF-16 BE":     utf16(unicode.BigEndian),
 		"letter case":   strings.NewReplacer(`"step"`, `"Step"`, `"x"`, `"X"`, `"input"`, `"Input"`).Replace,
 		"1.0 for 1":     strings.NewReplacer(`, "body"`, `.0, "body"`, `1}}`, `1.0}}`).Replace,
+		"quoted numbers": func(text string) string {
+			return regexp.MustCompile(`("step"|"x"): ([^,]+)`).ReplaceAllString(text, `$1: "$2"`)
+		},
 		"a little out of order": func(text string) string {
 			all := slices.Collect(strings.Lines(text))
 			slices.Reverse(all[50:150])
@@ -43,6 +47,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAnAccentMayBeSpeltEitherWay(t *testing.T) {
+	client, server := `{"step": 1, "body": "Zoe\u0308", "e\u0301lan": 1}`, `{"step": 1, "body": "Zo\u00eb", "\u00e9lan": 2}`
+	expect(t, analyze(t, client, server), causes{"unknown": 1}, 0)
 }
 
 func TestAReplayDoesNotHideTheFirstPrediction(t *testing.T) {
@@ -63,7 +72,8 @@ func TestBadLinesAreNamed(t *testing.T) {
 		`{"step": 201}`:                                      `"body" is missing`,
 		`{"step": 1.5, "body": "a"}`:                         "step is 1.5; it must be a whole number",
 		`{"step": 201, "body": null}`:                        "body is null",
-		`{"step": 201, "body": "a", "x": "1"}`:               `"x" is "1"; it must be a number`,
+		`{"step": 201, "body": "a", "x": "NaN"}`:             `"x" is "NaN"; it must be a number`,
+		`{"step": 201, "body": "a:", "x": 1, "x": 2}`:        "a key appears twice",
 		`{"step": 201, "body": "a", "x": null}`:              "spell NaN",
 		`{"step": 201, "body": "a", "x": 1e999}`:             "beyond ±1e+100",
 		`{"step": 201, "body": "a", "x": 1, "X": 2}`:         `"x" appears twice`,

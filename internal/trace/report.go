@@ -16,7 +16,9 @@ const leastJudgedShare = 0.9
 
 func (a *analysis) report() *report.Report {
 	for _, t := range a.tracks {
-		a.settle(t, measure.Unknown)
+		if a.settle(t, measure.Unknown); t.last == nil {
+			a.unjudged += t.missed
+		}
 	}
 	var end time.Duration
 	if a.judged > 0 {

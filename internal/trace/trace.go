@@ -123,6 +123,8 @@ func (a *analysis) addStep(predicted, actual map[string]*line) error {
 		case p == nil:
 			if actual[body] != nil || client.step-t.vouched > vouchedSteps {
 				a.unjudged++
+			} else if actual != nil {
+				t.missed++
 			}
 		case a.judged > 0 && p.step()-a.first >= maxSpan:
 			return a.client.at(client.number, fmt.Errorf("step %d is over 2^32 steps after the first; step counts steps, not time", p.step()))

@@ -195,6 +195,10 @@ func TestNeverAPassWithoutJudging(t *testing.T) {
 			t.Errorf("%s: %s %q", name, rep.Verdict, rep.Reasons)
 		}
 	}
+	short := still(20, `"x": 0`)
+	if rep := analyze(t, short+strings.ReplaceAll(short, `"a"`, `"b"`), short); rep.Verdict != report.Inconclusive || rep.Validity.Judgeable != 40 {
+		t.Errorf("a short-lived body that the server never names: %s, %+v", rep.Verdict, rep.Validity)
+	}
 	if rep := analyze(t, "", full); rep.Verdict != report.Inconclusive {
 		t.Errorf("an empty client's trace: %s", rep.Verdict)
 	}

@@ -12,6 +12,8 @@ type track struct {
 	number int
 	// vouched is the last step at which the body was judged, or else first seen.
 	vouched int64
+	// missed counts the lines excused by that, at steps which the server did write.
+	missed int64
 	// last and before are the latest two pairs. Either may be nil.
 	last, before *pair
 
