@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/suggest"
 )
@@ -174,15 +175,7 @@ func (r route) unit() string {
 	if len(r) > 1 && r[len(r)-2].to == reflect.TypeFor[Spread]() {
 		last = r[len(r)-2]
 	}
-	words := strings.Split(last.name, "_")
-	switch word := words[len(words)-1]; {
-	case word == "ms" || word == "s" || word == "mb":
-		return word
-	case word == "rate" || word == "share" || word == "ratio" || words[0] == "loss":
-		return "%"
-	default:
-		return ""
-	}
+	return figure.Unit(last.name)
 }
 
 // needsWallClock reports whether a virtual run can never have the figure.

@@ -110,12 +110,16 @@ func (r *Report) thresholdSection() section {
 	return s
 }
 
-// finding is the value, or why there is none.
+// finding is the value, and whatever more there is to say of it.
 func (t Threshold) finding() string {
-	if t.Value == nil && t.Reason != "" {
+	switch {
+	case t.Reason == "":
+		return t.ValueText()
+	case t.Value == nil:
 		return t.Reason
+	default:
+		return t.ValueText() + "; " + t.Reason
 	}
-	return t.ValueText()
 }
 
 func (r *Report) noteSection() section {

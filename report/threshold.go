@@ -23,7 +23,7 @@ type Threshold struct {
 	Limit   float64  `json:"limit"`
 	Value   *float64 `json:"value"`
 	Outcome Outcome  `json:"outcome"`
-	// Reason explains an outcome that Value does not.
+	// Reason explains an outcome that Value does not, or doubts the limit.
 	Reason string `json:"reason,omitempty"`
 }
 
@@ -71,7 +71,7 @@ func ParseThreshold(text string) (Threshold, error) {
 // that a limit may be written in.
 var unitPowers = map[string]map[string]int{
 	"%":  {"%": -2},
-	"ms": {"ns": -6, "us": -3, "µs": -3, "ms": 0, "s": 3},
+	"ms": {"ns": -6, "us": -3, "µs": -3, "μs": -3, "ms": 0, "s": 3},
 	"s":  {"ms": -3, "s": 0},
 	"mb": {"kb": -3, "mb": 0, "gb": 3},
 }
@@ -134,6 +134,9 @@ func (r *Report) Evaluate(t Threshold) Threshold {
 	t.Value, t.Outcome = &value, Failed
 	if t.holds(value) {
 		t.Outcome = Held
+	}
+	if route.unit() == "%" && !strings.HasSuffix(t.Path, ".ratio") && t.Limit > 1 {
+		t.Reason = fmt.Sprintf("the limit is %s, which no share reaches; did you mean %s%%?", figure.Percent(t.Limit), figure.Number(t.Limit))
 	}
 	if unexamined := r.unexaminedBeside(route); unexamined > 0 && t.changesWithin(value, value+unexamined) {
 		t.Outcome = Undecided

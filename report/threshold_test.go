@@ -106,6 +106,17 @@ func TestEvaluate(t *testing.T) {
 	}
 }
 
+func TestAShareWithoutItsPercentSignIsDoubted(t *testing.T) {
+	rep := &Report{Bots: Bots{Joined: 1}, Mispredictions: &Mispredictions{Corrections: Corrections{Judged: 2, Rate: new(0.5)}, Bias: Bias{Ratio: new(1.0)}}}
+	for text, want := range map[string]bool{"mispredictions.rate < 5": true, "mispredictions.rate < 5%": false, "mispredictions.bias.ratio < 5": false} {
+		threshold, err := ParseThreshold(text)
+		rep.Thresholds = []Threshold{rep.Evaluate(threshold)}
+		if got := rendered(t, rep.WriteText); err != nil || strings.Contains(got, "did you mean 5%?") != want {
+			t.Errorf("%s: %v\n%s", text, err, got)
+		}
+	}
+}
+
 func TestAValueIsNotRoundedOntoItsLimit(t *testing.T) {
 	for value, want := range map[float64]string{1.50312: "1.503 ms", 1.5: "1.5 ms", 1.4999999: "1.4999999 ms", 12.345: "12.3 ms"} {
 		if got := (Threshold{Path: "tick.work_ms.max", Limit: 1.5, Value: &value}).ValueText(); got != want {

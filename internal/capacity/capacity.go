@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/report"
@@ -80,7 +81,7 @@ func (s *Search) Run(ctx context.Context) (*report.Report, error) {
 	if low == 0 {
 		rep := s.failed[high].Report
 		rep.Capacity = s.found()
-		rep.Reasons = slices.Insert(rep.Reasons, 0, fmt.Sprintf("not even %d bots held", high*s.unit))
+		rep.Reasons = slices.Insert(rep.Reasons, 0, "not even "+figure.Plural(high*s.unit, "bot")+" held")
 		if rep.Capacity.AtLeast {
 			rep.Verdict = report.Inconclusive
 		}
@@ -96,18 +97,18 @@ func (s *Search) Run(ctx context.Context) (*report.Report, error) {
 		return nil, err
 	}
 	if stalled.Verdict == report.Interrupted || stalled.Verdict == report.WorldFault || stalled.Verdict == report.Unreachable {
-		return s.cutShort(stalled), nil
+		stalled.Capacity = rep.Capacity
+		return stalled, nil
 	}
 	rep.Capacity.Stall = recovery
 	return rep, nil
 }
 
-// cutShort is the report of a trial that ended the search, with what was known by then.
+// cutShort is the report of a trial that ended the search, with the floor that was known by then.
 func (s *Search) cutShort(rep *report.Report) *report.Report {
 	if low, _ := s.bracket.ends(); low > 0 {
 		rep.Capacity = s.found()
-		rep.Capacity.AtLeast = true
-		rep.Notes = append(rep.Notes, "The search was cut short, so its capacity is only a floor.")
+		rep.Capacity.AtLeast, rep.Capacity.FailsAt, rep.Capacity.LimitedBy = true, nil, ""
 	}
 	return rep
 }

@@ -76,9 +76,21 @@ func TestTheScenariosOwnThresholdsCount(t *testing.T) {
 func TestAnInterruptedSearchKeepsItsFloor(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	rep := search(ctx, t, Options{Min: 1, Max: 1000, Done: func(report.Trial) { interrupt() }})
-	if rep.Verdict != report.Interrupted || rep.Capacity.Bots != firstTrial || !rep.Capacity.AtLeast {
-		t.Errorf("%s %+v", rep.Verdict, rep.Capacity)
+	rep := search(ctx, t, Options{Min: 1, Max: 1000, Done: func(trial report.Trial) {
+		if trial.Verdict == report.Fail {
+			interrupt()
+		}
+	}}, "server.body_cost=400us")
+	if c := rep.Capacity; rep.Verdict != report.Interrupted || c.Bots != firstTrial || !c.AtLeast || c.FailsAt != nil || c.LimitedBy != "" {
+		t.Errorf("%s %+v", rep.Verdict, c)
+	}
+}
+
+func TestAPlayersCostIsOfTheWholeTick(t *testing.T) {
+	aQuarter := report.Stage{TotalMs: new(120.0), MeanMs: new(2.0), Share: new(0.25)}
+	probed := trial{Report: &report.Report{Bots: report.Bots{Requested: 4}, Tick: &report.Tick{Stages: map[string]report.Stage{"physics": aQuarter}}}}
+	if got := *probed.perPlayer().TickMs; got != 2 {
+		t.Errorf("8 ms among 4 players is %v ms each", got)
 	}
 }
 

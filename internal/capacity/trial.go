@@ -171,12 +171,10 @@ func (t *trial) perPlayer() *report.PlayerCost {
 	if t.Tick == nil {
 		return cost
 	}
-	var work float64
-	for _, name := range slices.Sorted(maps.Keys(t.Tick.Stages)) {
-		if mean := t.Tick.Stages[name].MeanMs; mean != nil {
-			work += *mean
-			cost.TickMs = new(work / bots)
-		}
+	// A probe's stages need not cover its tick, so their sum is not the work.
+	name, _ := costliest(t.Tick.Stages)
+	if stage := t.Tick.Stages[name]; stage.MeanMs != nil && stage.Share != nil {
+		cost.TickMs = new(*stage.MeanMs / *stage.Share / bots)
 	}
 	return cost
 }
@@ -212,10 +210,11 @@ func (s *Search) tryStall(ctx context.Context, bots int) (*report.Report, *repor
 		case slices.ContainsFunc(tick.Stages, func(c measure.Cost) bool { return c.Name == "stall" }):
 			recovery, ended = &report.Recovery{StallMs: s.options.Stall.Seconds() * 1000}, tick.Start+tick.Work
 		case recovery == nil || recovery.Recovered:
-		case tick.Passes <= 1 && tick.Late < s.game.Timestep.Period():
-			recovery.Recovered, recovery.RecoveryMs = true, new((tick.Start-ended).Seconds()*1000)
 		default:
 			recovery.PassesMax = max(recovery.PassesMax, tick.Passes)
+			if tick.Passes <= 1 && tick.Late < s.game.Timestep.Period() {
+				recovery.Recovered, recovery.RecoveryMs = true, new((tick.Start-ended).Seconds()*1000)
+			}
 		}
 	}
 	rep, err := s.play(ctx, bots, options, func(scenario *scenarios.Scenario) {

@@ -4,6 +4,7 @@ package compare
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -103,9 +104,7 @@ func Runs(base, next []*report.Report, tolerance float64) *Result {
 // distinct drops copies of a run, which would pass for repeats with no noise between them.
 func (r *Result) distinct(side string, runs []*report.Report) (kept []*report.Report) {
 	for _, run := range runs {
-		if !slices.ContainsFunc(kept, func(other *report.Report) bool {
-			return run.Digest != "" && other.Digest == run.Digest && (run.Mode == report.Virtual || other.Started.Equal(run.Started))
-		}) {
+		if !slices.ContainsFunc(kept, func(other *report.Report) bool { return sameRun(run, other) }) {
 			kept = append(kept, run)
 		}
 	}
@@ -113,6 +112,14 @@ func (r *Result) distinct(side string, runs []*report.Report) (kept []*report.Re
 		r.Notes = append(r.Notes, fmt.Sprintf("left out %s on the %s side that only repeated another; give virtual repeats different seeds", figure.Plural(copies, "run"), side))
 	}
 	return kept
+}
+
+// sameRun knows a live run, which has no digest, by its samples: no two share their timings.
+func sameRun(a, b *report.Report) bool {
+	if a.Digest != "" {
+		return a.Digest == b.Digest
+	}
+	return len(a.Histograms) > 0 && a.Started.Equal(b.Started) && maps.Equal(a.Histograms, b.Histograms)
 }
 
 func distrust(side string, runs []*report.Report) (doubts []string) {

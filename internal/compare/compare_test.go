@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -143,6 +144,31 @@ func TestWallClockFigures(t *testing.T) {
 	result = one(liveRun("a", 3), liveRun("b", 6))
 	if result.Verdict != report.Pass || figureOf(t, result, "tick.work_ms.p50").Reason != "different machines" || result.Settings[0].Key != "machine" {
 		t.Errorf("across machines: %+v", result)
+	}
+}
+
+func TestCopiesOfALiveRunCountOnce(t *testing.T) {
+	timed := func(workMs float64) *report.Report {
+		run := liveRun("a", workMs)
+		run.Histograms = map[string]report.Histogram{"tick.work_ms": {HDR: fmt.Sprint(workMs)}}
+		return run
+	}
+	result := Runs([]*report.Report{timed(3), timed(3)}, []*report.Report{timed(3), timed(4)}, DefaultTolerance)
+	if result.BaseRuns != 1 || result.NewRuns != 2 {
+		t.Errorf("counted %d and %d runs", result.BaseRuns, result.NewRuns)
+	}
+}
+
+func TestALongerRunIsNotACostlierServer(t *testing.T) {
+	using := func(cpuS, overS float64) []*report.Report {
+		run := liveRun("a", 1)
+		run.Cost, run.Progress.MeasuredS = &report.Cost{ServerCPUS: &cpuS}, overS
+		return []*report.Report{run, run}
+	}
+	for want, next := range map[report.Verdict][]*report.Report{report.Pass: using(20, 40), report.Fail: using(20, 20)} {
+		if result := Runs(using(10, 20), next, DefaultTolerance); result.Verdict != want {
+			t.Errorf("got %s %q, want %s", result.Verdict, result.Reasons, want)
+		}
 	}
 }
 

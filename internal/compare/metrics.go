@@ -33,7 +33,7 @@ var metrics = []metric{
 	{path: "tick.overrun_rate", format: figure.Percent, read: ratioBySecond(overruns), floor: 0.005, clocked: true},
 	{path: "tick.work_ms.p50", format: figure.Millis, read: medianBySecond("tick.work_ms.p50", work), floor: 0.5, clocked: true},
 	{path: "tick.work_ms.p99", format: figure.Millis, floor: 1, clocked: true},
-	{path: "cost.server_cpu_s", format: figure.Number, floor: 0.1, clocked: true},
+	{path: "cost.server_cpu_s / measured_s", format: figure.Number, read: serverCores, floor: 0.01, clocked: true},
 	{path: "cost.server_rss_mb", format: figure.Number, floor: 5, clocked: true},
 }
 
@@ -69,6 +69,12 @@ func capacity(run *report.Report) (estimate, bool) {
 		e.variance = square(float64(*c.FailsAt-c.Bots)) / 12
 	}
 	return e, true
+}
+
+// serverCores is a rate, so that a longer run does not look like a costlier server.
+func serverCores(run *report.Report) (estimate, bool) {
+	seconds, measured := run.Figure("cost.server_cpu_s")
+	return estimate{value: seconds / run.Progress.MeasuredS, variance: unknown}, measured && run.Progress.MeasuredS > 0
 }
 
 // mispredictionRate allows for clustering both ways: a bot that mispredicts does so

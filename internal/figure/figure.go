@@ -43,6 +43,19 @@ func Percent(fraction float64) string {
 // Millis writes milliseconds, as 16.7 ms.
 func Millis(ms float64) string { return Number(ms) + " ms" }
 
+// Unit is that of a field of the report, by its name: "%" for a fraction, "ms", "s", "mb", or "".
+func Unit(field string) string {
+	words := strings.Split(field, "_")
+	switch last := words[len(words)-1]; {
+	case last == "ms" || last == "s" || last == "mb":
+		return last
+	case last == "rate" || last == "share" || last == "ratio" || words[0] == "loss":
+		return "%"
+	default:
+		return ""
+	}
+}
+
 // Or formats a figure that may not have been measured: Or(spread.P99, Millis).
 func Or[N any](value *N, format func(N) string) string {
 	if value == nil {

@@ -19,7 +19,7 @@ func capacityTiles(r *report.Report) []tile {
 	if c.Rooms != nil {
 		holds.Note += "; " + figure.Plural(*c.Rooms, "room")
 	}
-	limited := tile{Name: "Limited by", Path: "capacity.limited_by", Value: view.Cell{Text: figure.Clean(c.LimitedBy), Tone: "wordy"}}
+	limited := tile{Name: "Limited by", Path: "capacity.limited_by", Value: view.Cell{Text: cmp.Or(figure.Clean(c.LimitedBy), figure.Missing), Tone: "wordy"}}
 	if c.Stage != "" {
 		limited.Note = "most time in " + figure.Clean(c.Stage)
 	}

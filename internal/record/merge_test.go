@@ -53,7 +53,7 @@ func TestMergedShardsEqualOneProcess(t *testing.T) {
 		t.Fatal(err)
 	}
 	whole := shardOf(t, 0, 1).result()
-	if diff := cmp.Diff(stored(t, whole), stored(t, merged), cmpopts.IgnoreFields(report.Report{}, "Digest", "Notes")); diff != "" {
+	if diff := cmp.Diff(stored(t, whole), stored(t, merged), cmpopts.IgnoreFields(report.Report{}, "Notes")); diff != "" {
 		t.Error(diff)
 	}
 	expect(t, merged, figures{"tick.count": 100, "queries.dropped_hits": 36, "cost.server_cpu_s": 1, "cost.bots_cpu_s": 12, "bots.joined": 12})

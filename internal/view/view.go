@@ -63,15 +63,14 @@ func Format(path string) func(float64) string {
 	if len(names) > 1 && (name == "p50" || name == "p90" || name == "p99" || name == "max") {
 		name = names[len(names)-2]
 	}
-	words := strings.Split(name, "_")
-	switch unit := words[len(words)-1]; {
-	case unit == "ms":
+	switch figure.Unit(name) {
+	case "ms":
 		return figure.Millis
-	case unit == "s":
+	case "s":
 		return Seconds
-	case unit == "mb":
+	case "mb":
 		return func(mb float64) string { return figure.Number(mb) + " MB" }
-	case unit == "rate" || unit == "share" || words[0] == "loss":
+	case "%":
 		return figure.Percent
 	default:
 		return figure.Number
