@@ -22,7 +22,7 @@ var pairs = flag.Int("pairs", 2, "how many seeded pairs of virtual runs to compa
 // several players at once, and some players are far likelier to be caught.
 func gusts() world.Definition {
 	game := runner.World()
-	game.Name = "gusts"
+	game.Name, game.Params = "gusts", nil
 	game.Rules = func(context world.Context) world.Rules {
 		exposure := context.Number("exposure", 1)
 		return world.Rules{PhysicsUpdate: func(room world.Room, _ float64) {
