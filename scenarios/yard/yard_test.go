@@ -94,16 +94,13 @@ func TestASlowSystemIsChargedWithItsOverruns(t *testing.T) {
 		t.Fatalf("%s: %q", rep.Verdict, rep.Reasons)
 	}
 	slow := rep.Tick.Systems["slow"]
-	if slow.Overruns == nil || *slow.Overruns == 0 || *slow.MaxMs < 100 {
-		t.Fatalf("the slow system = %+v, want overruns of 100 ms", slow)
+	if slow.Overruns == nil || *slow.Overruns == 0 || *slow.Overruns > *rep.Tick.Overruns || *slow.MaxMs < 25 || slow.In != "physics-systems" {
+		t.Fatalf("the slow system = %+v, want overruns of 25 ms", slow)
 	}
-	// On a busy machine another system may be the culprit of a tick, but no tick has two.
-	charged := int64(0)
-	for _, system := range rep.Tick.Systems {
-		charged += *system.Overruns
-	}
-	if charged > *rep.Tick.Overruns || slow.In != "default-systems" {
-		t.Errorf("%d of %d overruns were charged to systems; the slow one ran in %q", charged, *rep.Tick.Overruns, slow.In)
+	for _, name := range []string{"gate", "blast"} {
+		if other := rep.Tick.Systems[name]; *other.TotalMs >= *slow.TotalMs || *other.Overruns != 0 {
+			t.Errorf("%s spent %v ms for %d overruns, and the slow system %v ms", name, *other.TotalMs, *other.Overruns, *slow.TotalMs)
+		}
 	}
 }
 

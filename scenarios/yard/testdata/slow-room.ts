@@ -1,4 +1,5 @@
-// The yard's room, with a system that takes 100 ms in every tick.
+// The yard's room, with a last system that overruns every tick. It also waits for as
+// long as all else took since its last call, so it costs the most on any machine.
 
 import type { System } from 'simulate';
 
@@ -6,12 +7,17 @@ import { systems as usual } from '../room.js';
 
 export { mortal, settings } from '../room.js';
 
+let returned: number | undefined;
+
 export const systems: System[] = [
   ...usual,
   {
     name: 'slow',
+    phase: 'physics',
     run() {
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+      const since = returned === undefined ? 0 : performance.now() - returned;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 25 + since);
+      returned = performance.now();
     },
   },
 ];
