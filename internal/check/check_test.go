@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/check"
+	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/report"
@@ -143,6 +144,25 @@ func TestUnmappedChannelIsNamed(t *testing.T) {
 	f := wantOne(t, run(t, loadToy(t, toyScenario, plain, "schema.walkers.body={x: x, y: y, vx: vx}"), quick), "hidden-state")
 	if want := "Give walkers a field for vy, and map it under `body`."; f.Fix != want {
 		t.Errorf("got %q", f.Fix)
+	}
+}
+
+func TestHiddenStateNamesItsCandidates(t *testing.T) {
+	for override, want := range map[string]string{
+		"schema.walkers.state=[memo]": "State that readState never changed: memo.",
+		"schema.walkers.state=[]":     "Fields of walkers that are not under `state`: memo.",
+	} {
+		forgetful := define(func() *toy { return each(func(w *walker) { w.hidden++; w.vx += w.hidden }) })
+		if f := wantOne(t, run(t, loadToy(t, toyScenario, forgetful, override), quick), "hidden-state"); !strings.HasSuffix(f.Fix, "step. "+want) {
+			t.Errorf("got %q", f.Fix)
+		}
+	}
+}
+
+func TestACrashOutsidePlayGetsNoAdviceAboutInputs(t *testing.T) {
+	text := check.Text(check.FromFault(&engine.Fault{Kind: engine.Crash, Message: "it last printed:\nTraceback\nKeyError"}))
+	if want := "crash: it last printed:\n    Traceback\n    KeyError"; text != want {
+		t.Errorf("got %q", text)
 	}
 }
 

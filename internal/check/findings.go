@@ -28,8 +28,8 @@ var kinds = map[string]struct {
 	clock:            {true, "Use only the dt that step is given, and keep timers in state fields."},
 	sharedState:      {true, "Keep everything that changes on the object that the factory returns, not at module or package level."},
 	nondeterministic: {true, "Look for unseeded randomness, a clock, iteration over a hash map, threads, or a package-level variable that changes."},
-	engine.NonFinite: {true, "Guard divisions and normalisations against zero. If a row cannot start with zeros, give it `spawn` values."},
-	engine.Crash:     {true, "Mend the world so that it takes any input that the scenario's behaviors give, and rows with their `spawn` values."},
+	engine.NonFinite: {true, "Guard divisions against zero, and look for a misspelt field, which JavaScript reads as undefined. If a row cannot start with zeros, give it `spawn` values."},
+	engine.Crash:     {true, "Mend that line. It must take any input that the behaviors give, and rows with their `spawn` values."},
 	engine.Hang:      {true, "Give the loop or the wait a bound."},
 	hiddenState:      {false, "Declare what the world carries between steps under `state`, and move it in the state hooks; or work it out from the pose at the start of each step."},
 	orderSensitive:   {false, "Visit bodies in order of id, or work out all contacts before moving any body. A client creates bodies as they come into view."},
@@ -49,6 +49,10 @@ func FromFault(fault *engine.Fault) report.Finding {
 	}
 	if fault.Step != 0 {
 		f.Step = &fault.Step
+	}
+	// The advice is for a line that failed in play. Any other message says what is wrong itself.
+	if fault.Kind == engine.Crash && (f.Location == nil || f.Step == nil) || fault.Kind == engine.Hang && f.Location == nil {
+		f.Fix = ""
 	}
 	return f
 }

@@ -3,7 +3,6 @@ package check
 import (
 	"math"
 	"slices"
-	"time"
 
 	"simulate.example/simulate/world"
 )
@@ -22,11 +21,11 @@ func (c *checker) followsRule(d *difference) bool {
 	return false
 }
 
-// outcomes returns the value in builds made one after another, fewer if they are slow.
+// outcomes returns the value in builds made one after another, fewer if they are costly.
 func (c *checker) outcomes(d *difference, extraSteps int) (values []float64) {
-	const fewest, most = 96, 600
-	deadline := time.Now().Add(time.Second)
-	for c.err == nil && (len(values) < fewest || len(values) < most && time.Now().Before(deadline)) {
+	const fewest, most, bodySteps = 96, 600, 1_000_000
+	builds := min(max(bodySteps/(len(d.scene.bodies)*(d.step+1)), fewest), most)
+	for c.err == nil && len(values) < builds {
 		b := c.start(d.scene, world.Server)
 		for step := 1; step <= d.step; step++ {
 			b.tick(step, d.scene.rows[step])

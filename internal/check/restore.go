@@ -31,10 +31,32 @@ func (c *checker) findHiddenState() {
 		c.restoreUsed(sc, same)
 	}
 	if used := c.finish(); used != nil {
-		c.add(hiddenState, used, "the world holds something that a rebase does not restore: replayed from step %d, %v", used.restored, used)
+		c.add(hiddenState, used, "the world holds something that a rebase does not restore: replayed from step %d, %v", used.restored, used).Fix += c.hiddenCandidates(used.collection())
 	} else if fresh != nil {
-		c.add(hiddenState, fresh, "the world holds something that its rows do not: in a new world restored to step %d, %v", fresh.restored, fresh)
+		c.add(hiddenState, fresh, "the world holds something that its rows do not: in a new world restored to step %d, %v", fresh.restored, fresh).Fix += c.hiddenCandidates(fresh.collection())
 	}
+}
+
+// hiddenCandidates names the fields that could be what a rebase misses: those
+// that nothing restores, and state that the world never hands back.
+func (c *checker) hiddenCandidates(collection *layout.Collection) (advice string) {
+	var loose, still []string
+	for i, field := range collection.Fields {
+		if at := slices.IndexFunc(collection.Bindings, func(b layout.Binding) bool { return b.Field == i }); at < 0 {
+			if !slices.Contains(collection.IntentFields, i) {
+				loose = append(loose, field.Name)
+			}
+		} else if entry := collection.Bindings[at].Entry; entry >= layout.PoseChannels && !c.changes(collection, entry, entry+1) {
+			still = append(still, field.Name)
+		}
+	}
+	if len(loose) > 0 {
+		advice += fmt.Sprintf(" Fields of %s that are not under `state`: %s.", collection.Name, strings.Join(loose, ", "))
+	}
+	if len(still) > 0 {
+		advice += fmt.Sprintf(" State that readState never changed: %s.", strings.Join(still, ", "))
+	}
+	return advice
 }
 
 // restoreUsed rebases one world at every step. Like a client's, it has always

@@ -13,7 +13,7 @@ func Text(f report.Finding) string {
 	if f.Allowed {
 		kind += " (allowed)"
 	}
-	lines := []string{kind + ": " + f.Message}
+	lines := strings.Split(kind+": "+strings.ReplaceAll(f.Message, "\n", "\n    "), "\n")
 	if f.Location != nil {
 		lines = append(lines, "  at "+*f.Location)
 	}

@@ -25,17 +25,18 @@ func (c *checker) findUnfilledPose() bool {
 // noteStillBodies says when a clean result is empty: a body that never changes cannot be mispredicted.
 func (c *checker) noteStillBodies() {
 	for _, collection := range c.game.Layout.Owned {
-		if collection.Physical() && !slices.ContainsFunc(c.scenes, func(sc *scene) bool { return sc.changes(collection) }) {
+		if collection.Physical() && !c.changes(collection, 0, collection.Width()) {
 			c.note("No body of %[1]s ever moved, so their prediction was not put to the test. See that createBody makes a body for %[1]q, and that the behavior steers it.", collection.Name)
 		}
 	}
 }
 
-// changes reports whether any body of a collection changed in the scene's recording.
-func (sc *scene) changes(collection *layout.Collection) bool {
-	for i, b := range sc.bodies {
-		for _, frame := range sc.frames {
-			if b.collection == collection && !slices.Equal(frame[i], sc.frames[0][i]) {
+// changes reports whether some entries changed in the recording of any body of a collection.
+func (c *checker) changes(collection *layout.Collection, from, to int) bool {
+	for _, sc := range c.scenes {
+		for i, b := range sc.bodies {
+			differs := func(f frame) bool { return !slices.Equal(f[i][from:to], sc.frames[0][i][from:to]) }
+			if b.collection == collection && slices.ContainsFunc(sc.frames, differs) {
 				return true
 			}
 		}
