@@ -2,8 +2,10 @@ package foreign
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,7 +31,7 @@ func prepareExec(scenario *scenarios.Scenario) (*program, error) {
 	}
 	path, err := exec.LookPath(path)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; build it first, and write a path from the scenario's folder as ./name", scenario.Where("world"), err)
+		return nil, fmt.Errorf("%s: %w; %s", scenario.Where("world"), err, howToName(command[0], err))
 	}
 	hash := sha256.New()
 	hashFile(hash, path)
@@ -40,7 +42,21 @@ func prepareExec(scenario *scenarios.Scenario) (*program, error) {
 	return &program{
 		source:  game.Source{Name: strings.Join(command, " "), Runtime: "exec", Build: fmt.Sprintf("%x", hash.Sum(nil)[:8]), Predicts: true},
 		options: child.Options{Path: path, Args: command[1:], Patience: execPatience},
+
+		silenceAdvice: " (end each reply with Done, and then flush standard output)",
 	}, nil
+}
+
+// howToName advises on a program that could not be found or run.
+func howToName(program string, err error) string {
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return "make it executable, or name its interpreter first, as in [python3, world.py]"
+	case errors.Is(err, exec.ErrNotFound) && strings.Contains(program, " "):
+		return "put a comma between the program and each argument"
+	default:
+		return "build it first, and write a path from the scenario's folder as ./name"
+	}
 }
 
 // hashFile adds a path's contents if it is a file that can be read.

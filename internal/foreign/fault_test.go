@@ -21,6 +21,7 @@ func TestAWorldThatCannotGoOnSaysWhere(t *testing.T) {
 		"never returns":   {inStep(`for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);`), engine.Hang, "did not return", "world.ts:4"},
 		"throws on load":  {"\nthrow new Error('no level');", engine.Crash, "no level", "world.ts:2"},
 		"awaits for ever": {`await new Promise(() => {}); export {};`, engine.Hang, "top-level await", "."},
+		"is async":        {`import { dots } from './dots.js'; export const world = () => dots({ async step() {} });`, engine.Crash, "cannot be async", "."},
 		"lacks a method":  {`export const world = () => ({ step() {} });`, engine.Crash, "has no createBody, removeBody, readPose, writePose", "."},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -57,6 +57,8 @@ type program struct {
 	source  game.Source
 	options child.Options
 	params  []byte
+	// silenceAdvice ends the message about a process that does not answer.
+	silenceAdvice string
 	// introduce, if set, gives a new process what it needs before any greeting.
 	introduce func(h *host, probing bool)
 }
@@ -67,7 +69,7 @@ func (p *program) start(ctx context.Context, probing bool) (h *host, description
 		return nil, nil, fmt.Errorf("cannot start %s: %w", p.source.Name, err)
 	}
 	defer context.AfterFunc(ctx, process.Kill)()
-	h = newHost(process, p.options.Patience)
+	h = newHost(process, fmt.Sprintf("the world did not answer for %v%s", p.options.Patience, p.silenceAdvice))
 	if p.introduce != nil {
 		p.introduce(h, probing)
 	}

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"time"
 
 	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/foreign/child"
 	"simulate.example/simulate/internal/foreign/frame"
 	"simulate.example/simulate/internal/layout"
@@ -30,11 +30,12 @@ type process interface {
 
 // host is the [engine.Host] of worlds in another process.
 type host struct {
-	process  process
-	patience time.Duration
-	schema   *layout.Schema
-	fault    *engine.Fault
-	closed   bool
+	process process
+	// silence is what to say if the process does not answer.
+	silence string
+	schema  *layout.Schema
+	fault   *engine.Fault
+	closed  bool
 
 	request frame.Writer
 	replies *bufio.Reader
@@ -61,8 +62,8 @@ type awaited struct {
 	description *[]byte
 }
 
-func newHost(p process, patience time.Duration) *host {
-	return &host{process: p, patience: patience, replies: bufio.NewReaderSize(p, 64<<10), names: map[string]string{}}
+func newHost(p process, silence string) *host {
+	return &host{process: p, silence: silence, replies: bufio.NewReaderSize(p, 64<<10), names: map[string]string{}}
 }
 
 // begin starts a call.
@@ -113,7 +114,7 @@ func (h *host) exchange(request []byte) (err error) {
 		}
 	}
 	if len(awaited) > 0 {
-		return frame.Malformed(fmt.Sprintf("Done while %d results were still due", len(awaited)))
+		return frame.Malformed(fmt.Sprintf("Done with %s still due; answer Hello and each Read", figure.Plural(len(awaited), "result")))
 	}
 	return nil
 }
@@ -131,13 +132,12 @@ func (h *host) explain(err error) *engine.Fault {
 		return fault
 	}
 	if malformed, ok := errors.AsType[frame.Malformed](err); ok {
-		return &engine.Fault{Kind: engine.Crash, Message: "the world broke the frame protocol: it sent " + string(malformed) +
-			"; a world that speaks on standard output must print to standard error"}
+		return &engine.Fault{Kind: engine.Crash, Message: "the world broke the frame protocol: it sent " + string(malformed)}
 	}
 	how, lastWords := h.process.Ending()
 	fault := &engine.Fault{Kind: engine.Crash, Message: "the world's process " + how}
 	if errors.Is(err, child.ErrSilent) {
-		fault.Kind, fault.Message = engine.Hang, fmt.Sprintf("the world did not answer for %v", h.patience)
+		fault.Kind, fault.Message = engine.Hang, h.silence
 	}
 	if lastWords != "" {
 		fault.Message += "; it last printed:\n" + lastWords

@@ -161,6 +161,18 @@ export const timestep = 1 / 30, epsilon = 0.25, maxPredictedBodies = 4, smoothin
 	contains(t, g.Runtime, "node v")
 }
 
+func TestMisnamedExportsAreNoted(t *testing.T) {
+	t.Parallel()
+	g := resolve(t, project(t, files{
+		"world.ts": `import { dots } from './dots.js';
+export const world = () => dots({ applyIntent: undefined }), createWorld = world, TIME_STEP = 1 / 30;`,
+		"room.ts": `export function onJoin() {} export function tick() {} export function score() {}
+export const systems = [{ name: 'score', run: score }], GOALS = 3;`,
+	}, "room=./room.ts"))
+	equal(t, "notes", len(g.Notes), 3)
+	contains(t, strings.Join(g.Notes, "\n"), "exports TIME_STEP, which is not used. Export it as timestep.", "room.ts exports onJoin, which", "has no applyIntent")
+}
+
 func TestMistakesAreBadInputAndNotFaults(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "node")
@@ -172,11 +184,14 @@ func TestMistakesAreBadInputAndNotFaults(t *testing.T) {
 	}{
 		{"there is no file", files{}, nil},
 		{"world.ts:2: Unexpected", files{"world.ts": "\r\nconst x = ;"}, nil},
-		{"world.ts:1: the package \"@dim/rapier\" is not installed; run `npm install @dim/rapier` in", files{"world.ts": usesRapier}, nil},
+		{`world.ts:1: cannot find "@dim/rapier/compat"; if it is a package`, files{"world.ts": usesRapier}, nil},
+		{`tsconfig.json:1: Cannot find base config file "./base.json"`, files{"world.ts": usesRapier, "tsconfig.json": `{"extends": "./base.json"}`}, nil},
+		{"keep assets out", files{"world.ts": `import './kart.png';`, "kart.png": ""}, nil},
 		{"run `npm ci` in", files{"world.ts": usesRapier, "package.json": `{"dependencies": {"@dim/rapier": "1"}}`, "package-lock.json": "{}"}, nil},
 		{"timestep must be a number", files{"world.ts": `export const timestep = 1 / 0;`}, nil},
 		{"and not by default", files{"world.ts": `export default () => ({});`}, nil},
 		{"a room module exports", files{"world.ts": plainWorld, "room.ts": `export function tik() {}`}, []string{"room=./room.ts"}},
+		{"put a comma between", files{}, []string{"world={exec: [python3 world.py]}"}},
 		{"build it first", files{}, []string{"world={exec: [./missing]}"}},
 	} {
 		_, err := Load(t.Context(), project(t, test.files, test.overrides...))

@@ -51,7 +51,7 @@ func runnerLayout(t testing.TB) *layout.Schema {
 
 func TestWeSpeakTheDocumentedBytes(t *testing.T) {
 	var sent bytes.Buffer
-	h, schema := newHost(recording{bytes.NewReader(documented(t, "reply")), &sent}, 0), runnerLayout(t)
+	h, schema := newHost(recording{bytes.NewReader(documented(t, "reply")), &sent}, ""), runnerLayout(t)
 	description, err := h.describe([]byte("{}"))
 	must(t, err)
 	h.sendSchema(schema)
@@ -82,7 +82,7 @@ func framed(write func(w *frame.Writer)) string {
 
 // readWith asks for one body, and gets the given bytes in reply.
 func readWith(reply string) (*measure.Tally, error) {
-	h, tally := newHost(recording{strings.NewReader(reply), io.Discard}, 0), &measure.Tally{}
+	h, tally := newHost(recording{strings.NewReader(reply), io.Discard}, ""), &measure.Tally{}
 	h.Open(engine.Options{Tally: tally}).Read(0, make(layout.Vector, 13))
 	return tally, h.Collect()
 }
@@ -92,7 +92,7 @@ var brokenReplies = map[string]string{
 	"where the limit is 67108864":       "SIM1\xff\xff\xff\xff",
 	"process ended":                     "SIM1\x09\x00\x00\x00\x80",
 	"shorter than its contents":         "SIM1\x05\x00\x00\x00\x80\xff\xff\xff\xff",
-	"1 results were still due":          framed(func(w *frame.Writer) { w.Begin(frame.Done) }),
+	"1 result still due":                framed(func(w *frame.Writer) { w.Begin(frame.Done) }),
 	"a message after Done":              framed(func(w *frame.Writer) { w.Begin(frame.Done).Begin(frame.Done) }),
 	"16 bytes for a body of 13":         framed(func(w *frame.Writer) { w.Begin(frame.Vector).F64(1, 2) }),
 	"not asked for":                     framed(func(w *frame.Writer) { w.Begin(frame.Description).Text("{}") }),
@@ -128,7 +128,7 @@ func TestAReplyMayComeInParts(t *testing.T) {
 }
 
 func TestCallsAllocateNothing(t *testing.T) {
-	h, c := newHost(recording{strings.NewReader(strings.Repeat(replyInParts, 30)), io.Discard}, 0), runnerLayout(t).Collections[0]
+	h, c := newHost(recording{strings.NewReader(strings.Repeat(replyInParts, 30)), io.Discard}, ""), runnerLayout(t).Collections[0]
 	w, row := h.Open(engine.Options{Tally: &measure.Tally{}}), c.NewRow(nil)
 	pin := &engine.Pin{Vector: c.NewVector(row)}
 	equal(t, "allocations", testing.AllocsPerRun(20, func() {
@@ -143,6 +143,21 @@ func TestCallsAllocateNothing(t *testing.T) {
 	}), 0)
 }
 
+func TestALargeFrameArrivesWhole(t *testing.T) {
+	want := strings.Repeat("level", 100_000)
+	reply := framed(func(w *frame.Writer) { w.Begin(frame.Description).Text(want).Begin(frame.Done) })
+	got, err := newHost(recording{strings.NewReader(reply), io.Discard}, "").describe(nil)
+	must(t, err)
+	equal(t, "the same", string(got) == want, true)
+}
+
+func TestAHeaderAloneTakesNoMemory(t *testing.T) {
+	h := newHost(recording{strings.NewReader("SIM1\x00\x00\x00\x04"), io.Discard}, "")
+	if _, err := h.describe(nil); err == nil || cap(h.buffer) > 1<<20 {
+		t.Errorf("got %v, with a buffer of %d bytes", err, cap(h.buffer))
+	}
+}
+
 func FuzzReply(f *testing.F) {
 	f.Add(replyInParts)
 	f.Add(framed(func(w *frame.Writer) { w.Begin(frame.Decision).U32(1).U32(0).F64(1).Text("shot").Text("{}") }))
@@ -153,7 +168,7 @@ func FuzzReply(f *testing.F) {
 		if _, err := readWith(reply); err != nil && strings.Contains(faultOf(t, err).Error(), "\x1b") {
 			t.Errorf("an escape got through: %q", err)
 		}
-		h := newHost(recording{strings.NewReader(reply), io.Discard}, 0)
+		h := newHost(recording{strings.NewReader(reply), io.Discard}, "")
 		h.calling = &rules{}
 		(&remoteScript{host: h}).Decide(&world.View{}, &engine.Decision{Input: make([]float64, 1)})
 		if err := h.Collect(); err != nil {

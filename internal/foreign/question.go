@@ -18,11 +18,18 @@ type question struct {
 	Row, Other     int
 	Collection, ID string
 	Values         map[string]float64
-	Pose           world.Pose
-	Seconds        float64
-	Step           int64
-	Settings       world.Settings
-	Fault          engine.Fault
+	// Pose has only the channels that were given.
+	Pose     json.RawMessage
+	Seconds  float64
+	Step     int64
+	Settings world.Settings
+	Fault    engine.Fault
+}
+
+// over lays the question's channels over a pose.
+func (q *question) over(pose world.Pose) world.Pose {
+	_ = json.Unmarshal(q.Pose, &pose) // Node sends only finite channels
+	return pose
 }
 
 // answer replies to the last question with numbers, or with a message for the
@@ -64,10 +71,10 @@ func (r *rules) attempt(room world.Room, q *question) (numbers []float64, err er
 	case "pose":
 		return appendPose(nil, r.row(q.Row).Pose()), nil
 	case "setPose":
-		r.row(q.Row).SetPose(q.Pose)
+		r.row(q.Row).SetPose(q.over(r.row(q.Row).Pose()))
 		r.mirror.update(r.mirror.byHandle[q.Row], false)
 	case "setParent":
-		r.row(q.Row).SetParent(r.row(q.Other), q.Pose)
+		r.row(q.Row).SetParent(r.row(q.Other), q.over(world.Pose{QW: 1}))
 	case "weld":
 		r.row(q.Row).Weld(r.row(q.Other))
 	case "setLifetime":

@@ -58,7 +58,7 @@ func takeResult(kind frame.Kind, r *frame.Reader, due *[]awaited) error {
 	switch {
 	case kind == frame.Vector && next.vector != nil:
 		if r.Left() != 8*len(next.vector) {
-			return frame.Malformed(fmt.Sprintf("a Vector of %d bytes for a body of %d numbers", r.Left(), len(next.vector)))
+			return frame.Malformed(fmt.Sprintf("a Vector of %d bytes for a body of %d numbers; send 8 bytes for each of the 13 channels and each state field", r.Left(), len(next.vector)))
 		}
 		r.Fill(next.vector)
 	case kind == frame.Description && next.description != nil:

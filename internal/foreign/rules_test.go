@@ -163,6 +163,15 @@ export const tick = (state, dt, room) => mistakes[room.step](state.dots.get('p0'
 	equal(t, "health", r.Row("dots", "p0").Get("health"), 3)
 }
 
+func TestStateIsNoPoseChannel(t *testing.T) {
+	t.Parallel()
+	r := openRoom(t, plainWorld, `export const tick = (state, dt, room) => room.setPose(state.dots.get('p0'), { x: 1, fuel: 5 });`)
+	r.Join(0)
+	_, account := ticks(t, r, 1)
+	equal(t, "failures", len(account.Failures), 1)
+	contains(t, account.Failures[0].Message, "fuel is not a pose channel")
+}
+
 func TestRoomCodeCannotCatchTheWorldsCrash(t *testing.T) {
 	t.Parallel()
 	r := openRoom(t, `import { dots } from './dots.js';

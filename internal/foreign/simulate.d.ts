@@ -57,7 +57,7 @@ declare module 'simulate' {
    */
   export interface Stepper<Body = unknown> {
     /** Makes a row's body, or returns undefined if it needs none. `writePose` and `writeState` follow. */
-    createBody(collection: string, id: string, record: Readonly<Fields>): Body | undefined;
+    createBody(collection: string, id: string, record: Readonly<Fields>): Body | undefined | null;
     removeBody(body: Body): void;
     /** Must fill all 13 channels: the buffer is reused between bodies. */
     readPose(body: Body, into: Pose): void;

@@ -7,8 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -16,9 +16,9 @@ import (
 
 // Bundle is some modules and all that they import, except packages.
 type Bundle struct {
-	// Code is an expression: a function of ({packages}, require). Each call
-	// makes a fresh copy of the modules, and returns a function for each that
-	// evaluates it and resolves to its exports.
+	// Code is an expression: a function of (host, require), with the Host of
+	// node/program.ts. Each call makes a fresh copy of the modules, and returns a
+	// function for each that evaluates it and resolves to its exports.
 	Code      string          `json:"code"`
 	SourceMap json.RawMessage `json:"sourceMap"`
 	// Files maps each of the source map's sources that is a file to the path that users are shown.
@@ -50,20 +50,25 @@ func Build(dir string, modules []string) (*Bundle, error) {
 		Stdin:         &api.StdinOptions{Contents: entry.String(), ResolveDir: dir},
 		AbsWorkingDir: dir, Outfile: "bundle.js", Bundle: true, Metafile: true,
 		Platform: api.PlatformNode, Format: api.FormatESModule,
-		Engines:   []api.Engine{{Name: api.EngineNode, Version: "20"}},
-		Sourcemap: api.SourceMapExternal, SourcesContent: api.SourcesContentExclude,
+		// Node loads the packages, so leave out esbuild's "module" condition, which picks files that only bundlers can.
+		Conditions: []string{},
+		Define:     metaNames,
+		Engines:    []api.Engine{{Name: api.EngineNode, Version: "20"}},
+		Sourcemap:  api.SourceMapExternal, SourcesContent: api.SourcesContentExclude,
 		Banner:  map[string]string{"js": `(function (__host, require) { "use strict"; const __modules = [];`},
 		Footer:  map[string]string{"js": "return __modules; })"},
-		Plugins: []api.Plugin{packages.plugin(), importMeta},
+		Plugins: []api.Plugin{packages.plugin(), declareMeta(dir)},
 	})
 	if len(result.Errors) > 0 {
-		return nil, mistakes(dir, result.Errors)
+		// A tsconfig.json that cannot be followed is only a warning, but explains each alias that is not found.
+		causes := slices.DeleteFunc(result.Warnings, func(m api.Message) bool { return m.ID != "tsconfig.json" })
+		return nil, mistakes(dir, append(causes, result.Errors...))
 	}
 	b := &Bundle{Packages: packages.found, Files: map[string]string{}}
 	for _, file := range result.OutputFiles {
 		switch filepath.Ext(file.Path) {
 		case ".js":
-			b.Code = string(file.Contents)
+			b.Code = allowCycles(string(file.Contents))
 		case ".map":
 			b.SourceMap = file.Contents
 		}
@@ -73,6 +78,12 @@ func Build(dir string, modules []string) (*Bundle, error) {
 	packages.hash(hash)
 	b.Hash = fmt.Sprintf("%x", hash.Sum(nil)[:8])
 	return b, errors.Join(b.findFiles(dir), b.findInputs(dir, result.Metafile))
+}
+
+// allowCycles passes esbuild's lazy modules through the host. Left alone, files that
+// import each other wait for each other for ever, once any has a top-level await below it.
+func allowCycles(code string) string {
+	return strings.Replace(code, "\nvar __esm = ", "\nvar __esm = (file) => __host.reentrant(__esbuildLazy(file)), __esbuildLazy = ", 1)
 }
 
 func (b *Bundle) findInputs(dir, metafile string) error {
@@ -92,8 +103,7 @@ func (b *Bundle) findFiles(dir string) error {
 		return err
 	}
 	for _, source := range sourceMap.Sources {
-		path := absolute(dir, unescape(source))
-		if _, err := os.Stat(path); err == nil {
+		if path := absolute(dir, unescape(source)); exists(path) {
 			b.Files[source] = Shown(path)
 		}
 	}
@@ -110,6 +120,9 @@ func mistakes(dir string, messages []api.Message) error {
 			continue
 		}
 		seen[text] = true
+		if strings.HasPrefix(text, "No loader is configured") {
+			text += "; only code, JSON and text can be imported, so keep assets out of the files that the world imports"
+		}
 		if at := message.Location; at != nil && at.File != "<stdin>" {
 			text = fmt.Sprintf("%s:%d: %s", Shown(absolute(dir, at.File)), at.Line, text)
 		}

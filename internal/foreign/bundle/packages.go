@@ -45,7 +45,7 @@ func (p *packages) plugin() api.Plugin {
 			typesOnly: "export {}",
 			imported:  "export * from KEY; export default __host.packages[KEY].default",
 			namespace: "module.exports = __host.packages[KEY]",
-			required:  "module.exports = __host.packages[KEY].default ?? __host.packages[KEY]",
+			required:  "module.exports = __host.require(KEY)",
 		} {
 			build.OnLoad(api.OnLoadOptions{Filter: ".", Namespace: name}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
 				contents := strings.ReplaceAll(code, "KEY", quote(args.Path))
@@ -75,10 +75,8 @@ func (p *packages) resolve(build api.PluginBuild, args api.OnResolveArgs) (api.O
 	case found.External: // one of Node's own
 	case !isInstalledScript(found.Path):
 		return api.OnResolveResult{}, nil
-	default: // keys are in the code, whose hash must not depend on where the project lies
-		if relative, err := filepath.Rel(p.dir, found.Path); err == nil {
-			key = filepath.ToSlash(relative)
-		}
+	default:
+		key = portable(p.dir, found.Path)
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -104,42 +102,28 @@ func (p *packages) hash(into io.Writer) {
 	}
 }
 
-// missing says which command installs the package of an import, and where.
+// missing explains an import that leads nowhere. It never advises installing a
+// name that no package.json lists: a mistyped alias may be a stranger's package.
 func missing(specifier, from string) error {
 	parts := strings.SplitN(specifier, "/", 3)
 	name := parts[0]
 	if strings.HasPrefix(name, "@") && len(parts) > 1 {
 		name += "/" + parts[1]
 	}
-	command, where := "npm install "+name, ""
 	for dir, below := from, ""; dir != below; dir, below = filepath.Dir(dir), dir {
 		if exists(filepath.Join(dir, "node_modules", name)) {
 			return fmt.Errorf("the package %q in %s has no module %q; check the import, or install it again", name, Shown(dir), specifier)
 		}
-		text, err := os.ReadFile(filepath.Join(dir, "package.json"))
-		if err != nil {
-			continue
-		}
 		var manifest struct{ Dependencies, DevDependencies map[string]string }
-		_ = json.Unmarshal(text, &manifest) // npm explains a broken one
+		text, _ := os.ReadFile(filepath.Join(dir, "package.json")) // most folders have none
+		_ = json.Unmarshal(text, &manifest)                        // and npm explains a broken one
 		if manifest.Dependencies[name] != "" || manifest.DevDependencies[name] != "" {
-			command, where = "npm install", dir
+			command := "npm install"
 			if exists(filepath.Join(dir, "package-lock.json")) {
 				command = "npm ci"
 			}
-			break
-		}
-		if where == "" {
-			where = dir
+			return fmt.Errorf("the package %q is not installed; run `%s` in %s", name, command, dir)
 		}
 	}
-	if where == "" {
-		where = from
-	}
-	return fmt.Errorf("the package %q is not installed; run `%s` in %s", name, command, where)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
+	return fmt.Errorf("cannot find %q; if it is a package, add it with `npm install`, and if it is an alias, check its spelling and the `paths` of tsconfig.json", specifier)
 }

@@ -88,7 +88,7 @@ func Receive(from *bufio.Reader, buffer []byte) ([]byte, error) {
 		}
 		if start[n-1] != Magic[n-1] {
 			stray, _ := from.Peek(min(from.Buffered(), 40)) // buffered bytes are always there
-			return nil, Malformed(fmt.Sprintf("%q where a frame should start with %q", stray, Magic))
+			return nil, Malformed(fmt.Sprintf("%q where a frame should start with %q; print to standard error only", stray, Magic))
 		}
 	}
 	header, err := from.Peek(headerSize)
@@ -97,10 +97,15 @@ func Receive(from *bufio.Reader, buffer []byte) ([]byte, error) {
 	}
 	size := binary.LittleEndian.Uint32(header[len(Magic):])
 	if size > MaxSize {
-		return nil, Malformed(fmt.Sprintf("a frame of %d bytes, where the limit is %d", size, MaxSize))
+		return nil, Malformed(fmt.Sprintf("a frame of %d bytes, where the limit is %d; sizes are little-endian", size, MaxSize))
 	}
 	_, _ = from.Discard(headerSize) // they were just peeked
-	buffer = slices.Grow(buffer[:0], int(size))[:size]
-	_, err = io.ReadFull(from, buffer)
+	// The buffer grows as bytes come, and not on the header's word.
+	for buffer = buffer[:0]; len(buffer) < int(size) && err == nil; {
+		have := len(buffer)
+		more := min(int(size)-have, max(have, from.Size()))
+		buffer = slices.Grow(buffer, more)[:have+more]
+		_, err = io.ReadFull(from, buffer[have:])
+	}
 	return buffer, err
 }

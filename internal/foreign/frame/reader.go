@@ -2,6 +2,7 @@ package frame
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 )
 
@@ -9,6 +10,7 @@ import (
 // returns zeros, and Err says so.
 type Reader struct {
 	rest, body []byte
+	kind       Kind
 	short      bool
 }
 
@@ -21,16 +23,16 @@ func (r *Reader) Next() (kind Kind, ok bool) {
 		return 0, false
 	}
 	r.body = r.rest
-	kind = Kind(r.take(1)[0])
+	r.kind = Kind(r.take(1)[0])
 	body := r.Bytes()
 	r.rest, r.body = r.body, body
-	return kind, !r.short
+	return r.kind, !r.short
 }
 
 // Err is [Malformed] once a read has run past the end of its message or frame.
 func (r *Reader) Err() error {
 	if r.short {
-		return Malformed("a message that is shorter than its contents")
+		return Malformed(fmt.Sprintf("a message of kind %d that is shorter than its contents; each message, and each text in it, has its size before it", r.kind))
 	}
 	return nil
 }

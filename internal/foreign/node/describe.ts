@@ -2,28 +2,27 @@
 
 import { Meter } from './meter.ts';
 import { manifest, newCopy } from './program.ts';
-import { roomExports, roomMistakes } from './room.ts';
+import { roomExports, roomMistakes, roomNotes } from './room.ts';
 import { buildStepper } from './world.ts';
 
-/** JSON in which what is not a finite number stays visible as a mistake, and does not become null. */
-export const toJSON = (value: unknown): string =>
-  JSON.stringify(value, (_key, item) =>
-    (typeof item === 'number' && !Number.isFinite(item)) || typeof item === 'bigint' || typeof item === 'function' ? String(item) : item);
+const TUNING = ['timestep', 'epsilon', 'maxPredictedBodies', 'smoothingHalfLifeMs', 'smoothingSnapUnits', 'renderLagTicks'];
 
 /** Returns the Go type `description`. */
 export async function describe(): Promise<object> {
   const copy = newCopy();
   const exports = await copy[0]();
   const mistakes: string[] = [];
-  const { timestep, epsilon, maxPredictedBodies, smoothingHalfLifeMs, smoothingSnapUnits, renderLagTicks } = exports;
+  const notes = worldNotes(exports);
   if (exports.world !== undefined && typeof exports.world !== 'function') {
     mistakes.push(`${manifest.names[0]}: the export \`world\` must be a function that returns a stepper`);
   } else if (exports.world === undefined && typeof (exports.default?.world ?? exports.default) === 'function') {
     mistakes.push(`${manifest.names[0]}: export the factory by name, as \`export function world()\`, and not by default`);
   }
   if (manifest.room) {
-    const name = manifest.names[manifest.room];
-    mistakes.push(...roomMistakes(await roomExports(copy)).map((mistake) => `${name}: ${mistake}`));
+    const [name, room] = [manifest.names[manifest.room], await roomExports(copy)];
+    mistakes.push(...roomMistakes(room).map((mistake) => `${name}: ${mistake}`));
+    // One file may be both modules.
+    if (mistakes.length === 0 && name !== manifest.names[0]) notes.push(...roomNotes(name, room));
   }
   for (const module of Object.values(manifest.behaviors)) {
     if (typeof (await copy[module]()).default !== 'function') {
@@ -32,10 +31,20 @@ export async function describe(): Promise<object> {
   }
   const stepper = mistakes.length > 0 ? undefined : buildStepper(exports, 'server', new Meter(0, 0, false));
   return {
-    timestep, maxPredictedBodies, smoothingHalfLifeMs, smoothingSnapUnits, renderLagTicks, mistakes,
-    epsilon: typeof epsilon === 'object' || epsilon === undefined ? epsilon : { default: epsilon },
+    ...Object.fromEntries(TUNING.map((name) => [name, exports[name]])),
+    mistakes,
+    notes,
     noFactory: exports.world === undefined,
-    missingHooks: stepper && (['readState', 'writeState'] as const).filter((hook) => !stepper[hook]),
+    missingHooks: stepper && (['applyIntent', 'readState', 'writeState'] as const).filter((hook) => !stepper[hook]),
     behaviors: Object.keys(exports.behaviors ?? {}),
   };
+}
+
+/** Finds the exports that look like one of ours, which the module lacks. */
+function worldNotes(exports: Record<string, unknown>): string[] {
+  const plain = (name: string) => name.toLowerCase().replaceAll('_', '').replace(/^(create|make|build|new)/, '');
+  return ['world', 'behaviors', ...TUNING].flatMap((wanted) => {
+    const given = Object.keys(exports).find((name) => plain(name) === plain(wanted));
+    return given && !(wanted in exports) ? `${manifest.names[0]} exports ${given}, which is not used. Export it as ${wanted}.` : [];
+  });
 }

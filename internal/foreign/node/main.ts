@@ -1,10 +1,10 @@
 // The Node host: it serves simulate's frames with the user's modules, until its input closes.
 
 import { running, sendImpurities, watchSources } from './audit.ts';
-import { describe, toJSON } from './describe.ts';
+import { describe } from './describe.ts';
 import { catchEndings, describeThrown, die } from './fault.ts';
 import { Meter, sendTallies } from './meter.ts';
-import { Kind, redirectPrinting, reply, request } from './pipe.ts';
+import { Kind, redirectPrinting, reply, request, toJSON } from './pipe.ts';
 import { type Copy, install, newCopy } from './program.ts';
 import { Rules, roomExports } from './room.ts';
 import { readParams, readSchema } from './schema.ts';

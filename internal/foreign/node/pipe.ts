@@ -157,6 +157,11 @@ class Reply {
 export const request = new Request();
 export const reply = new Reply();
 
+/** JSON in which what is not a finite number stays visible as a mistake, and does not become null. */
+export const toJSON = (value: unknown): string =>
+  JSON.stringify(value, (_key, item) =>
+    (typeof item === 'number' && !Number.isFinite(item)) || typeof item === 'bigint' || typeof item === 'function' ? String(item) : item);
+
 /** Sends all printing straight to standard error: a stream would queue it while we block. */
 export function redirectPrinting(): void {
   const write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {

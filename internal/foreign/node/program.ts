@@ -1,7 +1,8 @@
 // The user's bundle: evaluating it, and finding the user's lines in a stack.
 
+import { realpathSync } from 'node:fs';
 import { SourceMap, createRequire, type SourceMapPayload } from 'node:module';
-import { isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
 /** The Program message, as the Go type `nodeProgram` writes it. */
@@ -27,15 +28,42 @@ export interface Trace {
 export let manifest: Manifest;
 export let newCopy: () => Copy;
 
-const require = createRequire(join(process.cwd(), 'world.js'));
+/** What the bundle's code finds as `__host`. */
+interface Host {
+  packages: Record<string, unknown>;
+  require(key: string): unknown;
+  meta: typeof meta;
+  reentrant: typeof reentrant;
+}
+
+const root = realpathSync(process.cwd());
+const require = createRequire(join(root, 'world.js'));
 let sourceMap: SourceMap | undefined;
 
 export async function install(given: Manifest): Promise<void> {
   manifest = given;
-  const packages: Record<string, unknown> = {};
-  for (const [key, path] of Object.entries(manifest.packages)) packages[key] = await loadPackage(path);
+  const host: Host = { packages: {}, require: (key) => require(manifest.packages[key]), meta, reentrant };
+  for (const [key, path] of Object.entries(manifest.packages)) host.packages[key] = await loadPackage(path);
   const bundle = (0, eval)(manifest.code + '\n//# sourceURL=simulate-bundle');
-  newCopy = () => bundle({ packages }, require);
+  newCopy = () => bundle(host, require);
+}
+
+/** The `import.meta` of a file. */
+function meta(path: string) {
+  const filename = resolve(root, path);
+  return { url: pathToFileURL(filename).href, filename, dirname: dirname(filename) };
+}
+
+/** Files load one at a time, so a file that is asked for while it loads is in a cycle, and is not waited for. */
+function reentrant(load: () => unknown): () => unknown {
+  let loading = false;
+  return () => {
+    if (loading) return undefined;
+    const result = load();
+    if (!(result instanceof Promise)) return result;
+    loading = true;
+    return result.finally(() => (loading = false));
+  };
 }
 
 async function loadPackage(path: string): Promise<object> {
@@ -59,9 +87,15 @@ export function trace(stack: unknown): Trace {
     } else if (file?.includes('node_modules')) {
       place = `${file.startsWith('file:') ? fileURLToPath(file) : file}:${line}`;
     }
-    if (place) frames.push(`${name.replace(/^Object\./, '') || '(anonymous)'}\n\t${place}\n`);
+    if (place) frames.push(`${functionName(name)}\n\t${place}\n`);
   }
   return { location, stack: frames.slice(0, 20).join('') };
+}
+
+function functionName(given: string): string {
+  if (/\.[cm]?[jt]sx?$/.test(given)) return '(top level)'; // esbuild wraps a file in a function of its name
+  const name = given.replace(/^Object\.| \[as .*/g, '');
+  return /^$|\beval$/.test(name) ? '(anonymous)' : name;
 }
 
 function original(line: number, column: number): string | undefined {

@@ -2,9 +2,8 @@
 
 import type { Death, Pose, Room, RoomEvent, RoomModule, Row, Settings, State } from 'simulate';
 import { running } from './audit.ts';
-import { toJSON } from './describe.ts';
 import { describeThrown } from './fault.ts';
-import { Kind, reply, request } from './pipe.ts';
+import { Kind, reply, request, toJSON } from './pipe.ts';
 import { type Copy, manifest } from './program.ts';
 import { readStream } from './random.ts';
 import { roomFor } from './room_api.ts';
@@ -33,6 +32,13 @@ export function roomMistakes(module: RoomModule): string[] {
     mistakes.push(`a room module exports \`tick(state, dt, room)\`, or any of ${HOOKS.join(', ')}, systems, mortal and settings`);
   }
   return mistakes;
+}
+
+/** Names the exported functions that are never called, since a misnamed hook would quietly do nothing. */
+export function roomNotes(file: string, module: RoomModule): string[] {
+  const called: unknown[] = [...HOOKS.map((hook) => module[hook]), ...(module.systems ?? []).map((system) => system.run)];
+  const idle = Object.entries(module).filter(([, value]) => typeof value === 'function' && !called.includes(value));
+  return idle.length > 0 ? [`${file} exports ${idle.map(([name]) => name).join(', ')}, which simulate never calls. Its hooks are ${HOOKS.join(', ')}.`] : [];
 }
 
 interface Arguments {

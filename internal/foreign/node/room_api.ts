@@ -3,7 +3,7 @@
 import type { Past, Pose, Room } from 'simulate';
 import type { Rules } from './room.ts';
 import { entryOf } from './rows.ts';
-import { POSE, fillPose, params, restingPose } from './schema.ts';
+import { CHANNELS, POSE, fillPose, params, restingPose } from './schema.ts';
 
 function handleOf(row: object): number {
   const { handle, removed, collection, id } = entryOf(row);
@@ -18,9 +18,14 @@ function finite<T extends object>(values: T): T {
   })) as T;
 }
 
+function channelsOf(given: Partial<Pose>): Partial<Pose> {
+  const stray = Object.keys(given).find((name) => !(CHANNELS as readonly string[]).includes(name));
+  if (stray) throw new RangeError(`${stray} is not a pose channel; use ${CHANNELS.join(', ')}`);
+  return finite(given);
+}
+
 export function roomFor(rules: Rules): Room {
   const { world } = rules;
-  const pose = (row: object) => fillPose(restingPose(), rules.ask({ ask: 'pose', row: handleOf(row) }), 0);
   return {
     get step() {
       return rules.step;
@@ -51,12 +56,12 @@ export function roomFor(rules: Rules): Room {
     id: (row) => entryOf(row).id,
     owner: (row) => entryOf(row).owner,
     dead: (row) => entryOf(row).dead,
-    pose,
+    pose: (row) => fillPose(restingPose(), rules.ask({ ask: 'pose', row: handleOf(row) }), 0),
     setPose(row, channels) {
-      rules.ask({ ask: 'setPose', row: handleOf(row), pose: { ...pose(row), ...finite(channels) } });
+      rules.ask({ ask: 'setPose', row: handleOf(row), pose: channelsOf(channels) });
     },
     setParent(row, parent, local = {}) {
-      rules.ask({ ask: 'setParent', row: handleOf(row), other: parent && handleOf(parent), pose: { ...restingPose(), ...finite(local) } });
+      rules.ask({ ask: 'setParent', row: handleOf(row), other: parent && handleOf(parent), pose: channelsOf(local) });
     },
     weld(row, to) {
       rules.ask({ ask: 'weld', row: handleOf(row), other: handleOf(to) });

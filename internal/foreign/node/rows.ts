@@ -106,8 +106,9 @@ function accessor(keeper: Keeper, field: number, readOnly: boolean): PropertyDes
     set(given: unknown) {
       const { handle, collection, values } = this[ENTRY];
       if (readOnly) {
-        throw new TypeError(`${collection.name}.${collection.fields[field]} belongs to the body, so it is read-only here; ` +
-          'use room.setPose, or change room.physicsCustom.body(collection, id)');
+        const name = collection.fields[field];
+        throw new TypeError(`${collection.name}.${name} belongs to the body, so it is read-only here; ` +
+          `${collection.state.includes(name) ? '' : 'use room.setPose, or '}change room.physicsCustom.body(collection, id)`);
       }
       keeper.requireCall();
       values[field] = Number(given);

@@ -1,5 +1,6 @@
 // One bot's user-written behaviour.
 
+import { isAsyncFunction } from 'node:util/types';
 import type { Behavior, Controls, Seen } from 'simulate';
 import { running } from './audit.ts';
 import { Kind, reply, request } from './pipe.ts';
@@ -28,6 +29,7 @@ export class Script {
     if (typeof behavior !== 'function') {
       throw new TypeError(`the behavior ${name} must have the form () => (view, controls) => {...}: the outer function runs once per bot`);
     }
+    if (isAsyncFunction(behavior)) throw new TypeError(`the behavior ${name} cannot be async: the tick does not wait for it`);
     return new Script(behavior, random, intents);
   }
 

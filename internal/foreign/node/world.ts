@@ -1,6 +1,7 @@
 // One stepper and its bodies. Each method serves the message of the same name,
 // and calls the stepper as internal/engine/native.go calls a Go one.
 
+import { isAsyncFunction } from 'node:util/types';
 import type { Context, Fields, Pose, Stepper } from 'simulate';
 import type { Meter } from './meter.ts';
 import { Kind, reply, request } from './pipe.ts';
@@ -9,6 +10,7 @@ import { type Collection, POSE, collections, fillPose, params, readRecord, resti
 
 const UNFILLED: number[] = new Array(POSE).fill(-Number.MAX_VALUE / 3);
 const REQUIRED = ['createBody', 'removeBody', 'readPose', 'writePose', 'step'] as const;
+const OPTIONAL = ['applyIntent', 'readState', 'writeState', 'setKinematic', 'update', 'physicsUpdate', 'configure'] as const;
 /** After a proxy's vector come its drift in x, y and z, the step it drifts from, and for how many. */
 const PIN_EXTRAS = 5;
 
@@ -35,6 +37,8 @@ export function buildStepper(exports: Record<string, any>, side: Context['side']
   }
   const missing = REQUIRED.filter((method) => typeof stepper?.[method] !== 'function');
   if (missing.length > 0) throw new TypeError(`what world() in ${manifest.names[0]} returned has no ${missing.join(', ')}`);
+  const late = [...REQUIRED, ...OPTIONAL].find((method) => isAsyncFunction(stepper[method]));
+  if (late) throw new TypeError(`${late} in ${manifest.names[0]} cannot be async: the step does not wait for it`);
   return stepper;
 }
 
