@@ -150,7 +150,8 @@ func New(definition world.Definition, params map[string]any) (*Predictor, error)
 	return p, host.Collect()
 }
 
-// Start returns a predictor whose caller collects the world's host before each Settle.
+// Start returns a predictor whose caller collects the world's host before each
+// Settle, and settles each rebase before the next Observe.
 func (c Config) Start() *Predictor {
 	p := &Predictor{config: c, bySerial: map[uint32]*body{}}
 	p.journal.Pages = &journalPages
@@ -170,11 +171,13 @@ func (p *Predictor) Present() int64 { return p.present }
 // Latest is the step of the last snapshot.
 func (p *Predictor) Latest() int64 { return p.latest }
 
-// Observe takes a snapshot. One that is no newer than the last is ignored. If it
-// causes a rebase, Settle must come before the next.
+// Observe takes a snapshot. One that is no newer than the last is ignored.
 func (p *Predictor) Observe(snapshot *Snapshot) Judgement {
 	if p.started && snapshot.Step <= p.latest {
 		return Judgement{}
+	}
+	if p.unsettled && p.collect != nil {
+		p.finish() // snapshots come in bunches, and this rebase would wipe the last one's jump
 	}
 	ahead := !p.started || snapshot.Step > p.present
 	p.started, p.latest, p.sinceSnapshot = true, snapshot.Step, 0
@@ -223,6 +226,12 @@ func (p *Predictor) MarkSentLate() { p.steps.at(p.present).sentLate = true }
 // Settle finishes the calls since the last one. It returns their mispredictions,
 // valid until it is called again, or the fault of a world that cannot go on.
 func (p *Predictor) Settle() ([]Misprediction, error) {
+	p.finish()
+	p.settled, p.mispredictions = p.mispredictions, p.settled[:0]
+	return p.settled, p.fault
+}
+
+func (p *Predictor) finish() {
 	if p.collect != nil && p.fault == nil {
 		p.fault = p.collect()
 	}
@@ -233,8 +242,6 @@ func (p *Predictor) Settle() ([]Misprediction, error) {
 		}
 	}
 	p.unsettled = false
-	p.settled, p.mispredictions = p.mispredictions, p.settled[:0]
-	return p.settled, p.fault
 }
 
 func (p *Predictor) checkFinite(b *body, step int64) {
