@@ -16,7 +16,7 @@ const (
 	maxRows    = 100_000
 	maxCohorts = 64
 	maxEvents  = 10_000
-	// maxEntries is for thresholds, patterns, the values to choose from, and epsilon keys.
+	// maxEntries is for params, thresholds, patterns, the values to choose from, and epsilon keys.
 	maxEntries = 1_000
 	maxTime    = 7 * 24 * time.Hour
 )

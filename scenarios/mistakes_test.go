@@ -127,6 +127,7 @@ func TestLimits(t *testing.T) {
 		"rows":         {"schema: {a: &a {count: 40000, fields: {x: u8}}, b: *a}", "schema.b.count: is 40000; the counts must add up to 0 to 65536"},
 		"cohorts":      {"cohorts: [" + strings.Repeat("{name: a, count: 1}, ", 65) + "]", "limit of 64"},
 		"patterns":     {"behavior: {" + intents + "}", "limit of 1000"},
+		"params":       {"params: {" + intents + "}", "limit of 1000"},
 		"key":          {"params: {" + strings.Repeat("k", 257) + ": 1}", "limit of 256 bytes"},
 		"text":         {"behavior: " + strings.Repeat("k", 4097), "limit of 4096 bytes"},
 		"mistakes":     {"events: [" + strings.Repeat("{at: 1s, stal: 1s}, ", 2000) + "]", "and more"},

@@ -15,7 +15,7 @@ func params(values *map[string]any) shape {
 			encoded, _ := json.Marshal(value) // plain returns only what encodes
 			return string(encoded)
 		})
-	})
+	}).atMost(maxEntries)
 }
 
 // Params have no types to catch these. Each would reach the world as something that was not meant.
