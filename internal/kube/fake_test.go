@@ -78,6 +78,7 @@ const (
 	killed        = `{"phase": "Failed", "containerStatuses": [{"name": "shard", "state": {"terminated": {"exitCode": 137, "reason": "OOMKilled"}}}]}`
 	unschedulable = `{"phase": "Pending", "conditions": [{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": "Insufficient cpu"}]}`
 	unpulled      = `{"phase": "Pending", "containerStatuses": [{"name": "shard", "state": {"waiting": {"reason": "ImagePullBackOff"}}}]}`
+	heldBack      = `{"phase": "Pending", "initContainerStatuses": [{"name": "mesh", "state": {"waiting": {"reason": "ErrImagePull"}}}]}`
 	misnamed      = `{"phase": "Pending", "containerStatuses": [{"name": "shard", "state": {"waiting": {"reason": "InvalidImageName"}}}]}`
 )
 

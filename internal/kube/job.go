@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v4"
@@ -37,6 +39,9 @@ type Job struct {
 	Length time.Duration
 	Parcel
 }
+
+// quantity is an amount of a resource. Its m is a thousandth, also of a byte.
+var quantity = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([mkMGTPE]|[KMGTPE]i|[eE]\d+)?$`)
 
 type object = map[string]any
 
@@ -92,6 +97,12 @@ func (j Job) objects(ctx context.Context, kubectl Kubectl) (batch, configMap obj
 
 func (j Job) podTemplate(ctx context.Context, kubectl Kubectl) (object, error) {
 	const mount = "/etc/simulate"
+	if !quantity.MatchString(j.CPU) {
+		return nil, fmt.Errorf("--cpu %q: write cores as Kubernetes does, such as 2 or 500m", j.CPU)
+	}
+	if !quantity.MatchString(j.Memory) || strings.HasSuffix(j.Memory, "m") {
+		return nil, fmt.Errorf("--memory %q: write a size as Kubernetes does, such as 512Mi or 2Gi", j.Memory)
+	}
 	pod := object{"apiVersion": "v1", "kind": "Pod", "metadata": j.metadata(), "spec": object{
 		"restartPolicy":                 "Never",
 		"automountServiceAccountToken":  false,

@@ -11,7 +11,7 @@ import (
 	"simulate.example/simulate/report"
 )
 
-var twoShards = Job{Name: "run", Image: "image", Parcel: Parcel{Order: Order{Shards: 2}}}
+var twoShards = Job{Name: "run", Image: "image", CPU: "1", Memory: "1Gi", Parcel: Parcel{Order: Order{Shards: 2}}}
 
 func (c cluster) launch(ctx context.Context, w *Watch) *report.Report {
 	c.Helper()
@@ -81,6 +81,7 @@ func TestAShardThatGoesWrongKeepsTheOthersData(t *testing.T) {
 		"shard 1: its pod exited with code 137 (OOMKilled): last words":              {killed, logOf(t, 1, shardReport(1, report.Running)) + "last words\n", time.Hour, 200},
 		"shard 1: its pod had not started after 0s: Unschedulable: Insufficient cpu": {unschedulable, "", 0, 100},
 		"shard 1: its pod had not started after 0s: ImagePullBackOff":                {unpulled, "", 0, 100},
+		"shard 1: its pod had not started after 0s: ErrImagePull":                    {heldBack, "", 0, 100},
 		"shard 1: its pod cannot start: InvalidImageName":                            {misnamed, "", time.Hour, 100},
 		"shard 1: its pod had not started after 0s: FailedCreate: exceeded quota":    {"", "", 0, 100},
 		"shard 1 did not finish": {running, logOf(t, 1, shardReport(1, report.Interrupted)), time.Hour, 200},

@@ -37,7 +37,7 @@ func load(t *testing.T, name string, overrides ...string) (*scenarios.Scenario, 
 
 // mount lays out a parcel's ConfigMap as a kubelet does.
 func mount(t *testing.T, parcel Parcel) string {
-	_, configMap, err := Job{Parcel: parcel}.objects(t.Context(), Kubectl{})
+	_, configMap, err := Job{CPU: "0.5", Memory: "64M", Parcel: parcel}.objects(t.Context(), Kubectl{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -22,7 +22,7 @@ type pod struct {
 			Type, Status string
 			explanation
 		}
-		ContainerStatuses []struct {
+		InitContainerStatuses, ContainerStatuses []struct {
 			Name  string
 			State containerState
 		}
@@ -97,9 +97,11 @@ func (p *pod) obstacle() (what string, hopeless bool) {
 			return condition.String(), false
 		}
 	}
-	waiting := p.state().Waiting
-	if waiting == nil || waiting.Reason == "ContainerCreating" || waiting.Reason == "PodInitializing" {
-		return "", false
+	// An init container, such as one that a service mesh adds, holds ours back.
+	for _, status := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
+		if waiting := status.State.Waiting; waiting != nil && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing" {
+			return waiting.String(), waiting.Reason == "InvalidImageName" || waiting.Reason == "ErrImageNeverPull"
+		}
 	}
-	return waiting.String(), slices.Contains([]string{"InvalidImageName", "ErrImageNeverPull"}, waiting.Reason)
+	return "", false
 }
