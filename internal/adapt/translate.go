@@ -83,6 +83,9 @@ func (t *translator) snapshot(s *adapter.Snapshot) (payload []byte, err error) {
 		Echo: s.Echo, EchoArrived: s.EchoArrived - t.epoch, InputsDue: s.InputsDue, InputsLate: s.InputsLate,
 	}
 	payload = t.last.Append(nil)
+	if _, err := new(wire.Header).Decode(payload); err != nil {
+		return nil, errors.New("the adapter's snapshots must have no negative or vast Step, Echo or total, and all their times on one clock")
+	}
 	for i := range s.Rows {
 		if payload, err = t.appendRow(payload, &s.Rows[i]); err != nil {
 			return nil, fmt.Errorf("the adapter's rows of %q: %w", s.Rows[i].Collection, err)
@@ -107,7 +110,7 @@ func (t *translator) appendRow(to []byte, row *adapter.Row) ([]byte, error) {
 		if !given {
 			return nil, fmt.Errorf("the field %q is missing", field.Name)
 		}
-		t.scratch = append(t.scratch, value)
+		t.scratch = append(t.scratch, field.Type.Round(value))
 	}
 	name := rowName{row.Collection, row.ID, row.Own}
 	known := t.rows[name]

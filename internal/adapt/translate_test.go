@@ -2,6 +2,7 @@ package adapt
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -12,7 +13,7 @@ import (
 	"simulate.example/simulate/world"
 )
 
-func crates(t *testing.T) *layout.Schema {
+func crates(t testing.TB) *layout.Schema {
 	t.Helper()
 	schema, err := layout.Compile(world.Schema{{Name: "crates", Fields: []world.Field{{Name: "x", Type: world.F64}}}})
 	if err != nil {
@@ -60,10 +61,56 @@ func TestAMistakenSnapshotIsNamed(t *testing.T) {
 		"over 255 bytes":     {Rows: []adapter.Row{crate(strings.Repeat("a", 256))}},
 		`two have the id`:    {Rows: []adapter.Row{crate("a"), crate("a")}},
 		"running totals":     {InputsLate: 1},
+		"no negative":        {Step: -1},
 		"an EchoArrived":     {Echo: 1},
 	} {
 		if _, err := newTranslator(crates(t)).snapshot(&snapshot); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
+}
+
+func TestTimeMustRiseWithTheStep(t *testing.T) {
+	translator := newTranslator(crates(t))
+	_, first := translator.snapshot(&adapter.Snapshot{Step: 1})
+	if _, second := translator.snapshot(&adapter.Snapshot{Step: 2}); first != nil || !strings.Contains(fmt.Sprint(second), "a Due that rises") {
+		t.Error(first, second)
+	}
+}
+
+func TestAWholeFieldIsRoundedAsPredictionsAre(t *testing.T) {
+	schema, err := layout.Compile(world.Schema{{Name: "crates", Fields: []world.Field{{Name: "x", Type: world.U8}}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for given, want := range map[float64]float64{2.9999: 3, 300: 255, -1: 0} {
+		payload, err := newTranslator(schema).snapshot(&adapter.Snapshot{Rows: []adapter.Row{{Collection: "crates", Values: map[string]float64{"x": given}}}})
+		if err != nil || float64(payload[len(payload)-1]) != want {
+			t.Errorf("%v became %v, %v", given, payload, err)
+		}
+	}
+}
+
+// Whatever the translator accepts, a bot must read as it was given.
+func FuzzSnapshot(f *testing.F) {
+	schema := crates(f)
+	f.Add(int64(4), int64(7), int64(1e9), int64(2e9), int64(3e9), int64(9), int64(1), "a", 0.5)
+	f.Fuzz(func(t *testing.T, step, echo, arrived, due, sent, inputs, late int64, id string, x float64) {
+		payload, err := newTranslator(schema).snapshot(&adapter.Snapshot{
+			Step: step, Echo: echo, EchoArrived: time.Duration(arrived), Due: time.Duration(due), Sent: time.Duration(sent), InputsDue: inputs, InputsLate: late,
+			Rows: []adapter.Row{{Collection: "crates", ID: id, Values: map[string]float64{"x": x}}},
+		})
+		if err != nil {
+			return
+		}
+		var header wire.Header
+		mirror := wire.NewMirror(schema)
+		entries, err := header.Decode(payload)
+		if err == nil {
+			err = mirror.Apply(entries)
+		}
+		if err != nil || header.Step != step || header.Echo != echo || header.InputsDue != inputs || header.InputsLate != late || mirror.Listed[0].Values[0] != x && !math.IsNaN(x) {
+			t.Errorf("%v: %+v", err, header)
+		}
+	})
 }

@@ -75,7 +75,7 @@ func (c *caller) dial(ctx context.Context, hello wire.Hello, impairment *quicnet
 	}
 	if err != nil {
 		conn.Close("")
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", c.target.Address, err)
 	}
 	return made, nil
 }
@@ -84,9 +84,5 @@ func (c *caller) dialObserver(ctx context.Context, hello wire.Hello) (*call, err
 	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
 	defer cancel()
 	hello.Role = wire.RoleObserver
-	made, err := c.dial(ctx, hello, nil)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.target.Address, err)
-	}
-	return made, nil
+	return c.dial(ctx, hello, nil)
 }

@@ -32,7 +32,8 @@ type orders struct {
 	Token    string
 }
 
-// readiness is the child's one line of standard output. Its keys are unlike those of a game's own logs.
+// readiness is a line of the child's standard output: one when it is ready or cannot be, and
+// another if its world fails later. Its keys are unlike those of a game's own logs.
 type readiness struct {
 	Address     string        `json:"simulate.address"`
 	Fingerprint string        `json:"simulate.fingerprint"`
@@ -45,25 +46,26 @@ type child struct {
 	target  Target
 	process *exec.Cmd
 	stdin   io.WriteCloser
+	stdout  *os.File
+	lines   *bufio.Reader
 	exited  chan struct{}
 }
 
 func startChild(ctx context.Context, scenario *scenarios.Scenario, log io.Writer, patience time.Duration) (*child, error) {
-	c, stdout, err := spawn(log)
+	c, err := spawn(log)
 	if err != nil {
 		return nil, &unreachableError{fmt.Errorf("the embedded server could not be started: %w", err)}
 	}
-	defer stdout.Close() //nolint:errcheck // it was only read
 	token := rand.Text()
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	defer context.AfterFunc(ctx, c.kill)()
 	var ready readiness
 	if err = json.NewEncoder(c.stdin).Encode(orders{scenario, token}); err == nil {
-		err = readReadiness(stdout, &ready)
+		ready = c.readReadiness()
 	}
 	switch {
-	case err == nil && ready.Address != "":
+	case ready.Address != "":
 		c.target = Target{Address: ready.Address, Trust: quicnet.Trust{Fingerprint: ready.Fingerprint}, Token: token}
 		return c, nil
 	case ready.Fault != nil:
@@ -80,30 +82,31 @@ func startChild(ctx context.Context, scenario *scenarios.Scenario, log io.Writer
 	return nil, err
 }
 
-// readReadiness skips whatever a game's package prints as it is initialised.
-func readReadiness(stdout io.Reader, ready *readiness) error {
-	for lines := bufio.NewReader(stdout); ; {
-		line, err := lines.ReadBytes('\n')
-		if err != nil || json.Unmarshal(line, ready) == nil && *ready != (readiness{}) {
-			return err
+// readReadiness skips whatever a game's package prints as it is initialised. It is empty if the child ended.
+func (c *child) readReadiness() (ready readiness) {
+	for {
+		line, err := c.lines.ReadBytes('\n')
+		if err != nil || json.Unmarshal(line, &ready) == nil && ready != (readiness{}) {
+			return ready
 		}
 	}
 }
 
-func spawn(log io.Writer) (c *child, stdout *os.File, err error) {
+func spawn(log io.Writer) (c *child, err error) {
 	program, err := os.Executable()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	c = &child{process: exec.Command(program, ChildCommand), exited: make(chan struct{})}
 	if c.stdin, err = c.process.StdinPipe(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	stdout, childsEnd, err := os.Pipe()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer childsEnd.Close() //nolint:errcheck // the child has its own copy
+	c.stdout, c.lines = stdout, bufio.NewReader(stdout)
 	c.process.Stdout, c.process.Stderr, c.process.WaitDelay = childsEnd, log, time.Second
 	c.process.SysProcAttr = dieWithThread()
 	started := make(chan error)
@@ -115,9 +118,9 @@ func spawn(log io.Writer) (c *child, stdout *os.File, err error) {
 		_ = c.process.Wait() // ProcessState tells how it ended
 	}()
 	if err := <-started; err != nil {
-		return nil, nil, errors.Join(err, stdout.Close())
+		return nil, errors.Join(err, stdout.Close())
 	}
-	return c, stdout, nil
+	return c, nil
 }
 
 // during calls play with a context that ends if the child does, and then stops the child.
@@ -125,16 +128,27 @@ func (c *child) during(ctx context.Context, play func(context.Context) error) er
 	defer c.stop()
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
+		if last := c.readReadiness(); last.Fault != nil {
+			cancel(last.Fault)
+		}
 		<-c.exited
 		cancel(&unreachableError{fmt.Errorf("the server was lost: its process ended (%v)", c.process.ProcessState)})
 	}()
 	err := play(ctx)
-	if _, lost := errors.AsType[*unreachableError](err); lost || errors.Is(err, context.Canceled) {
-		if err = cmp.Or(context.Cause(ctx), err); lost {
-			c.kill() // it would not hear us
-		}
+	if errors.Is(err, context.Canceled) {
+		return cmp.Or(context.Cause(ctx), err)
 	}
-	return err
+	if _, lost := errors.AsType[*unreachableError](err); !lost {
+		return err
+	}
+	// How it ended says more than the connection did.
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(500 * time.Millisecond):
+		c.kill() // it would not hear us
+		return err
+	}
 }
 
 func (c *child) stop() {
@@ -144,6 +158,7 @@ func (c *child) stop() {
 	case <-time.After(2 * time.Second):
 		c.kill()
 	}
+	_ = c.stdout.Close() // it was only read
 }
 
 func (c *child) kill() {

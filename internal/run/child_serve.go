@@ -35,14 +35,12 @@ func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *s
 		ready.Fault, _ = errors.AsType[*engine.Fault](err)
 		ready.Error = err.Error()
 	}
-	fmt.Fprintln(stdout) // a game's package may have left a line unfinished
-	if err := json.NewEncoder(stdout).Encode(ready); err != nil || server == nil {
+	if err := ready.write(stdout); err != nil || server == nil {
 		return err
 	}
 	err = server.Serve(ctx)
-	if _, told := errors.AsType[*engine.Fault](err); told {
-		<-ctx.Done()
-		return nil
+	if fault, faulty := errors.AsType[*engine.Fault](err); faulty {
+		return readiness{Fault: fault}.write(stdout)
 	}
 	return err
 }
@@ -62,4 +60,9 @@ func listenForParent(ctx context.Context, given *orders, ready *readiness, load 
 	}
 	ready.Address, ready.Fingerprint = server.Addr().String(), identity.Fingerprint()
 	return server, nil
+}
+
+func (r readiness) write(stdout io.Writer) error {
+	fmt.Fprintln(stdout) // a game's package may have left a line unfinished
+	return json.NewEncoder(stdout).Encode(r)
 }

@@ -134,3 +134,11 @@ func TestAVirtualRunIsTheSameForAnyWorkers(t *testing.T) {
 		t.Errorf("want one result for each seed, got %v", digests)
 	}
 }
+
+func TestABotMayBeAddedByHandDuringTheRamp(t *testing.T) {
+	session := New(toy{}.game(t, "ramp=1s"), Options{Virtual: true, Checked: &report.Check{}})
+	session.AddBots(1)
+	if rep := finish(t.Context(), t, session, nil); rep.Bots.Finished != 5 || rep.Verdict != report.Pass || rep.Mispredictions.Count != 0 {
+		t.Errorf("%+v; %s", rep.Bots, describe(rep))
+	}
+}

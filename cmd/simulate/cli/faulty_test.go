@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"simulate.example/simulate/bots/adapter"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/world"
@@ -42,6 +45,9 @@ func faultyMain() {
 		}
 		return built
 	}
+	RegisterAdapter("closed", func(context.Context, adapter.Join) (adapter.Conn, error) {
+		return nil, errors.New("the door is closed")
+	})
 	Main(definition)
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/x509"
@@ -12,6 +13,8 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"simulate.example/simulate/server/host"
 )
 
 // serves is the script command `serves ARGS...`. It starts `simulate serve` for the rest of
@@ -30,6 +33,23 @@ func serves(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(json.NewDecoder(stdout).Decode(&ready))
 	ts.Setenv("ADDRESS", ready.Address)
 	ts.Setenv("FINGERPRINT", ready.Fingerprint)
+}
+
+// probes is the script command `probes NAME`. For the rest of the script, a probe at $PROBE with
+// the certificate of that name reports a loop of 77 players.
+func probes(ts *testscript.TestScript, _ bool, args []string) {
+	probe, err := host.ListenProbe(host.Loop{Timestep: 1.0 / 60}, host.Options{CertFile: ts.MkAbs(args[0] + ".pem"), KeyFile: ts.MkAbs(args[0] + ".key")})
+	ts.Check(err)
+	ts.Setenv("PROBE", probe.Addr().String())
+	ctx, stop := context.WithCancel(context.Background())
+	ts.Defer(stop)
+	go func() { _ = probe.Serve(ctx) }()
+	go func() {
+		for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+			probe.Begin(time.Now())
+			probe.End(host.Tick{Passes: 1, Players: 77})
+		}
+	}()
 }
 
 // certificate is the script command `certificate NAME`. It writes NAME.pem, which is

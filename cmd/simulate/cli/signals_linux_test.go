@@ -116,6 +116,8 @@ func (b blow) test(t *testing.T) {
 		codes, reason = append(codes, 5, 4), ""
 	} else if code == 130 && b.victim == examinersHost && b.phase == starting {
 		codes, reason = append(codes, 3), "" // it may have been stopped before its greeting
+	} else if b.victim == remoteHost && b.phase == starting {
+		codes, reason = append(codes, 5), "" // its server may end before it is reached
 	}
 
 	_ = syscall.Kill(victim, b.signal) // in the drain it may have gone already
@@ -250,7 +252,7 @@ func testBlowsWhileSaving(t *testing.T) {
 func testBlowsToCommands(t *testing.T) {
 	testenv.Need(t, "node")
 	slow := func(t *testing.T, pause string, args ...string) *process {
-		return start(t, append([]string{"faulty"}, args...), "WORLD_IS_SLOW="+pause).says("a slow world was built")
+		return start(t, append([]string{"faulty"}, args...), "WORLD_IS_SLOW="+pause).says("a slow world is stepping")
 	}
 	all := cases{}
 	for name, command := range map[string]struct {

@@ -4,7 +4,7 @@ const sleeper = new Int32Array(new SharedArrayBuffer(4));
 
 export function world() {
   const sliders = new Set();
-  if (pause) console.error('a slow world was built');
+  let steps = 0;
   return {
     createBody() {
       const slider = { x: 0, push: 0 };
@@ -17,6 +17,7 @@ export function world() {
     writePose: (slider, { x }) => Object.assign(slider, { x }),
     applyIntent: (_collection, slider, { push }) => Object.assign(slider, { push }),
     step(dt) {
+      if (pause && ++steps === 1) console.error('a slow world is stepping');
       if (pause) Atomics.wait(sleeper, 0, 0, pause);
       for (const slider of sliders) slider.x = Math.fround(slider.x + slider.push * dt * 6);
     },
