@@ -5,7 +5,9 @@ package draft
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -54,6 +56,9 @@ func (f *File) Write(data []byte) (int, error) {
 	n, err := f.hidden.Write(data)
 	if err != nil {
 		f.Discard()
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		failed.Path = f.path // the hidden name means nothing to the user
 	}
 	return n, err
 }

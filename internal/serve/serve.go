@@ -3,8 +3,10 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -26,6 +28,18 @@ type Options struct {
 	// Patience is how long an observer may say nothing before it and its bots are
 	// dropped, to make way for the next run. 0 waits for ever.
 	Patience time.Duration
+}
+
+// ForRemoteRuns returns the options of a server that outlives its runs. With no
+// certificate and key files it has a throw-away identity.
+func ForRemoteRuns(address, token, certFile, keyFile string, allowStalls bool) (options Options, err error) {
+	options = Options{Address: cmp.Or(address, "127.0.0.1:0"), Token: strings.TrimSpace(token), AllowStalls: allowStalls, Patience: 10 * time.Second}
+	if certFile == "" && keyFile == "" {
+		options.Identity, err = quicnet.NewIdentity()
+	} else {
+		options.Identity, err = quicnet.LoadIdentity(certFile, keyFile)
+	}
+	return options, err
 }
 
 // Server is one listening server process.

@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"net"
 	"strings"
-	"time"
 
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/serve"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
@@ -31,17 +29,8 @@ type Options struct {
 	AllowStalls bool
 }
 
-func (o Options) resolve() (resolved serve.Options, err error) {
-	resolved = serve.Options{Address: o.Address, Token: strings.TrimSpace(o.Token), AllowStalls: o.AllowStalls, Patience: 10 * time.Second}
-	if o.Address == "" {
-		resolved.Address = "127.0.0.1:0"
-	}
-	if o.CertFile == "" && o.KeyFile == "" {
-		resolved.Identity, err = quicnet.NewIdentity()
-	} else {
-		resolved.Identity, err = quicnet.LoadIdentity(o.CertFile, o.KeyFile)
-	}
-	return resolved, err
+func (o Options) resolve() (serve.Options, error) {
+	return serve.ForRemoteRuns(o.Address, o.Token, o.CertFile, o.KeyFile, o.AllowStalls)
 }
 
 // Server is what `simulate serve` runs, for one Go world.

@@ -64,6 +64,7 @@ func (a *app) root() *cobra.Command {
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(a.commands()...)
+	completeFlags(root)
 	root.SetUsageTemplate(root.UsageTemplate() + "{{if not .HasParent}}\n" + exitCodesHelp + "{{end}}")
 	return root
 }

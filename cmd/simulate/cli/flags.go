@@ -77,15 +77,6 @@ func oneScenario(cmd *cobra.Command, args []string) error {
 	return fmt.Errorf("unexpected argument %q after the scenario; quote a path or value that has spaces\nSee: %s --help", args[1], cmd.CommandPath())
 }
 
-// completeScenario offers the built-ins; the shell offers files when none fits.
-func completeScenario(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	names := slices.DeleteFunc(scenarios.Builtins(), func(name string) bool { return !strings.HasPrefix(name, typed) })
-	return names, cobra.ShellCompDirectiveDefault
-}
-
 func explainFlagError(cmd *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string

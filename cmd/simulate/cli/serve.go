@@ -5,18 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"simulate.example/simulate/internal/engine"
-	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/serve"
 	"simulate.example/simulate/internal/tune"
 )
-
-// observerPatience is how long the bots of a run that was killed keep their seats.
-const observerPatience = 10 * time.Second
 
 func (a *app) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -30,22 +25,17 @@ To listen beyond loopback, set SIMULATE_TOKEN here and wherever the bots run.`,
   simulate arena --server 127.0.0.1:7777 --fingerprint FINGERPRINT`,
 	}
 	flags := takeScenario(cmd)
-	options := serve.Options{Patience: observerPatience}
-	cmd.Flags().StringVar(&options.Address, "listen", "127.0.0.1:0", "listen at `HOST:PORT`; port 0 picks a free one")
+	address := cmd.Flags().String("listen", "127.0.0.1:0", "listen at `HOST:PORT`; port 0 picks a free one")
 	cert := cmd.Flags().String("cert", "", "present the certificate chain in this PEM `FILE`, not a throw-away one")
 	key := cmd.Flags().String("key", "", "the certificate's key, in this PEM `FILE`")
 	cmd.MarkFlagsRequiredTogether("cert", "key")
-	cmd.Flags().BoolVar(&options.AllowStalls, "allow-stalls", false, "let runs inject stalls and wakes")
+	allowStalls := cmd.Flags().Bool("allow-stalls", false, "let runs inject stalls and wakes")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		g, err := a.loadGame(cmd.Context(), args[0], flags)
 		if err != nil {
 			return err
 		}
-		if options.Token = token(); *cert != "" {
-			options.Identity, err = quicnet.LoadIdentity(*cert, *key)
-		} else {
-			options.Identity, err = quicnet.NewIdentity()
-		}
+		options, err := serve.ForRemoteRuns(*address, token(), *cert, *key, *allowStalls)
 		if err != nil {
 			return err
 		}
