@@ -144,7 +144,7 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-// FuzzEpisode gets past the checksums, to all that reads an episode's JSON and steps.
+// FuzzEpisode gets past the checksums, to all that reads an episode's header, steps and JSON.
 func FuzzEpisode(f *testing.F) {
 	file := sample(f, runnerEpisode)
 	scenario, err := toys.Open(f, file).Origin.Load(".", "", nil)
@@ -152,9 +152,12 @@ func FuzzEpisode(f *testing.F) {
 	g, err := load.Game(f.Context(), scenario, nil)
 	toys.Must(f, err)
 	_, blocks := recording.Unpack(file)
-	f.Add(blocks[1], blocks[2])
-	f.Fuzz(func(t *testing.T, steps, episode []byte) {
-		r := toys.Open(t, recording.Pack("HSEZ", blocks[0], steps, episode, blocks[3]))
+	f.Add(blocks[0], blocks[1], blocks[2])
+	f.Fuzz(func(t *testing.T, header, steps, episode []byte) {
+		r, err := recording.Read(bytes.NewReader(recording.Pack("HSEZ", header, steps, episode, blocks[3])))
+		if err != nil {
+			return
+		}
 		for _, e := range r.Episodes {
 			toys.Must(t, explain.Tell(r, e).WriteText(io.Discard))
 			_ = r.WriteEpisode(io.Discard, e, ".", ".")

@@ -2,6 +2,7 @@ package rundir
 
 import (
 	"bytes"
+	"encoding/json"
 	"io"
 	"os"
 	"path/filepath"
@@ -150,23 +151,30 @@ func TestOpenExplainsWhatIsWrong(t *testing.T) {
 	}
 }
 
-// FuzzOpen checks that whatever opens can be rendered, merged and compared.
+// FuzzOpen checks that whatever opens can be rendered, merged and compared. The
+// seed is small and an input is put to one use, since a page takes milliseconds.
 func FuzzOpen(f *testing.F) {
-	f.Add(must(os.ReadFile(samplePath)))
-	f.Add([]byte(`{"format":1,"verdict":"pass","bots":{"joined":1},"mispredictions":{"judged":2,"count":1,"distance":{"count":1}},"network":{},` +
+	histogram := must(json.Marshal(must(Open(samplePath)).Histograms["mispredictions.distance"]))
+	seed := `{"format":1,"verdict":"pass","bots":{"joined":1},"mispredictions":{"judged":2,"count":1,"distance":{"count":1}},"network":{},` +
 		`"tick":{"count":1,"overruns":0,"work_ms":{},"stages":{"a":{}}},"queries":{},"cost":{},"check":{"findings":[{}]},"capacity":{"trials":[{}],"stall":{}},` +
-		`"timeline":[{"tick":{},"network":{},"mispredictions":{}},{}],"cohorts":{"a":{},"b":{}},"worst_bots":[{}],"map":{"bots":[{}]},"thresholds":[{}]}`))
-	f.Fuzz(func(_ *testing.T, data []byte) {
+		`"timeline":[{"tick":{},"network":{},"mispredictions":{}},{}],"cohorts":{"a":{},"b":{}},"worst_bots":[{}],"map":{"bots":[{}]},"thresholds":[{}],` +
+		`"histograms":{"mispredictions.distance":` + string(histogram) + `}}`
+	must(report.Read(strings.NewReader(seed)))
+	files := len(filesOf(nil))
+	for use := range files + 2 {
+		f.Add([]byte(seed), uint8(use))
+	}
+	f.Fuzz(func(_ *testing.T, data []byte, use uint8) {
 		rep, err := report.Read(bytes.NewReader(data))
-		if err != nil {
-			return
+		switch runs, use := []*report.Report{rep}, int(use)%(files+2); {
+		case err != nil:
+		case use < files:
+			_ = filesOf(rep)[use].Write(io.Discard)
+		case use == files:
+			_ = compare.Runs(runs, runs, 0).WriteText(io.Discard)
+		default:
+			rep.Shard = &report.Shard{Count: 2}
+			_, _ = record.MergePartial(runs, 2)
 		}
-		for _, file := range filesOf(rep) {
-			_ = file.Write(io.Discard)
-		}
-		runs := []*report.Report{rep}
-		_ = compare.Runs(runs, runs, 0).WriteText(io.Discard)
-		rep.Shard = &report.Shard{Count: 2}
-		_, _ = record.MergePartial(runs, 2)
 	})
 }
