@@ -31,6 +31,7 @@ func FuzzDescription(f *testing.F) {
 "schema": [{"name": "a", "owned": true, "fields": [{"name": "x", "type": "f32"}], "body": {"x": "x"}, "spawn": {"x": {"min": 0, "max": 1}}}]}`)
 	f.Add(`{"epsilon": 2, "notes": ["\u001b"], "smoothingHalfLifeMs": 0, "maxPredictedBodies": 1}`)
 	f.Add(`{"epsilon": {"\u001b": "\u001b"}}`)
+	f.Add(`{"schema": [{"name": "\u001b", "fields": [{"name": "\u001b", "type": "f32"}], "intents": ["\u001b["]}]}`)
 	scenario, err := scenarios.Parse("game.yaml", []byte("world: {exec: [w]}"))
 	must(f, err)
 	f.Fuzz(func(t *testing.T, text string) {
