@@ -37,12 +37,11 @@ func FuzzDescription(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		var source game.Source
 		err := adopt([]byte(text), scenario, &source)
-		if err == nil {
-			_, err = game.Resolve(scenario, source)
-		}
 		shown := source.Runtime + strings.Join(source.Notes, "")
 		if err != nil {
 			shown += err.Error()
+		} else if g, err := game.Resolve(scenario, source); err == nil && (len(g.Layout.Collections) == 0 || g.Timestep <= 0) {
+			t.Errorf("accepted %d collections and a timestep of %v", len(g.Layout.Collections), g.Timestep)
 		}
 		if strings.Contains(shown, "\x1b") {
 			t.Errorf("an escape got through: %q", shown)

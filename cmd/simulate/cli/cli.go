@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/world"
 )
 
@@ -85,5 +86,5 @@ func version() string {
 
 // notef tells the user something beside the result.
 func (a *app) notef(format string, args ...any) {
-	fmt.Fprintf(a.stderr, format+"\n", args...)
+	fmt.Fprintln(a.stderr, figure.CleanLines(fmt.Sprintf(format, args...)))
 }

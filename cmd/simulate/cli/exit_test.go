@@ -22,6 +22,7 @@ func TestExitCodes(t *testing.T) {
 	}{
 		{nil, nil, 0, ""},
 		{errors.New("bad"), nil, 2, "bad\n"},
+		{errors.New("schema.\x1b[2J: bad"), nil, 2, "schema.\uFFFD[2J: bad\n"},
 		{exitWith(exitFail, nil), nil, 1, ""},
 		{exitWith(exitUnreachable, errors.New("refused")), nil, 5, "refused\n"},
 		{exitWith(exitUnreachable, fault), nil, 3, "loading: boom\nat step\n"},
