@@ -80,7 +80,7 @@ func TestAVirtualRun(t *testing.T) {
 		t.Errorf("causes = %v, mixed of %v; want the blast named once for each predicting bot", m.Causes, m.Mixed)
 	}
 
-	if again := play(t, run.Options{Virtual: true, Checked: rep.Check}, small...); again.Digest != rep.Digest {
+	if again := play(t, run.Options{Virtual: true, Workers: 1, Checked: rep.Check}, small...); again.Digest != rep.Digest {
 		t.Errorf("digest = %s, and then %s", rep.Digest, again.Digest)
 	}
 }
