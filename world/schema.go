@@ -115,19 +115,22 @@ type Record struct {
 	Values []float64
 }
 
-// Get returns a field's value, or 0 if the row has no such field.
-func (r Record) Get(name string) float64 {
-	if i := r.index(name); i >= 0 {
-		return r.Values[i]
-	}
-	return 0
-}
+// Has reports whether the row has a field, for code that serves several collections.
+func (r Record) Has(name string) bool { return r.index(name) >= 0 }
 
-// Set changes a field's value. A field that the row lacks is ignored.
-func (r Record) Set(name string, value float64) {
-	if i := r.index(name); i >= 0 {
-		r.Values[i] = value
+// Get returns a field's value. Like Set, it panics on a field that the row lacks:
+// a mistyped intent would read 0 on both sides, and the run would pass.
+func (r Record) Get(name string) float64 { return *r.value(name) }
+
+// Set changes a field's value.
+func (r Record) Set(name string, value float64) { *r.value(name) = value }
+
+func (r Record) value(name string) *float64 {
+	i := r.index(name)
+	if i < 0 {
+		panic(fmt.Sprintf("the row has no field %q; its fields are %v", name, r.Fields))
 	}
+	return &r.Values[i]
 }
 
 func (r Record) index(name string) int {

@@ -21,7 +21,7 @@ type Stepper interface {
 }
 
 // IntentApplier steers bodies. It is called for each simulated body, in
-// creation order, before every step.
+// creation order, before every step, even if its collection has no intents.
 type IntentApplier interface {
 	ApplyIntent(collection string, body Body, record Record)
 }

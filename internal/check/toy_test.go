@@ -63,14 +63,23 @@ func (t *toy) WritePose(body world.Body, pose world.Pose) {
 	w.x, w.y, w.vx, w.vy = pose.X, pose.Y, pose.VX, pose.VY
 }
 
-func (t *toy) ReadState(body world.Body, into world.Record) { into.Set("memo", body.(*walker).memo) }
+func (t *toy) ReadState(body world.Body, into world.Record) {
+	if into.Has("memo") {
+		into.Set("memo", body.(*walker).memo)
+	}
+}
+
 func (t *toy) WriteState(body world.Body, state world.Record) {
-	body.(*walker).memo = state.Get("memo")
+	if state.Has("memo") {
+		body.(*walker).memo = state.Get("memo")
+	}
 }
 
 func (t *toy) ApplyIntent(_ string, body world.Body, record world.Record) {
 	w := body.(*walker)
-	w.move, w.jump = record.Get("move"), record.Get("jump")
+	if record.Has("move") {
+		w.move, w.jump = record.Get("move"), record.Get("jump")
+	}
 	w.vx = float64(w.vx*0.75) + float64(w.move*1.5)
 	if w.jump != 0 && w.y == 0 {
 		w.vy = 8

@@ -40,7 +40,7 @@ func isPlumbing(frame runtime.Frame) bool {
 		"simulate.example/simulate/internal/check.", "simulate.example/simulate/world/worldtest.",
 		"simulate.example/simulate/internal/engine.", "simulate.example/simulate/internal/room.",
 		"simulate.example/simulate/internal/run.", "simulate.example/simulate/internal/server.",
-		"simulate.example/simulate/server/host.",
+		"simulate.example/simulate/server/host.", "simulate.example/simulate/world.",
 		"simulate.example/simulate/predict.", "simulate.example/simulate/bots.",
 	} {
 		if strings.HasPrefix(frame.Function, prefix) {

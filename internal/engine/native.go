@@ -19,6 +19,7 @@ type nativeHost struct {
 	definition *world.Definition
 	schema     *layout.Schema
 	params     map[string]any
+	checked    bool // the first stepper stands for the rest
 	fault      error
 }
 
@@ -53,6 +54,9 @@ func (h *nativeHost) Open(options Options) (opened World) {
 	w.stepper = h.definition.New(world.Context{Side: options.Side, Params: h.params, Queries: meter, Metrics: meter})
 	w.intents, _ = w.stepper.(world.IntentApplier)
 	w.state, _ = w.stepper.(world.StateKeeper)
+	if !h.checked && h.fault == nil {
+		h.checked, h.fault = true, checkStepper(w.stepper)
+	}
 	return opened
 }
 

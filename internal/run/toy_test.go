@@ -93,7 +93,9 @@ func (r *rink) WriteState(body world.Body, from world.Record) {
 }
 func (r *rink) SetKinematic(body world.Body, kinematic bool) { body.(*skater).kinematic = kinematic }
 func (r *rink) ApplyIntent(_ string, body world.Body, record world.Record) {
-	body.(*skater).steer = record.Get("steer")
+	if record.Has("steer") {
+		body.(*skater).steer = record.Get("steer")
+	}
 }
 
 func (r *rink) Step(dt float64) {

@@ -131,7 +131,9 @@ func (t *track) WriteState(b world.Body, state world.Record) { b.(*Cart).Count =
 func (t *track) SetKinematic(b world.Body, kinematic bool)   { b.(*Cart).still = kinematic }
 
 func (t *track) ApplyIntent(_ string, b world.Body, record world.Record) {
-	b.(*Cart).Steer = record.Get("steer")
+	if record.Has("steer") {
+		b.(*Cart).Steer = record.Get("steer")
+	}
 }
 
 func (t *track) Step(dt float64) {
