@@ -35,8 +35,7 @@ func Describe(g *game.Game, dir string, remote bool) Header {
 	origin := Origin{Path: s.Path(filepath.Base(s.File)), Source: s.Source(), Overrides: s.Overrides()}
 	if remote {
 		params, _ := json.Marshal(s.Params) // they came from JSON
-		origin.Overrides = append(slices.Clone(origin.Overrides), "params="+string(params),
-			fmt.Sprint("server.query_cap=", s.Server.QueryCap), fmt.Sprint("server.tick_rate=", s.Server.TickRate))
+		origin.Overrides = append(slices.Clone(origin.Overrides), "params="+string(params), fmt.Sprint("server.query_cap=", s.Server.QueryCap))
 	}
 	if isFile(origin.Path) {
 		origin.File = relative(dir, origin.Path)
