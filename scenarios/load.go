@@ -43,6 +43,8 @@ func Load(nameOrPath string, overrides ...string) (*Scenario, error) {
 		return nil, notFound(nameOrPath)
 	case err == nil && info.IsDir():
 		return nil, fmt.Errorf("%s is a folder; name the scenario's YAML file", nameOrPath)
+	case IsModule(nameOrPath):
+		return nil, fmt.Errorf("%s is a module, not a scenario; name a YAML file that has `world: ./%s` and a schema", nameOrPath, filepath.Base(nameOrPath))
 	}
 	file, err := os.Open(nameOrPath)
 	if err != nil {

@@ -225,13 +225,19 @@ func TestLoad(t *testing.T) {
 	if s, err := Load(file); err != nil || s.Path(s.World.Module) != filepath.Join(dir, "a b.ts") {
 		t.Errorf("got %v, %v", s, err)
 	}
+	if s, err := Load(file, `world=.\src\w.ts`); err != nil || s.Path(s.World.Module) != filepath.Join(dir, "src", "w.ts") {
+		t.Errorf("a path typed on Windows: got %v, %v", s, err)
+	}
 	t.Chdir(dir)
+	if err := os.WriteFile("w.ts", nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
 	for _, name := range append(Builtins(), "Runner") {
 		if s, err := Load(name); err != nil || s.World.Name == "" {
 			t.Errorf("%s: got %v, %v", name, s, err)
 		}
 	}
-	for name, want := range map[string]string{"été.yml": `did you mean "été.yaml"?`, "runer": `did you mean "runner"?`, ".": "is a folder"} {
+	for name, want := range map[string]string{"été.yml": `did you mean "été.yaml"?`, "runer": `did you mean "runner"?`, ".": "is a folder", "w.ts": "has `world: ./w.ts`"} {
 		if _, err := Load(name); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %s", name, err, want)
 		}

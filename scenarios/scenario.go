@@ -51,10 +51,12 @@ func (s *Scenario) Source() []byte { return s.source }
 // Overrides returns the "key=value" changes that the scenario was read with.
 func (s *Scenario) Overrides() []string { return s.overrides }
 
-// Path returns the file that a path in the scenario names.
+// Path returns the file that a path in the scenario names. Either slash parts
+// folders, since one file serves a team's Windows desks and its Linux CI.
 func (s *Scenario) Path(name string) string {
+	name = strings.ReplaceAll(name, `\`, "/")
 	if filepath.IsAbs(name) {
-		return name
+		return filepath.Clean(name)
 	}
 	return filepath.Join(s.Dir, name)
 }
