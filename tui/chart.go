@@ -38,17 +38,17 @@ const labelWidth = 7
 
 // bySecond is a track's values, each repeated as often as lets a short run fill a chart of some width.
 func bySecond(r *report.Report, track view.Track, width int) []float64 {
-	each := 1
+	each := 1.0
 	if r.Progress.DurationS >= 1 {
-		each = max(min(int(float64(width-labelWidth-1)/r.Progress.DurationS), 4), 1)
+		each = max(min(float64(width-labelWidth-1)/r.Progress.DurationS, 4), 1)
 	}
 	timeline := r.Timeline
 	if n := len(timeline); n > 0 && timeline[n-1].Seconds < 0.5 {
 		timeline = timeline[:n-1] // A second that has only begun is mostly noise.
 	}
 	var values []float64
-	for _, value := range track.Over(timeline) {
-		values = append(values, slices.Repeat([]float64{value}, each)...)
+	for i, value := range track.Over(timeline) {
+		values = append(values, slices.Repeat([]float64{value}, int(float64(i+1)*each)-len(values))...)
 	}
 	return values
 }

@@ -102,7 +102,7 @@ func TestResizing(t *testing.T) {
 	terminal.Resize(30, 6)
 	terminal.WaitFor("needs 40x10")
 	terminal.Resize(140, 40)
-	terminal.WaitFor(strings.Repeat("╌", 45), "q quit")
+	terminal.WaitFor(strings.Repeat("─", 70), "q quit")
 	terminal.Resize(50, 14)
 	terminal.WaitFor("↑↓ scroll")
 	terminal.Type(strings.Repeat("j", 40))

@@ -17,7 +17,8 @@ func nines(percentile float64) float64 { return -math.Log10(1 - percentile/100) 
 func curves(r *report.Report) []plot {
 	var plots []plot
 	for _, spread := range view.Spreads {
-		p := percentileCurve(r.Curves[spread.Path])
+		samples, _ := r.Figure(spread.Path + ".count")
+		p := percentileCurve(r.Curves[spread.Path], samples)
 		p.title, p.format = spread.Name, view.Format(spread.Path)
 		if spread.Path == "tick.work_ms" || spread.Path == "validity.bot_lag_ms" {
 			p.limit = budget(r)
@@ -30,10 +31,11 @@ func curves(r *report.Report) []plot {
 }
 
 // percentileCurve ends in the maximum, which has no place among the nines and so stands one step past them.
-func percentileCurve(curve []report.CurvePoint) plot {
+// It leaves out the percentiles that so few samples cannot tell from the maximum.
+func percentileCurve(curve []report.CurvePoint, samples float64) plot {
 	p, l, last := plot{}, line{name: "at most"}, 0.0
 	for _, point := range curve {
-		if x := nines(point.Percentile); x >= last && x < 9 {
+		if x := nines(point.Percentile); x >= last && x <= min(math.Log10(samples), 9) {
 			last = x
 			p.at, l.values = append(p.at, x), append(l.values, point.Value)
 			p.labels = append(p.labels, "p"+strconv.FormatFloat(point.Percentile, 'g', 6, 64))

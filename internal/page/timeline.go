@@ -23,6 +23,10 @@ func timelines(r *report.Report) []plot {
 		return nil
 	}
 	spread := func(s view.Spreading) []namedTrack {
+		// With under 100 samples a second, p99 is the maximum, and would hide its line.
+		if slices.Compare(s.P99().Over(r.Timeline), s.Max().Over(r.Timeline)) == 0 {
+			return []namedTrack{{"p50", s.P50()}, {"max", s.Max()}}
+		}
 		return []namedTrack{{"p50", s.P50()}, {"p99", s.P99()}, {"max", s.Max()}}
 	}
 	over := func(title string, format func(float64) string, tracks ...namedTrack) plot {
@@ -34,17 +38,20 @@ func timelines(r *report.Report) []plot {
 	bots := over("Bots playing", figure.Number, namedTrack{"bots", view.Playing})
 	truncated := over("Truncated queries a second", figure.Number, namedTrack{"truncated", view.TruncatedPerSecond})
 	passes.whole, bots.whole, truncated.whole = true, true, true
-	return []plot{
+	plots := []plot{
 		over("Misprediction rate", figure.Percent, namedTrack{"rate", view.MispredictionRate}),
 		over("Misprediction distance", figure.Number, spread(view.Distance)...),
 		work,
 		over("Tick lateness", figure.Millis, spread(view.Lateness)...),
 		passes,
-		truncated,
 		over("Snapshot age", figure.Millis, spread(view.SnapshotAge)...),
 		lag,
 		bots,
 	}
+	if r.Queries == nil || r.Queries.Truncated > 0 {
+		plots = append(plots, truncated)
+	}
+	return plots
 }
 
 func budget(r *report.Report) *limit {

@@ -91,7 +91,7 @@ func (m *merger) interval(out sheet, witness *report.Report, shares []share[repo
 		}
 	}
 	if sum.Network != nil && sum.Seconds > 0 {
-		sum.Bots = botSeconds(sum.Network.Totals, out.report.World.PeriodMs) / sum.Seconds
+		sum.Bots = meanBots(out.report, sum.Network.Totals, sum.Seconds)
 	}
 	if parts := within(shares, func(i *report.Interval) *report.IntervalMispredictions { return i.Mispredictions }); parts != nil {
 		own := &report.IntervalMispredictions{}

@@ -88,7 +88,7 @@ func (r *Recorder) writeTimeline(out sheet, t *timeline, length time.Duration) {
 
 func (r *Recorder) fillInterval(out sheet, figures *report.Interval, i *interval) {
 	figures.Network = i.network.figures(out.under("network"))
-	figures.Bots = botSeconds(i.network.Traffic, out.report.World.PeriodMs) / figures.Seconds
+	figures.Bots = meanBots(out.report, i.network.Traffic, figures.Seconds)
 	if !r.options.Virtual {
 		figures.BotLagMs = new(out.spread("bot_lag_ms", &i.lag))
 	}
@@ -108,4 +108,9 @@ func (r *Recorder) fillInterval(out sheet, figures *report.Interval, i *interval
 	if r.timed() {
 		figures.Tick.Overruns, figures.Tick.WorkMs, figures.Tick.LateMs = new(i.ticks.overruns), new(i.ticks.work.spread()), new(i.ticks.late.spread())
 	}
+}
+
+// meanBots counts turns. A late one falls in the next interval, which must not then have more bots than joined.
+func meanBots(rep *report.Report, t report.Traffic, seconds float64) float64 {
+	return min(botSeconds(t, rep.World.PeriodMs)/seconds, float64(rep.Bots.Joined))
 }

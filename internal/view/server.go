@@ -56,6 +56,7 @@ func Stages(tick *report.Tick) Table {
 			longest = max(longest, *stage.Share)
 		}
 	}
+	percent, millis := toThousandths(figure.Percent), toThousandths(figure.Millis)
 	add := func(name string, stage report.Stage, nested bool) {
 		bar, overruns := Cell{}, missing
 		if stage.Share != nil {
@@ -68,8 +69,8 @@ func Stages(tick *report.Tick) Table {
 			overruns = alarm(*stage.Overruns, Bad)
 		}
 		table.Rows = append(table.Rows, []Cell{
-			{Text: figure.Clean(name), Nested: nested}, bar, optional(stage.Share, figure.Percent),
-			optional(stage.MeanMs, figure.Millis), optional(stage.MaxMs, figure.Millis), overruns, count(stage.Calls),
+			{Text: figure.Clean(name), Nested: nested}, bar, optional(stage.Share, percent),
+			optional(stage.MeanMs, millis), optional(stage.MaxMs, millis), overruns, count(stage.Calls),
 		})
 	}
 	systems := inOrder(tick.Systems)
@@ -87,6 +88,16 @@ func Stages(tick *report.Tick) Table {
 		}
 	}
 	return table
+}
+
+// toThousandths keeps the many tiny stages from filling a table with digits.
+func toThousandths(format func(float64) string) func(float64) string {
+	return func(value float64) string {
+		if value > 0 && value < 0.001 {
+			return "<" + format(0.001)
+		}
+		return format(math.Round(value*1000) / 1000)
+	}
 }
 
 func inOrder(stages map[string]report.Stage) []string {
