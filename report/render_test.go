@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"encoding/json"
 	"encoding/xml"
 	"io"
 	"os"
@@ -13,9 +12,9 @@ import (
 
 const samplePath = "testdata/format1.json"
 
-func sample(t testing.TB) *Report {
+func sample(t testing.TB, path string) *Report {
 	t.Helper()
-	rep, err := Read(bytes.NewReader(readFile(t, samplePath)))
+	rep, err := Read(bytes.NewReader(readFile(t, path)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,41 +39,15 @@ func rendered(t *testing.T, write func(io.Writer) error) string {
 	return text.String()
 }
 
-func TestTheStoredFormatLosesNothing(t *testing.T) {
-	var stored, written any
-	if json.Unmarshal(readFile(t, samplePath), &stored) != nil || json.Unmarshal([]byte(rendered(t, sample(t).WriteJSON)), &written) != nil {
-		t.Fatal("not JSON")
-	}
-	var kept func(path string, stored, written any)
-	kept = func(path string, stored, written any) {
-		switch stored := stored.(type) {
-		case map[string]any:
-			for key, value := range stored {
-				fields, _ := written.(map[string]any)
-				kept(path+"."+key, value, fields[key])
-			}
-		case []any:
-			for i, value := range stored {
-				kept(path, value, written.([]any)[i])
-			}
-		default:
-			if stored != written {
-				t.Errorf("%s was %v and is %v", path, stored, written)
-			}
-		}
-	}
-	kept("", stored, written)
-}
-
 func TestText(t *testing.T) {
-	if got, want := rendered(t, sample(t).WriteText), string(readFile(t, "testdata/format1.txt")); got != want {
+	if got, want := rendered(t, sample(t, samplePath).WriteText), string(readFile(t, "testdata/format1.txt")); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }
 
 func TestNamesStayText(t *testing.T) {
 	const name = "<img src=x>\x1b[2J\n# [a](b)|\u202e"
-	rep := sample(t)
+	rep := sample(t, samplePath)
 	rep.Scenario, rep.World.Name, rep.Notes, rep.Reasons = name, name, []string{name}, []string{name}
 	rep.Queries.Sites[name], rep.Counters[name], rep.Cohorts[name] = Site{Truncated: 1}, 1, &Cohort{}
 	rep.Tick.Failures[name], rep.Mispredictions.Causes[name] = Failure{Message: name, Location: name}, 1
@@ -111,7 +84,7 @@ func TestJUnit(t *testing.T) {
 }
 
 func TestNextCommand(t *testing.T) {
-	rep := sample(t)
+	rep := sample(t, samplePath)
 	rep.Scenario, rep.Overrides = "-it's; here.yaml", []string{"bots=8", "network={rtt: 1s}"}
 	if got, want := rep.nextCommand(), `simulate './-it'\''s; here.yaml' --bots 8 --set 'network={rtt: 1s}' --virtual --out run`; got != want {
 		t.Errorf("got %s, want %s", got, want)

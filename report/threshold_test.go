@@ -129,7 +129,7 @@ func FuzzParseThreshold(f *testing.F) {
 	for _, seed := range []string{"tick.overrun_rate < 0.1%", "cohorts.a.b.network.rtt_ms.p99 >= 1e2ms", "timeline.0.mispredictions.causes.mixed == 0"} {
 		f.Add(seed)
 	}
-	rep := sample(f)
+	rep := sample(f, samplePath)
 	f.Fuzz(func(t *testing.T, text string) {
 		threshold, err := ParseThreshold(text)
 		if err != nil {

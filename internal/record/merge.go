@@ -2,7 +2,6 @@ package record
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,9 +33,9 @@ func combine(shards []*report.Report) (*report.Report, error) {
 			groups.add(group.Group, group.Judged, group.Count)
 		}
 	}
-	merged.Digest, merged.BotGroups = mergeDigests(shards), groups.sorted()
+	merged.BotGroups = groups.sorted()
 	merged.Notes = append(merged.Notes, fmt.Sprintf("merged from %d of %d shards; the machine is that of shard %d", len(shards), first.Shard.Count, first.Shard.Index))
-	if first.Mode != report.Live || !overlap(shards) {
+	if !overlap(shards) {
 		merged.Notes = append(merged.Notes, "the shards did not load one server at one time, so the server's figures are those of one shard's load")
 	}
 
@@ -47,18 +46,6 @@ func combine(shards []*report.Report) (*report.Report, error) {
 	m := merger{out: sheet{report: merged, detail: detail{curve: true, samples: true}}}
 	m.figures(witness, shards)
 	return merged, m.err
-}
-
-// mergeDigests gives none unless every shard has one.
-func mergeDigests(shards []*report.Report) report.Text {
-	digest := sha256.New()
-	for _, shard := range shards {
-		if shard.Digest == "" {
-			return ""
-		}
-		fmt.Fprintln(digest, shard.Digest)
-	}
-	return report.Text(fmt.Sprintf("%.8x", digest.Sum(nil)))
 }
 
 // overlap reports whether the shards were all running at one moment.

@@ -15,7 +15,10 @@ import (
 // Report describes report.json. It allows further keys, since a format may gain them.
 func Report() (*jsonschema.Schema, error) {
 	root, err := jsonschema.For[report.Report](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[report.Text](): {Types: []string{"null", "string"}},
+		reflect.TypeFor[report.Text]():    {Types: []string{"null", "string"}},
+		reflect.TypeFor[report.Verdict](): oneOf(report.Pass, report.Fail, report.WorldFault, report.Inconclusive, report.Unreachable, report.Interrupted, report.Running),
+		reflect.TypeFor[report.Mode]():    oneOf(report.Live, report.Virtual, report.Traced, report.Checked),
+		reflect.TypeFor[report.Outcome](): oneOf(report.Held, report.Failed, report.Undecided, report.Skipped),
 	}})
 	if err != nil {
 		return nil, err
@@ -25,6 +28,14 @@ func Report() (*jsonschema.Schema, error) {
 	definitions(root.Defs).openStruct(root, reflect.TypeFor[report.Report]())
 	root.Properties["format"].Const = new(any(report.Format))
 	return root, nil
+}
+
+func oneOf[T ~string](words ...T) *jsonschema.Schema {
+	schema := &jsonschema.Schema{Type: "string"}
+	for _, word := range words {
+		schema.Enum = append(schema.Enum, string(word))
+	}
+	return schema
 }
 
 // definitions holds each struct once, by its name.

@@ -4,14 +4,12 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/jsonschema-go/jsonschema"
 	"go.yaml.in/yaml/v4"
 
-	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -73,22 +71,6 @@ func TestScenarioSchemaRefusesMistakes(t *testing.T) {
 	} {
 		if schema.Validate(fromYAML([]byte(text))) == nil {
 			t.Errorf("%s validates", text)
-		}
-	}
-}
-
-func TestReportsValidate(t *testing.T) {
-	schema := validator(must(Report()))
-	for _, r := range []*report.Report{
-		{Format: report.Format},
-		{Format: report.Format, Tick: &report.Tick{}, Cohorts: map[string]*report.Cohort{"a": {Mispredictions: &report.Mispredictions{}}}},
-	} {
-		if err := schema.Validate(plain(r)); err != nil {
-			t.Error(err)
-		}
-		broken := strings.Replace(string(must(json.Marshal(r))), `"joined":0`, `"joined":"all"`, 1)
-		if schema.Validate(plain(json.RawMessage(broken))) == nil {
-			t.Error("a count that is text validates")
 		}
 	}
 }

@@ -1,0 +1,115 @@
+package schemas
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"simulate.example/simulate/internal/capacity"
+	"simulate.example/simulate/internal/check"
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/load"
+	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/quicnet"
+	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/serve"
+	"simulate.example/simulate/internal/trace"
+	"simulate.example/simulate/report"
+	"simulate.example/simulate/scenarios"
+)
+
+func listen(t *testing.T, g *game.Game) *run.Target {
+	identity := must(quicnet.NewIdentity())
+	server := must(serve.Listen(g, serve.Options{Address: "127.0.0.1:0", Identity: identity}))
+	var serving sync.WaitGroup
+	t.Cleanup(serving.Wait)
+	serving.Go(func() { _ = server.Serve(t.Context()) })
+	return &run.Target{Address: server.Addr().String(), Trust: quicnet.Trust{Fingerprint: identity.Fingerprint()}}
+}
+
+// reportsOfEveryKind are real ones. Their verdicts do not matter, so neither does the machine's speed.
+func reportsOfEveryKind(t *testing.T) map[string]*report.Report {
+	ctx := t.Context()
+	g := must(load.Game(ctx, must(scenarios.Load("arena", "bots=4", "ramp=0s", "warmup=300ms", "duration=400ms")), nil))
+	checked := record.Describe(g)
+	checked.Check = new(must(check.Run(ctx, g, check.Options{Quick: true})))
+	record.Judge(checked, record.Outcome{})
+	unloaded := &report.Report{Scenario: "broken.yaml"}
+	record.Judge(unloaded, record.Outcome{Fault: &engine.Fault{Kind: "crash", Message: "it threw"}})
+
+	virtual := run.Options{Virtual: true, Checked: checked.Check}
+	stopping, stop := context.WithCancel(ctx)
+	defer stop()
+	interrupting := virtual
+	interrupting.EachTick = func(*measure.Tick) { stop() }
+
+	var live [3]*report.Report
+	var playing sync.WaitGroup
+	alone, shared := listen(t, g), listen(t, g)
+	for i, options := range []run.Options{
+		{Server: alone}, {Server: shared, Shard: run.Shard{Count: 2, Wait: time.Minute}}, {Server: shared, Shard: run.Shard{Index: 1, Count: 2, Wait: time.Minute}},
+	} {
+		options.Checked = checked.Check
+		playing.Go(func() { live[i] = must(run.New(g, options).Run(ctx)) })
+	}
+	playing.Wait()
+
+	file := func(x string) trace.File {
+		return trace.File{Name: x + ".jsonl", Content: strings.NewReader(`{"step": 1, "body": "p", "x": ` + x + "}\n")}
+	}
+	return map[string]*report.Report{
+		"check": checked, "unloaded": unloaded, "live": live[0], "shard": live[1],
+		"virtual":     must(run.Virtual(ctx, g, virtual)),
+		"interrupted": must(run.Virtual(stopping, g, interrupting)),
+		"merged":      must(record.Merge(live[1:])),
+		"lost shard":  must(record.MergePartial(live[1:2], 2)),
+		"capacity":    must(must(capacity.New(g, capacity.Options{Min: 2, Max: 2, Run: virtual})).Run(ctx)),
+		"analyze":     must(trace.Analyze(ctx, file("1"), file("2"), trace.Options{})),
+	}
+}
+
+func TestReportsOfEveryKindValidate(t *testing.T) {
+	schema, reports := validator(must(Report())), reportsOfEveryKind(t)
+	for kind, rep := range reports {
+		if err := schema.Validate(plain(rep)); err != nil {
+			t.Errorf("%s: %v", kind, err)
+		}
+		rep.Settings = nil // A setting may be empty.
+		text := string(must(json.Marshal(rep)))
+		if empty := regexp.MustCompile(`"\w+":""`).FindAllString(text, -1); empty != nil {
+			t.Errorf("%s has %s, where null belongs", kind, empty)
+		}
+		for _, damage := range [][2]string{{`"joined":`, `"joined":"all","was":`}, {`"verdict":"`, `"verdict":"not `}} {
+			if schema.Validate(plain(json.RawMessage(strings.Replace(text, damage[0], damage[1], 1)))) == nil {
+				t.Errorf("%s validates with %s", kind, damage[1])
+			}
+		}
+	}
+	if mode := reports["check"].Mode; mode != report.Checked {
+		t.Errorf("a check's mode is %q", mode)
+	}
+	if reports["live"].Digest != "" || reports["merged"].Digest != "" {
+		t.Errorf("a live run has the digest %q, and merged shards %q", reports["live"].Digest, reports["merged"].Digest)
+	}
+	for _, path := range []string{"mispredictions.snaps", "mispredictions.replayed", "machine.workers"} {
+		if value, measured := reports["analyze"].Figure(path); measured {
+			t.Errorf("no trace shows %s, but it is %v", path, value)
+		}
+	}
+}
+
+func TestTheFrozenReportsValidate(t *testing.T) {
+	schema := validator(must(Report()))
+	for _, name := range []string{"format1.json", "format1-full.json"} {
+		if err := schema.Validate(plain(json.RawMessage(must(os.ReadFile("../../report/testdata/" + name))))); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
