@@ -172,6 +172,19 @@ func TestALongerRunIsNotACostlierServer(t *testing.T) {
 	}
 }
 
+func TestLessLossIsNotMoreBandwidth(t *testing.T) {
+	arriving := func(bytes, loss float64) []*report.Report {
+		run := steady(1)
+		run.Network = &report.Network{BytesDownPerBotSecond: &bytes, LossDown: &loss}
+		return []*report.Report{run, run}
+	}
+	for want, next := range map[report.Verdict][]*report.Report{report.Pass: arriving(1000, 0), report.Fail: arriving(1000, 0.2)} {
+		if result := Runs(arriving(800, 0.2), next, DefaultTolerance); result.Verdict != want {
+			t.Errorf("got %s %q, want %s", result.Verdict, result.Reasons, want)
+		}
+	}
+}
+
 func TestDistances(t *testing.T) {
 	scaled := func(scale float64) *report.Report {
 		run := steady(1)

@@ -28,7 +28,7 @@ var metrics = []metric{
 	{path: "queries.truncated / calls", format: figure.Percent, read: ratioBySecond(truncations)},
 	{path: "network.late_input_rate", format: figure.Percent, read: ratioBySecond(lateInputs), floor: 0.001},
 	// Bandwidth follows where the bots happen to stand, which changes too slowly for one run to show.
-	{path: "network.bytes_down_per_bot_second", format: figure.Number},
+	{path: "network.bytes_down_per_bot_second + lost", format: figure.Number, read: bytesSent},
 	{path: "network.snapshot_age_ms.p50", format: figure.Millis, read: medianBySecond("network.snapshot_age_ms.p50", age), floor: 5, clocked: true},
 	{path: "tick.overrun_rate", format: figure.Percent, read: ratioBySecond(overruns), floor: 0.005, clocked: true},
 	{path: "tick.work_ms.p50", format: figure.Millis, read: medianBySecond("tick.work_ms.p50", work), floor: 0.5, clocked: true},
@@ -69,6 +69,13 @@ func capacity(run *report.Report) (estimate, bool) {
 		e.variance = square(float64(*c.FailsAt-c.Bots)) / 12
 	}
 	return e, true
+}
+
+// bytesSent counts the packets that were lost too, or a better link would be a regression.
+func bytesSent(run *report.Report) (estimate, bool) {
+	arrived, measured := run.Figure("network.bytes_down_per_bot_second")
+	loss, _ := run.Figure("network.loss_down")
+	return estimate{value: arrived / (1 - loss), variance: unknown}, measured && loss < 1
 }
 
 // serverCores is a rate, so that a longer run does not look like a costlier server.
