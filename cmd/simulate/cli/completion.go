@@ -29,7 +29,8 @@ func completeScenario(_ *cobra.Command, args []string, typed string) ([]cobra.Co
 			names = append(names, name)
 		}
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) || name == typed && strings.HasSuffix(name, "/") })
+	// Inside a folder, the shell takes over.
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) || strings.Contains(typed, "/") })
 	if len(names) == 1 && strings.HasSuffix(names[0], "/") {
 		return names, cobra.ShellCompDirectiveNoSpace
 	}

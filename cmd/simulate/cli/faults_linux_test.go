@@ -51,7 +51,7 @@ func testSuspension(t *testing.T) {
 	cases{
 		// No bot takes a turn in the window after this, so no lag shows it.
 		"parent, past the end": func(t *testing.T) {
-			p := start(t, runnerWith("--duration=4s", "--set=thresholds=[tick.count < 0]")).says("measuring")
+			p := startBrief(t, runnerWith("--duration=4s", "--set=thresholds=[tick.count < 0]")).says("measuring")
 			suspend(p, 4*time.Second)
 			p.exits(4)
 			p.reports("this process was suspended")

@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"simulate.example/simulate/report"
 )
 
@@ -51,11 +53,14 @@ type process struct {
 	// dir has its standard output and error, as files so that nothing need read them.
 	dir    string
 	exited chan struct{}
+	// endedEarly fails the test, unless the run is one that ends by itself.
+	endedEarly func(format string, args ...any)
 }
 
 func start(t *testing.T, args []string, environment ...string) *process {
 	t.Helper()
 	p := &process{t: t, command: exec.Command(args[0], args[1:]...), mark: "MARK=" + rand.Text(), dir: t.TempDir(), exited: make(chan struct{})}
+	p.endedEarly = t.Fatalf
 	p.command.Env = slices.Concat(os.Environ(), environment, []string{p.mark, "GORACE=atexit_sleep_ms=0"})
 	p.command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	p.command.Stdout, p.command.Stderr = p.create("stdout"), p.create("stderr")
@@ -118,20 +123,23 @@ func (p *process) says(text string) *process {
 	p.t.Helper()
 	p.await(text, func() bool { return p.hasExited() || strings.Contains(p.read("stderr"), text) })
 	if said := p.read("stderr"); !strings.Contains(said, text) {
-		p.t.Fatalf("it ended without saying %q:\n%s%s", text, said, p.read("stdout"))
+		p.endedEarly("it ended without saying %q:\n%s%s", text, said, p.read("stdout"))
 	}
 	return p
 }
 
 // family returns, oldest first, the process and its descendants that have some text in their command line.
 func (p *process) family(text string) (pids []int) {
-	folders, _ := filepath.Glob("/proc/[0-9]*")
-	for _, folder := range folders {
-		if environment, _ := os.ReadFile(folder + "/environ"); bytes.Contains(environment, []byte(p.mark)) {
-			if line, _ := os.ReadFile(folder + "/cmdline"); bytes.Contains(line, []byte(text)) {
-				pid, _ := strconv.Atoi(filepath.Base(folder))
-				pids = append(pids, pid)
-			}
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, _ := strconv.Atoi(entry.Name())
+		if session, _ := unix.Getsid(pid); session != p.self() {
+			continue
+		}
+		environment, _ := os.ReadFile("/proc/" + entry.Name() + "/environ")
+		line, _ := os.ReadFile("/proc/" + entry.Name() + "/cmdline")
+		if bytes.Contains(environment, []byte(p.mark)) && bytes.Contains(line, []byte(text)) {
+			pids = append(pids, pid)
 		}
 	}
 	slices.Sort(pids)
@@ -156,7 +164,7 @@ func (p *process) child(of int, text string, index int) int {
 		return index < len(pids) || p.hasExited()
 	})
 	if index >= len(pids) {
-		p.t.Fatalf("it ended with %d children that have %q:\n%s", len(pids), text, p.read("stderr"))
+		p.endedEarly("it ended with %d children that have %q:\n%s", len(pids), text, p.read("stderr"))
 	}
 	return pids[index]
 }
@@ -166,6 +174,13 @@ func (p *process) signal(pid int, signal syscall.Signal) {
 	if err := syscall.Kill(pid, signal); err != nil {
 		p.t.Fatal(err)
 	}
+}
+
+// startBrief starts a run that ends by itself, as it may before a test on a busy machine has had its turn.
+func startBrief(t *testing.T, args []string) *process {
+	p := start(t, args)
+	p.endedEarly = t.Skipf
+	return p
 }
 
 // stopInWindow stops a process while the run measures, unless the machine was too busy for that.

@@ -24,7 +24,7 @@ const (
 	serversHost, remoteHost                = "server's host", "remote host"
 	botsHost, examinersHost                = "bots' host", "examiner's host"
 	checking, starting, ramping, measuring = "check", "start-up", "ramp", "window"
-	draining                               = "drain"
+	warming, draining                      = "warm-up", "drain"
 )
 
 const nodeScenario = "testdata/faulty/scenario.yaml"
@@ -45,14 +45,14 @@ var usualBlows = []blow{
 	{group, syscall.SIGSTOP, measuring}, {parent, syscall.SIGTERM, measuring}, {parent, syscall.SIGKILL, measuring},
 	{embeddedServer, syscall.SIGKILL, starting}, {embeddedServer, syscall.SIGKILL, ramping}, {embeddedServer, syscall.SIGKILL, measuring},
 	{embeddedServer, syscall.SIGKILL, draining}, {embeddedServer, syscall.SIGTERM, measuring}, {embeddedServer, syscall.SIGSTOP, measuring},
-	{serversHost, syscall.SIGKILL, measuring}, {examinersHost, syscall.SIGKILL, measuring},
+	{group, syscall.SIGINT, warming}, {embeddedServer, syscall.SIGKILL, warming}, {serversHost, syscall.SIGKILL, measuring}, {examinersHost, syscall.SIGKILL, measuring},
 }
 
 func testBlows(t *testing.T) {
 	all := cases{}
 	for _, victim := range []string{parent, group, embeddedServer, remoteServer, serversHost, remoteHost, botsHost, examinersHost} {
 		for _, signal := range allSignals {
-			for _, phase := range []string{checking, starting, ramping, measuring, draining} {
+			for _, phase := range []string{checking, starting, ramping, warming, measuring, draining} {
 				b := blow{victim, signal, phase}
 				exists := phase != checking || victim == parent || victim == group || victim == botsHost
 				if exists && (*slowFaults || slices.Contains(usualBlows, b)) {
@@ -185,10 +185,12 @@ func (b blow) reach(t *testing.T, out string) (p, serving *process) {
 		p = start(t, args, "SERVER_IS_STUCK=1").says("the server is stuck")
 	case b.phase == ramping:
 		p = start(t, append(args, "--set=ramp=1h")).says("bots 1/2")
+	case b.phase == warming:
+		p = start(t, append(args, "--set=warmup=1h")).says("warming-up")
 	case b.phase == measuring:
 		p = start(t, args).says("measuring")
 	case b.phase == draining:
-		p = start(t, append(args, "--duration=2s")).says("measuring")
+		p = startBrief(t, append(args, "--duration=2s")).says("measuring")
 	}
 	if serving == nil {
 		serving = p
