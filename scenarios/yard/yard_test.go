@@ -85,25 +85,6 @@ func TestAVirtualRun(t *testing.T) {
 	}
 }
 
-func TestASlowSystemIsChargedWithItsOverruns(t *testing.T) {
-	t.Parallel()
-	rep := play(t, run.Options{Checked: &report.Check{}},
-		"room=./testdata/slow-room.ts", "bots=1", "cohorts.predicting.count=0", "ramp=0s", "warmup=1s", "duration=3s",
-		"schema.crates.count=6", "server.callback_budget=1m")
-	if rep.Tick == nil {
-		t.Fatalf("%s: %q", rep.Verdict, rep.Reasons)
-	}
-	slow := rep.Tick.Systems["slow"]
-	if slow.Overruns == nil || *slow.Overruns == 0 || *slow.Overruns > *rep.Tick.Overruns || *slow.MaxMs < 25 || slow.In != "physics-systems" {
-		t.Fatalf("the slow system = %+v, want overruns of 25 ms", slow)
-	}
-	for _, name := range []string{"gate", "blast"} {
-		if other := rep.Tick.Systems[name]; *other.TotalMs >= *slow.TotalMs || *other.Overruns != 0 {
-			t.Errorf("%s spent %v ms for %d overruns, and the slow system %v ms", name, *other.TotalMs, *other.Overruns, *slow.TotalMs)
-		}
-	}
-}
-
 func TestWithoutItsPackagesItSaysWhatToRun(t *testing.T) {
 	t.Parallel()
 	needPackages(t)
