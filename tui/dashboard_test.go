@@ -129,6 +129,19 @@ func TestDoubtsAreShown(t *testing.T) {
 	wantShown(t, showing(r, 80, 24, "").View(), "? inconclusive", "the generator was starved", "Not ranked")
 }
 
+// obliging is a run that can be steered.
+type obliging struct {
+	Source
+	steerable
+}
+
+func TestAKeyIsAnsweredAtOnce(t *testing.T) {
+	d := showing(viewtest.Run("", 1), 80, 24, "")
+	d.source = obliging{}
+	d, _ = d.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{'s'}})
+	wantShown(t, d.View(), "Asked for a stall of 150 ms")
+}
+
 func TestARunThatCannotBeSteeredSaysSo(t *testing.T) {
 	wantShown(t, showing(viewtest.Run("", 1), 80, 24, "+").View(), "Only a single live run")
 }

@@ -36,6 +36,9 @@ func (m *madeUpRun) Report() *report.Report {
 	r.Bots.Requested += m.added
 	r.Bots.Joined += m.added
 	r.ChangedByHand = m.added != 0 || len(m.stalls) > 0
+	if len(m.stalls) > 0 {
+		r.Scenario = "stalled"
+	}
 	return r
 }
 
@@ -87,7 +90,7 @@ func TestKeys(t *testing.T) {
 		{"\x1b[C", "[4 Map]", "×", "▲"},
 		{"?", "stall one tick"},
 		{"1+++", "230 bots", "changed by hand"},
-		{"-s", "220 bots", "Asked for a stall"},
+		{"-s", "220 bots", "stalled"},
 		{"q", "ended with the user quit the dashboard, stalls [150ms]"},
 	} {
 		terminal.Type(step[0])
