@@ -39,7 +39,7 @@ type histogram struct {
 	max float64
 	// summary is kept because most of a timeline does not change between live views.
 	summary report.Spread
-	// packed stands in for hdr after pack: a value and its count for each bucket in use, as varints.
+	// packed stands in for hdr after pack: for each bucket in use, its distance from the last and its count, as varints.
 	packed []byte
 }
 
@@ -49,23 +49,28 @@ func (h *histogram) pack() {
 		return
 	}
 	h.spread()
-	for _, bucket := range h.hdr.Distribution() {
-		if bucket.Count > 0 {
-			h.packed = binary.AppendUvarint(binary.AppendUvarint(h.packed, uint64(bucket.From)), uint64(bucket.Count))
+	last := 0
+	for bucket, count := range h.hdr.Export().Counts {
+		if count > 0 {
+			h.packed, last = binary.AppendUvarint(binary.AppendUvarint(h.packed, uint64(bucket-last)), uint64(count)), bucket
 		}
 	}
-	h.hdr = nil
+	h.hdr, h.packed = nil, bytes.Clone(h.packed)
 }
 
 func (h *histogram) unpack() {
-	h.hdr = hdrhistogram.New(1, h.top, h.digits)
+	if h.hdr = hdrhistogram.New(1, h.top, h.digits); h.packed == nil {
+		return
+	}
+	whole, bucket := h.hdr.Export(), uint64(0)
 	for rest := bytes.NewReader(h.packed); rest.Len() > 0; {
 		// Only pack wrote these, from a histogram of the same range.
-		value, _ := binary.ReadUvarint(rest)
+		gap, _ := binary.ReadUvarint(rest)
 		count, _ := binary.ReadUvarint(rest)
-		_ = h.hdr.RecordValues(int64(value), int64(count))
+		bucket += gap
+		whole.Counts[bucket] = int64(count)
 	}
-	h.packed = nil
+	h.hdr, h.packed = hdrhistogram.Import(whole), nil
 }
 
 func (h *histogram) add(value float64) {

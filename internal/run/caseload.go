@@ -54,6 +54,8 @@ type caseload struct {
 	mutex  sync.Mutex
 	cutoff float64
 	sample []sampled
+	// verdicts are the few distinct ones, which the sample shares.
+	verdicts []*verdict
 	// longest are the greatest distances so far, falling. A longer one is examined whatever its lot.
 	longest []float64
 	worst   map[measure.Cause][]*openCase
@@ -62,9 +64,22 @@ type caseload struct {
 	allowedAt time.Duration
 }
 
+// sampled is what it takes to withdraw a cause. A long run has many, so it is kept small.
 type sampled struct {
-	lot float64
-	measure.Diagnosis
+	lot, distance float64
+	at            time.Duration
+	bot           int32
+	own           bool
+	*verdict
+}
+
+type verdict struct {
+	cause measure.Cause
+	parts []measure.Cause
+}
+
+func (s sampled) diagnosis(withdrawn bool) measure.Diagnosis {
+	return measure.Diagnosis{Bot: int(s.bot), At: s.at, Own: s.own, Cause: s.cause, Parts: s.parts, Distance: s.distance, Withdrawn: withdrawn}
 }
 
 // openCase is a misprediction on its way to a proof.
@@ -127,13 +142,21 @@ func (l *caseload) close(c *openCase) {
 	if c.lot >= l.cutoff {
 		return
 	}
-	d := measure.Diagnosis{Bot: c.Bot, At: c.at, Own: c.own, Cause: c.proof.Cause, Parts: c.proof.Parts, Distance: c.Distance}
-	l.recorder.AddDiagnosis(d)
+	s := sampled{lot: c.lot, distance: c.Distance, at: c.at, bot: int32(c.Bot), own: c.own, verdict: l.verdictOf(c.proof)}
+	l.recorder.AddDiagnosis(s.diagnosis(false))
 	if l.budget > 0 {
-		if l.sample = append(l.sample, sampled{c.lot, d}); len(l.sample) > maxSample {
+		if l.sample = append(l.sample, s); len(l.sample) > maxSample {
 			l.lower(l.cutoff * 0.75)
 		}
 	}
+}
+
+func (l *caseload) verdictOf(proof *diagnose.Proof) *verdict {
+	at := slices.IndexFunc(l.verdicts, func(v *verdict) bool { return v.cause == proof.Cause && slices.Equal(v.parts, proof.Parts) })
+	if at < 0 {
+		at, l.verdicts = len(l.verdicts), append(l.verdicts, &verdict{proof.Cause, proof.Parts})
+	}
+	return l.verdicts[at]
 }
 
 func (l *caseload) keepIfWorst(c *openCase) {
@@ -164,10 +187,10 @@ func (l *caseload) lower(cutoff float64) {
 	}
 	l.cutoff = cutoff
 	l.sample = slices.DeleteFunc(l.sample, func(s sampled) bool {
-		if s.Withdrawn = s.lot >= cutoff; s.Withdrawn {
-			l.recorder.AddDiagnosis(s.Diagnosis)
+		if s.lot >= cutoff {
+			l.recorder.AddDiagnosis(s.diagnosis(true))
 		}
-		return s.Withdrawn
+		return s.lot >= cutoff
 	})
 }
 
