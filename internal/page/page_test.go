@@ -58,6 +58,12 @@ func TestARunLeadsWithItsVerdictAndHasItsFigures(t *testing.T) {
 		"step 62% 2.71 ms", "blast 54,000 317 4,410 100", "mobile 60 1.25%", "Server memory 48 MB")
 }
 
+func TestAPassAccountsForItself(t *testing.T) {
+	virtual := &report.Report{Verdict: report.Pass, Thresholds: []report.Threshold{{Outcome: report.Held}, {Outcome: report.Skipped}}}
+	wantInOrder(t, written(t, virtual), "1 of 2 thresholds held; 1 skipped")
+	wantInOrder(t, written(t, &report.Report{Mode: report.Checked, Check: &report.Check{Hash: "c0ffee"}}), "0 findings", "state hash is c0ffee")
+}
+
 func TestWhatWasNotMeasuredSaysSo(t *testing.T) {
 	r := &report.Report{Tick: &report.Tick{Count: 60}, Mispredictions: &report.Mispredictions{}, Timeline: []report.Interval{{Seconds: 1}}}
 	wantInOrder(t, written(t, r), "Mispredicted n/a not measured", "Tick work p99 n/a not measured", "Overruns n/a not measured",

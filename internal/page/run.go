@@ -88,19 +88,20 @@ func newRunPage(r *report.Report) (runPage, error) {
 
 // headline is the sentence beside the verdict.
 func headline(r *report.Report) string {
-	held := 0
+	outcomes := map[report.Outcome]int{}
 	for _, t := range r.Thresholds {
-		if t.Outcome == report.Held {
-			held++
-		}
+		outcomes[t.Outcome]++
 	}
+	held := fmt.Sprintf("%d of %s held", outcomes[report.Held], figure.Plural(len(r.Thresholds), "threshold"))
 	switch {
 	case len(r.Reasons) > 0:
 		return r.Reasons[0]
 	case r.Capacity != nil:
 		return "The server holds " + view.Holds(r.Capacity)
+	case outcomes[report.Skipped] > 0:
+		return fmt.Sprintf("%s; %d skipped in virtual time", held, outcomes[report.Skipped])
 	case len(r.Thresholds) > 0:
-		return fmt.Sprintf("%d of %s held", held, figure.Plural(len(r.Thresholds), "threshold"))
+		return held
 	case r.Check != nil && r.Mode == report.Checked:
 		return "The check made " + figure.Plural(len(r.Check.Findings), "finding")
 	default:
@@ -121,6 +122,9 @@ func remarks(r *report.Report) []string {
 	}
 	if r.Tick != nil && r.Tick.Modelled {
 		all = append(all, "Tick times are modelled from the scenario's costs and stalls, not measured.")
+	}
+	if r.Mode == report.Checked && r.Check != nil && r.Check.Hash != "" {
+		all = append(all, "The state hash is "+string(r.Check.Hash)+".")
 	}
 	if r.Shard != nil {
 		all = append(all, fmt.Sprintf("This is shard %d/%d alone.", r.Shard.Index, r.Shard.Count))
