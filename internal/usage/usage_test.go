@@ -4,10 +4,12 @@ import (
 	"math"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"testing"
 )
 
 func TestUsageGrowsWithWork(t *testing.T) {
+	debug.FreeOSMemory() // or a repeat of the test would reuse its pages
 	before := Of()
 	const size = 64 << 20
 	touched := make([]byte, size)
