@@ -34,6 +34,7 @@ func watchSignals() context.Context {
 	go func() {
 		first := interruption((<-signals).(syscall.Signal))
 		cancel(first)
+		signal.Ignore(syscall.SIGHUP) // a closing terminal sends several, and nobody is there to be impatient
 		for since := time.Now(); time.Since(since) < echoWindow; {
 			<-signals
 		}
