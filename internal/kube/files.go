@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -78,8 +79,8 @@ func (l *fileList) addModules(scenario *scenarios.Scenario) error {
 	for _, path := range modules.Inputs {
 		l.add(path)
 		// These two change how a source is compiled.
-		l.addNearest(filepath.Dir(path), "tsconfig.json")
-		l.addNearest(filepath.Dir(path), "package.json")
+		l.addConfig(nearest(filepath.Dir(path), "tsconfig.json"))
+		l.addConfig(nearest(filepath.Dir(path), "package.json"))
 	}
 	// Packages come with the image, and must lie where they do here, seen from the sources.
 	for _, path := range modules.Packages {
@@ -90,11 +91,35 @@ func (l *fileList) addModules(scenario *scenarios.Scenario) error {
 	return nil
 }
 
-func (l *fileList) addNearest(dir, name string) {
+// nearest returns the file of a name in a folder or the closest one above it, or "".
+func nearest(dir, name string) string {
 	for below := ""; dir != below; dir, below = filepath.Dir(dir), dir {
 		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
-			l.add(filepath.Join(dir, name))
-			return
+			return filepath.Join(dir, name)
+		}
+	}
+	return ""
+}
+
+// The bundler does not say which tsconfig files it read. One in a package comes with the image.
+var (
+	extendsKey   = regexp.MustCompile(`"extends"\s*:\s*("[^"]*"|\[[^]]*])`)
+	relativePath = regexp.MustCompile(`"(\.\.?/[^"]*)"`)
+)
+
+// addConfig adds a JSON file, if there is one, and those that it extends.
+func (l *fileList) addConfig(path string) {
+	if slices.Contains(l.files, path) {
+		return
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return
+	}
+	l.add(path)
+	for _, extends := range extendsKey.FindAll(text, -1) {
+		for _, base := range relativePath.FindAllSubmatch(extends, -1) {
+			l.addConfig(filepath.Join(filepath.Dir(path), strings.TrimSuffix(string(base[1]), ".json")+".json"))
 		}
 	}
 }

@@ -55,7 +55,8 @@ func TestAPodRunsTheSameBuild(t *testing.T) {
 	project(t, map[string]string{
 		"node_modules/pace/index.js": pace, "ca.pem": "an authority", "src/game/unused.ts": "",
 		"src/game/scenario.yaml": "world: ./world.ts\nbehavior: ./bot.ts", "src/game/bot.ts": "export const bot = 1;",
-		"src/game/world.ts": "export * from '../rules';", "src/tsconfig.json": "{}",
+		"src/game/world.ts": "export * from '@rules';", "src/tsconfig.json": `{"extends": ["../base"]}`,
+		"base.json":          `{"compilerOptions": {"paths": {"@rules": ["./src/rules"]}}}`,
 		"src/rules/index.ts": "export * from './glide';", "src/rules/glide.ts": "export {speed} from 'pace';",
 		"src/levels/one.txt": "", "src/levels/.env": "",
 	})
