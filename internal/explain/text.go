@@ -21,7 +21,7 @@ func (s *Story) WriteText(to io.Writer) error {
 	var text strings.Builder
 	whose := "its own"
 	if !s.Own {
-		whose = "another's body,"
+		whose = "the other body"
 	}
 	fmt.Fprintf(&text, "Bot %d, step %d: %s\n", s.Bot, s.Step, figure.Clean(string(s.Cause)))
 	parted := fmt.Sprintf("The two sides first parted at step %d, in %s.", s.Parted.Step, s.Parted.Field)

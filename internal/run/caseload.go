@@ -165,7 +165,7 @@ func (l *caseload) keepIfWorst(c *openCase) {
 		slices.SortFunc(l.longest, func(a, b float64) int { return cmp.Compare(b, a) })
 	}
 	kept := append(l.worst[c.proof.Cause], c)
-	slices.SortFunc(kept, worseFirst)
+	slices.SortFunc(kept, func(a, b *openCase) int { return cmp.Or(cmp.Compare(b.Distance, a.Distance), worseFirst(a, b)) })
 	l.worst[c.proof.Cause] = slices.Delete(kept, min(len(kept), worstKept), len(kept))
 }
 
@@ -234,7 +234,7 @@ func (l *caseload) cost(c *openCase) float64 {
 	return min(max(float64(len(c.proof.Trials)*c.Steps()*bodies)/wholeCase, leastShare), 1)
 }
 
-// Worst returns the proofs of the longest mispredictions of each cause, worst first.
+// Worst returns the proofs of the longest mispredictions of each cause, longest first.
 func (s *Session) Worst() []*diagnose.Proof {
 	s.cases.mutex.Lock()
 	defer s.cases.mutex.Unlock()
@@ -242,7 +242,7 @@ func (s *Session) Worst() []*diagnose.Proof {
 	for _, cause := range measure.Causes {
 		kept = append(kept, s.cases.worst[cause]...)
 	}
-	slices.SortFunc(kept, worseFirst)
+	slices.SortFunc(kept, func(a, b *openCase) int { return cmp.Or(cmp.Compare(b.Distance, a.Distance), worseFirst(a, b)) })
 	proofs := make([]*diagnose.Proof, len(kept))
 	for i, c := range kept {
 		proofs[i] = c.proof
