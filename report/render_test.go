@@ -45,6 +45,17 @@ func TestText(t *testing.T) {
 	}
 }
 
+func TestOtherBodiesHaveTheirOwnLines(t *testing.T) {
+	rep := sample(t, samplePath)
+	others := &rep.Mispredictions.Others
+	others.Judged, others.Count, others.Rate, others.Distance = 200, 5, new(0.025), rep.Mispredictions.Distance
+	others.Causes = map[string]int64{"server-write": 1, "other-body": 4, "timestep": 0}
+	const want = "Other bodies  5 of 200 judged (2.5%); distance p50 0.0339  p99 16.2  max 16.2\n              causes   other-body 4, server-write 1\n"
+	if got := rendered(t, rep.WriteText); !strings.Contains(got, want) {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestNamesStayText(t *testing.T) {
 	const name = "<img src=x>\x1b[2J\n# [a](b)|\u202e"
 	rep := sample(t, samplePath)

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -55,17 +54,39 @@ func (r *Report) mispredictionSection() section {
 		return s
 	}
 	s.say("%s of %s judged (%s)", figure.Count(m.Count), figure.Count(m.Judged), figure.Or(m.Rate, figure.Percent))
-	if m.Others.Judged > 0 {
-		s.lines[0] += fmt.Sprintf("; other bodies %s (%s)", figure.Count(m.Others.Count), figure.Or(m.Others.Rate, figure.Percent))
-	}
 	if m.Count > 0 {
 		s.say("distance %s", spreadText(m.Distance, figure.Number))
 	}
 	if m.Jump.Count > 0 && m.Snaps != nil {
 		s.say("jump     %s; %s", spreadText(m.Jump, figure.Number), figure.Plural(*m.Snaps, "snap"))
 	}
+	if fields := commonest(m.Fields); fields != "" {
+		s.say("fields   %s", fields)
+	}
 	if ratio := m.Bias.Ratio; m.biased() {
 		s.say("bias: bots move %.3f times as far as the server does (%+.1f%%)", *ratio, (*ratio-1)*100)
+	}
+	return s
+}
+
+// commonest lists the three highest of some counts.
+func commonest(counts map[string]int64) string {
+	return firstFew(counts, func(n int64) float64 { return float64(n) }, func(name string, n int64) string { return name + " " + figure.Count(n) })
+}
+
+// othersSection is for the predicted bodies that a bot does not own, such as a shared ball.
+func (r *Report) othersSection() section {
+	s := section{label: "Other bodies"}
+	if r.Mispredictions == nil || r.Mispredictions.Others.Judged == 0 {
+		return s
+	}
+	m := r.Mispredictions.Others
+	s.say("%s of %s judged (%s)", figure.Count(m.Count), figure.Count(m.Judged), figure.Or(m.Rate, figure.Percent))
+	if m.Count > 0 {
+		s.lines[0] += "; distance " + spreadText(m.Distance, figure.Number)
+	}
+	if causes := commonest(m.Causes); causes != "" && !r.Validity.Starved {
+		s.say("causes   %s", causes)
 	}
 	return s
 }

@@ -39,8 +39,7 @@ func (r *Report) tickSection() section {
 	if p := t.Preempted; p != nil && p.Overruns > 0 {
 		s.say("in %s the server was pre-empted or waiting, for up to %s", figure.Plural(p.Overruns, "overrun"), figure.Millis(p.MaxMs))
 	}
-	count := func(n int64) float64 { return float64(n) }
-	if dropped := firstFew(t.DroppedClients, count, func(reason string, n int64) string { return figure.Count(n) + " " + reason }); dropped != "" {
+	if dropped := commonest(t.DroppedClients); dropped != "" {
 		s.say("clients cut off: %s", dropped)
 	}
 	return s

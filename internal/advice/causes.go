@@ -47,7 +47,7 @@ var remedies = map[measure.Cause]Remedy{
 	measure.ServerOnly:  {Game, "give the client the force that only the server has"},
 	measure.Timestep:    {Game, "step the client with exactly the server's dt"},
 	measure.TickOffset:  {Game, "the two sides number their steps one apart"},
-	measure.Precision:   {Game, "send a wider type, or raise epsilon"},
+	measure.Precision:   {Game, "send the field as f64, or set prediction.epsilon.FIELD"},
 	measure.QueryCap:    {Game, "narrow the query, or sort its hits before the cap"},
 	measure.HiddenState: {Game, "put all that the step remembers in the schema"},
 	measure.Mixed:       {"", "only several causes together explain these"},

@@ -118,6 +118,17 @@ func TestInterruptKeepsFinishedRows(t *testing.T) {
 	}
 }
 
+func TestBodiesThatNoBotOwnsGetAColumn(t *testing.T) {
+	result, err := plan(t, func(s *scenarios.Scenario) *report.Report {
+		others := report.Corrections{Judged: 100, Count: int64(s.Seed), Rate: new(float64(s.Seed) / 100)}
+		return &report.Report{Verdict: report.Pass, Mispredictions: &report.Mispredictions{Others: others}}
+	}, "seed=7").Execute(t.Context())
+	var text strings.Builder
+	if err := errors.Join(err, result.WriteText(&text)); err != nil || !strings.Contains(text.String(), "other bodies\n") || !strings.HasSuffix(text.String(), " 7%\n") {
+		t.Errorf("got %s, %v", &text, err)
+	}
+}
+
 func TestTableOfFormat1(t *testing.T) {
 	data, err := os.ReadFile("testdata/format1.json")
 	if err != nil {

@@ -91,6 +91,9 @@ func (r *Result) WriteText(w io.Writer) error {
 
 func (r *Result) writeTable(text *strings.Builder) {
 	shown := slices.Clone(columns)
+	if slices.ContainsFunc(r.Rows, func(row Row) bool { m := row.Report.Mispredictions; return m != nil && m.Others.Judged > 0 }) {
+		shown = append(shown, column{"other bodies", at("mispredictions.others.rate", figure.Percent)})
+	}
 	for _, path := range r.show {
 		shown = append(shown, column{path, at(path, view.Format(path))})
 	}
