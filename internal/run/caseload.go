@@ -165,7 +165,7 @@ func (l *caseload) keepIfWorst(c *openCase) {
 		slices.SortFunc(l.longest, func(a, b float64) int { return cmp.Compare(b, a) })
 	}
 	kept := append(l.worst[c.proof.Cause], c)
-	slices.SortFunc(kept, func(a, b *openCase) int { return cmp.Or(cmp.Compare(b.Distance, a.Distance), worseFirst(a, b)) })
+	slices.SortFunc(kept, worseFirst)
 	l.worst[c.proof.Cause] = slices.Delete(kept, min(len(kept), worstKept), len(kept))
 }
 
