@@ -71,6 +71,7 @@ func (a *app) watch(ctx context.Context, f *watchFlags, json bool, source tui.So
 			interrupt(interruption(syscall.SIGINT))
 		} else if err != nil {
 			a.notef("%v", err)
+			a.printProgress(showing, source.Report)
 		}
 	})
 	return work(ctx)
