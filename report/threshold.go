@@ -64,7 +64,16 @@ func ParseThreshold(text string) (Threshold, error) {
 	if err != nil {
 		return Threshold{}, fmt.Errorf("threshold %q: %w", text, err)
 	}
-	return Threshold{Text: text, Path: route.String(), Op: parts[2], Limit: limit}, nil
+	t := Threshold{Text: text, Path: route.String(), Op: parts[2], Limit: limit}
+	if t.capsAShare(route) && limit > 1 {
+		return Threshold{}, fmt.Errorf("threshold %q could never fail: its limit is %s; write a percentage, such as 5%%, or a fraction", text, figure.Percent(limit))
+	}
+	return t, nil
+}
+
+// capsAShare reports whether the threshold is an upper limit on a figure that runs from 0 to 1.
+func (t Threshold) capsAShare(route route) bool {
+	return strings.HasPrefix(t.Op, "<") && route.unit() == "%" && !strings.HasSuffix(t.Path, ".ratio")
 }
 
 // unitPowers gives, for each unit of a figure, the power of ten of each unit
@@ -135,8 +144,8 @@ func (r *Report) Evaluate(t Threshold) Threshold {
 	if t.holds(value) {
 		t.Outcome = Held
 	}
-	if route.unit() == "%" && !strings.HasSuffix(t.Path, ".ratio") && t.Limit > 1 {
-		t.Reason = fmt.Sprintf("the limit is %s, which no share reaches; did you mean %s%%?", figure.Percent(t.Limit), figure.Number(t.Limit))
+	if t.capsAShare(route) && t.Limit == 1 && !strings.HasSuffix(t.Text, "%") {
+		t.Reason = "the limit is 100%; did you mean 1%?"
 	}
 	if unexamined := r.unexaminedBeside(route); unexamined > 0 && t.changesWithin(value, value+unexamined) {
 		t.Outcome = Undecided

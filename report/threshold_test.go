@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -108,10 +109,16 @@ func TestEvaluate(t *testing.T) {
 
 func TestAShareWithoutItsPercentSignIsDoubted(t *testing.T) {
 	rep := &Report{Bots: Bots{Joined: 1}, Mispredictions: &Mispredictions{Corrections: Corrections{Judged: 2, Rate: new(0.5)}, Bias: Bias{Ratio: new(1.0)}}}
-	for text, want := range map[string]bool{"mispredictions.rate < 5": true, "mispredictions.rate < 5%": false, "mispredictions.bias.ratio < 5": false} {
+	if _, err := ParseThreshold("mispredictions.rate <= 5"); !strings.Contains(fmt.Sprint(err), "could never fail: its limit is 500%") {
+		t.Errorf("got %v", err)
+	}
+	for text, want := range map[string]bool{
+		"mispredictions.rate < 1": true, "mispredictions.rate < 100%": false, "mispredictions.rate < 5%": false, "mispredictions.rate >= 1": false,
+		"mispredictions.bias.ratio < 5": false, "counters.fire_rate < 50": false, "mispredictions.fields.turn_rate < 50": false,
+	} {
 		threshold, err := ParseThreshold(text)
 		rep.Thresholds = []Threshold{rep.Evaluate(threshold)}
-		if got := rendered(t, rep.WriteText); err != nil || strings.Contains(got, "did you mean 5%?") != want {
+		if got := rendered(t, rep.WriteText); err != nil || strings.Contains(got, "did you mean 1%?") != want {
 			t.Errorf("%s: %v\n%s", text, err, got)
 		}
 	}
