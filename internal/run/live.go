@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -64,6 +66,11 @@ func (s *Session) runLive(ctx context.Context) error {
 		return err
 	}
 	defer shareCores(tune.Bots, s.game.Scenario)()
+	if runtime.GOOS == "windows" {
+		s.amendReports(func(rep *report.Report) {
+			rep.Notes = append(slices.Clip(rep.Notes), "The clock of Windows moves half a millisecond or more at a time, so shorter times can read 0. Measure tick cost on Linux.")
+		})
+	}
 	return embedded.during(ctx, func(ctx context.Context) error { return s.runAgainst(ctx, &embedded.target) })
 }
 
