@@ -82,7 +82,7 @@ func New(config Config, now time.Duration) *Bot {
 	b.outbox = newOutbox(g.Layout.Input, b.cohort.Prediction)
 	b.predictor = predict.Config{
 		Schema: g.Layout, World: b.world, Tuning: b.cohort.Tuning, Witness: config.Witness, Trails: b.script != nil,
-		AlwaysRebase: b.cohort.Prediction.Rebase == "always", Proxies: b.cohort.Prediction.Proxies,
+		AlwaysRebase: b.cohort.Prediction.Rebase == "always", Proxies: b.cohort.Prediction.Proxies, MaxLead: g.Timestep.Elapsed(maxLead),
 	}.Start()
 	return b
 }

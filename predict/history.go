@@ -62,7 +62,7 @@ func (p *Predictor) moment(b *body, step int64) *moment {
 	return m
 }
 
-// adopt jumps to a snapshot that is ahead of the present, and so cannot be judged.
+// adopt jumps to a snapshot that is ahead of the present. Bodies stay where they stood.
 func (p *Predictor) adopt() {
 	old := p.present
 	p.present, p.anchor, p.bias.marked = p.latest, p.latest, false

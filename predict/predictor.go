@@ -125,6 +125,8 @@ type Config struct {
 	Proxies string
 	// Trails keeps the positions that View needs to draw other bodies between snapshots.
 	Trails bool
+	// MaxLead, if set, is the lead in steps at which the client stops to wait.
+	MaxLead int64
 	// Witness, if set, is offered each misprediction before the rebase wipes its evidence.
 	Witness func(step int64, serial uint32, own bool, distance float64, gather func() *evidence.Case)
 }
@@ -180,16 +182,16 @@ func (p *Predictor) Observe(snapshot *Snapshot) Judgement {
 		p.finish() // snapshots come in bunches, and this rebase would wipe the last one's jump
 	}
 	ahead := !p.started || snapshot.Step > p.present
+	waited := p.config.MaxLead > 0 && p.present-p.latest >= p.config.MaxLead
 	p.started, p.latest, p.sinceSnapshot = true, snapshot.Step, 0
 	p.update(snapshot)
 
-	var judgement Judgement
-	mismatch := false
 	if ahead {
 		p.adopt()
-	} else {
-		mismatch = p.judge(&judgement)
 	}
+	// A client that waited has no steps to show for this one, but its player sees the leap from where it stood.
+	judgement := Judgement{Judged: !ahead && p.config.World != nil}
+	mismatch := (!ahead || waited) && p.judge(&judgement)
 	regrouped := p.regroup(snapshot.Gone)
 	p.placeProxies()
 	if len(p.predicted) > 0 && (ahead || mismatch || regrouped || p.config.AlwaysRebase) {

@@ -11,7 +11,6 @@ import (
 // judge holds the latest snapshot against the prediction for its step, and
 // reports whether any body was past epsilon.
 func (p *Predictor) judge(judgement *Judgement) (mismatch bool) {
-	judgement.Judged = p.config.World != nil
 	agreed := true
 	for _, b := range p.predicted {
 		if b.currentAt != p.latest {
@@ -29,7 +28,7 @@ func (p *Predictor) judge(judgement *Judgement) (mismatch bool) {
 		agreed = agreed && (difference.Exact || withinRounding(b.collection, predicted, b.row))
 		if difference.Fields != 0 && p.fault == nil {
 			mismatch = true
-			p.mispredicted(b, difference)
+			p.mispredicted(b, difference, judgement.Judged)
 		}
 	}
 	judgement.Predicted, judgement.Actual = p.measureBias()
@@ -52,13 +51,13 @@ func withinRounding(collection *layout.Collection, predicted layout.Vector, row 
 	return true
 }
 
-func (p *Predictor) mispredicted(b *body, difference layout.Difference) {
+func (p *Predictor) mispredicted(b *body, difference layout.Difference, stepped bool) {
 	b.misprediction = len(p.mispredictions) + 1
 	p.mispredictions = append(p.mispredictions, Misprediction{
 		Step: p.latest, Collection: b.collection.Index, ID: b.id, Own: b.own,
 		Fields: difference.Fields, Distance: difference.Distance, Position: b.position(),
 	})
-	if p.config.Witness == nil {
+	if p.config.Witness == nil || !stepped {
 		return
 	}
 	if p.gather == nil {

@@ -265,6 +265,18 @@ func TestABlackoutIsExcusedAndRecoveredFrom(t *testing.T) {
 	}
 }
 
+func TestTheLeapAfterALongSilenceIsAMisprediction(t *testing.T) {
+	// The bots stop after 2 s, and the server goes on with their last input at 6 units a second.
+	// It sends a silent bot one snapshot in four, so the gap is up to 10 steps longer than the blackout.
+	for length, want := range map[string]float64{"1900ms": 0, "3s": 6, "5s": 18} {
+		rep := toy{}.play(t, rig{}, "duration=8s", "network=none", "behavior={steer: 1}", "events=[{at: 1s, blackout: "+length+"}]")
+		m := rep.Mispredictions
+		if want == 0 && m.Count != 0 || want > 0 && (m.Count != toyBots || *m.Distance.Max < want || *m.Distance.Max > want+1 || !near(m.Jump.Max, *m.Distance.Max) || *m.Snaps != toyBots) {
+			t.Errorf("%s: %s", length, describe(rep))
+		}
+	}
+}
+
 func TestABlackoutThatOutlastsTheRunIsNoPass(t *testing.T) {
 	if rep := (toy{}).play(t, rig{}, "events=[{at: 100ms, blackout: 10s}]"); rep.Verdict != report.Inconclusive || !says(rep, "last 2.9s") {
 		t.Error(describe(rep))
