@@ -65,13 +65,19 @@ func Runs(base, next []*report.Report, tolerance float64) *Result {
 	base, next = r.distinct("base", base), r.distinct("new", next)
 	r.BaseRuns, r.NewRuns, r.Settings = len(base), len(next), differences(base, next)
 	all, compared := slices.Concat(base, next), false
-	var regressions []string
+	var regressions, suspicions []string
 	for _, m := range metrics {
 		before, after := m.readAll(base), m.readAll(next)
 		if before == nil && after == nil {
 			continue
 		}
+		if m.zero != nil && !slices.ContainsFunc(base, func(run *report.Report) bool { return !m.zero(run) }) {
+			before = slices.Repeat([]estimate{{freedom: manyDegrees}}, len(base))
+		}
 		change := m.judge(before, after, all, tolerance)
+		if suspicion := m.suspect(change, before, next); suspicion != "" {
+			suspicions = append(suspicions, suspicion)
+		}
 		r.Figures = append(r.Figures, change)
 		compared = compared || change.Outcome != NotCompared
 		if change.Outcome == Regressed {
@@ -87,8 +93,8 @@ func Runs(base, next []*report.Report, tolerance float64) *Result {
 	// A broken server leaves its bots in silence, so its run is seldom valid.
 	case len(broken) > 0 || len(regressions) > 0 && len(doubts) == 0:
 		r.Verdict, r.Reasons = report.Fail, slices.Concat(broken, regressions)
-	case len(doubts) > 0:
-		r.Verdict, r.Reasons = report.Inconclusive, doubts
+	case len(doubts)+len(suspicions) > 0:
+		r.Verdict, r.Reasons = report.Inconclusive, slices.Concat(doubts, suspicions)
 	default:
 		r.Verdict = report.Pass
 	}
@@ -164,6 +170,26 @@ func hasDisabled(tick *report.Tick) bool {
 	return false
 }
 
+const needsRepeats = "too few samples; needs repeats"
+
+// suspect says why a figure that was not compared must not pass for one that held, or is empty.
+func (m metric) suspect(c Change, base []estimate, next []*report.Report) string {
+	if m.needed && c.New == nil && next[0].Capacity == nil {
+		return "the new side did not measure " + m.path
+	}
+	if m.gross == 0 || c.Reason != needsRepeats {
+		return ""
+	}
+	usual := *c.Base
+	for _, e := range base {
+		usual = max(usual, e.greatest)
+	}
+	if *c.New <= usual*m.gross+m.floor {
+		return ""
+	}
+	return fmt.Sprintf("%s went from %s to %s, and its noise is not known; give each side repeats", m.path, m.format(*c.Base), m.format(*c.New))
+}
+
 func (m metric) judge(base, next []estimate, runs []*report.Report, tolerance float64) Change {
 	change := Change{Path: m.path, Base: mean(base), New: mean(next), Outcome: NotCompared, format: m.format}
 	if base == nil || next == nil {
@@ -177,7 +203,7 @@ func (m metric) judge(base, next []estimate, runs []*report.Report, tolerance fl
 	}
 	moved, noise := *change.New-*change.Base, halfWidth(base, next)
 	if math.IsNaN(moved+noise) || math.IsInf(math.Abs(moved)+noise, 0) {
-		change.Reason = "too few samples; needs repeats"
+		change.Reason = needsRepeats
 		return change
 	}
 	change.Low, change.High, change.Outcome = new(moved-noise), new(moved+noise), Same

@@ -221,7 +221,7 @@ func TestRunsThatCannotBeTrusted(t *testing.T) {
 	spiralling.Verdict, spiralling.Tick.Spiral, spiralling.Validity.Reasons = report.Fail, true, []string{"snapshots stopped"}
 	for want, result := range map[string]*Result{
 		"inconclusive a run on the new side cannot be trusted: the generator was starved": one(steady(1), starved),
-		"inconclusive the two sides have no figure that can be compared":                  one(steady(1), &report.Report{Verdict: report.Pass}),
+		"inconclusive the two sides have no figure that can be compared":                  one(&report.Report{Verdict: report.Pass}, steady(1)),
 		"fail the server now spirals":                                                     one(liveRun("a", 1), spiralling),
 	} {
 		if got := string(result.Verdict) + " " + strings.Join(result.Reasons, "; "); got != want {
@@ -240,5 +240,54 @@ func TestSettingsStayText(t *testing.T) {
 	}
 	if strings.Contains(text.String(), "\x1b") || !strings.Contains(markdown.String(), `| params.name | (unset) | &lt;b&gt;\|`) {
 		t.Errorf("%s\n%s", &text, &markdown)
+	}
+}
+
+func TestWhatWasNotComparedDoesNotHideAGrossChange(t *testing.T) {
+	with := func(change func(*report.Report)) *report.Report {
+		run := steady(1)
+		change(run)
+		return run
+	}
+	bytes := func(n float64) *report.Report {
+		return with(func(r *report.Report) { r.Network = &report.Network{BytesDownPerBotSecond: &n} })
+	}
+	others := func(rate float64) *report.Report {
+		return with(func(r *report.Report) { r.Mispredictions.Others = report.Corrections{Judged: 100, Rate: &rate} })
+	}
+	// One second holds every misprediction, so they are worth one sample.
+	distances := func(median, greatest float64) *report.Report {
+		run := runOf(func(_, second int) int64 { return int64(max(0, 1-second)) })
+		run.Curves = map[string][]report.CurvePoint{"mispredictions.distance": {{Percentile: 50, Value: median}, {Percentile: 100, Value: greatest}}}
+		return run
+	}
+	queries := func(calls, truncated int64) *report.Report {
+		return with(func(r *report.Report) {
+			r.Queries = &report.Queries{Site: report.Site{Calls: 20 * calls, Truncated: 20 * truncated}}
+			for i := range r.Timeline {
+				r.Timeline[i].Queries = &report.Site{Calls: calls, Truncated: truncated}
+			}
+		})
+	}
+	unjudged := with(func(r *report.Report) { r.Mispredictions = nil })
+	for name, c := range map[string]struct {
+		base, next *report.Report
+		want       report.Verdict
+		reason     string
+	}{
+		"a little more bandwidth":     {bytes(1000), bytes(1400), report.Pass, ""},
+		"much more":                   {bytes(1000), bytes(1600), report.Inconclusive, "from 1,000 to 1,600"},
+		"much less":                   {bytes(1000), bytes(100), report.Pass, ""},
+		"other bodies, doubled":       {others(0.05), others(0.1), report.Pass, ""},
+		"other bodies, from none":     {others(0), others(1), report.Inconclusive, "from 0% to 100%"},
+		"distances like some before":  {distances(0.1, 1), distances(1, 1), report.Pass, ""},
+		"distances like none before":  {distances(0.1, 0.1), distances(50, 50), report.Inconclusive, "from 0.1 to 50"},
+		"new queries":                 {queries(0, 0), queries(30, 0), report.Pass, ""},
+		"new queries, all truncated":  {queries(0, 0), queries(30, 30), report.Fail, "from 0% to 100%"},
+		"mispredictions not measured": {steady(1), unjudged, report.Inconclusive, "did not measure mispredictions.rate"},
+	} {
+		if got := one(c.base, c.next); got.Verdict != c.want || !strings.Contains(strings.Join(got.Reasons, "\n"), c.reason) {
+			t.Errorf("%s: %s %q", name, got.Verdict, got.Reasons)
+		}
 	}
 }

@@ -15,6 +15,12 @@ type metric struct {
 	read func(*report.Report) (estimate, bool)
 	// floor is a change too small to matter, however large beside the base.
 	floor float64
+	// gross is how many times its base is no pass, even where the noise is not known. Tails have none.
+	gross float64
+	// zero, if set, says that a base run without the figure had no occasion for it.
+	zero func(*report.Report) bool
+	// needed says that a comparison means little once the new side has lost the figure.
+	needed bool
 	// clocked says that a live run's figure depends on the machine.
 	clocked        bool
 	higherIsBetter bool
@@ -22,19 +28,20 @@ type metric struct {
 
 var metrics = []metric{
 	{path: "capacity.bots", format: figure.Number, read: capacity, clocked: true, higherIsBetter: true},
-	{path: "mispredictions.rate", format: figure.Percent, read: mispredictionRate},
-	{path: "mispredictions.distance.p50", format: figure.Number, read: distanceAt(50), floor: 1e-3},
+	{path: "mispredictions.rate", format: figure.Percent, read: mispredictionRate, needed: true},
+	{path: "mispredictions.distance.p50", format: figure.Number, read: distanceAt(50), floor: 1e-3, gross: 2},
 	{path: "mispredictions.distance.p99", format: figure.Number, read: distanceAt(99), floor: 1e-3},
-	{path: "queries.truncated / calls", format: figure.Percent, read: ratioBySecond(truncations)},
+	{path: "mispredictions.others.rate", format: figure.Percent, floor: 0.01, gross: 3},
+	{path: "queries.truncated / calls", format: figure.Percent, read: ratioBySecond(truncations), zero: madeNoQuery},
 	{path: "network.late_input_rate", format: figure.Percent, read: ratioBySecond(lateInputs), floor: 0.001},
 	// Bandwidth follows where the bots happen to stand, which changes too slowly for one run to show.
-	{path: "network.bytes_down_per_bot_second + lost", format: figure.Number, read: bytesSent},
+	{path: "network.bytes_down_per_bot_second + lost", format: figure.Number, read: bytesSent, gross: 1.5},
 	{path: "network.snapshot_age_ms.p50", format: figure.Millis, read: medianBySecond("network.snapshot_age_ms.p50", age), floor: 5, clocked: true},
 	{path: "tick.overrun_rate", format: figure.Percent, read: ratioBySecond(overruns), floor: 0.005, clocked: true},
 	{path: "tick.work_ms.p50", format: figure.Millis, read: medianBySecond("tick.work_ms.p50", work), floor: 0.5, clocked: true},
 	{path: "tick.work_ms.p99", format: figure.Millis, floor: 1, clocked: true},
-	{path: "cost.server_cpu_s / measured_s", format: figure.Number, read: serverCores, floor: 0.01, clocked: true},
-	{path: "cost.server_rss_mb", format: figure.Number, floor: 5, clocked: true},
+	{path: "cost.server_cpu_s / measured_s", format: figure.Number, read: serverCores, floor: 0.01, gross: 2, clocked: true},
+	{path: "cost.server_rss_mb", format: figure.Number, floor: 5, gross: 2, clocked: true},
 }
 
 // readAll returns nil unless every run has the figure.
@@ -133,7 +140,7 @@ func distanceAt(percentile float64) func(*report.Report) (estimate, bool) {
 				high = point.Value
 			}
 		}
-		e := estimate{value: value, variance: unknown, freedom: manyDegrees}
+		e := estimate{value: value, variance: unknown, freedom: manyDegrees, greatest: curve[len(curve)-1].Value}
 		if !math.IsNaN(high - low) {
 			e.variance = square(max(high-value, value-low) / reach)
 		}
@@ -155,6 +162,10 @@ func ratioBySecond(counts func(report.Interval) cluster) func(*report.Report) (e
 		e.variance = max(e.variance, max(e.value*whole, 1)/square(whole))
 		return e, whole > 0
 	}
+}
+
+func madeNoQuery(run *report.Report) bool {
+	return run.Capacity == nil && run.Queries != nil && run.Queries.Calls == 0
 }
 
 func truncations(i report.Interval) cluster {

@@ -13,6 +13,8 @@ type estimate struct {
 	freedom float64
 	// atLeast says that the true figure may be any higher.
 	atLeast bool
+	// greatest is the largest sample behind a percentile.
+	greatest float64
 }
 
 // unknown is the variance of a figure whose noise one run cannot show.
