@@ -35,9 +35,6 @@ func combine(shards []*report.Report) (*report.Report, error) {
 	}
 	merged.BotGroups = groups.sorted()
 	merged.Notes = append(merged.Notes, fmt.Sprintf("merged from %d of %d shards; the machine is that of shard %d", len(shards), first.Shard.Count, first.Shard.Index))
-	if !overlap(shards) {
-		merged.Notes = append(merged.Notes, "the shards did not load one server at one time, so the server's figures are those of one shard's load")
-	}
 
 	// Every shard is told of the same ticks. The one that heard the most speaks for all.
 	witness := slices.MaxFunc(shards, func(a, b *report.Report) int { return cmp.Compare(ticksHeard(a), ticksHeard(b)) })

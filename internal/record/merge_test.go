@@ -59,6 +59,17 @@ func TestMergedShardsEqualOneProcess(t *testing.T) {
 	expect(t, merged, figures{"tick.count": 100, "queries.dropped_hits": 36, "cost.server_cpu_s": 1, "cost.bots_cpu_s": 12, "bots.joined": 12})
 }
 
+func TestAShardLeftFromAnEarlierRunIsNoPass(t *testing.T) {
+	for earlier, want := range map[time.Duration]report.Verdict{time.Second: report.Pass, time.Hour: report.Inconclusive} {
+		shards := []*report.Report{stored(t, shardOf(t, 0, 2).result()), stored(t, shardOf(t, 1, 2).result())}
+		shards[0].Started = time.Unix(1e9, 0)
+		shards[1].Started = shards[0].Started.Add(-earlier)
+		if merged, err := Merge(shards); err != nil || merged.Verdict != want {
+			t.Errorf("%v earlier: got %+v, %v", earlier, merged.Reasons, err)
+		}
+	}
+}
+
 func TestShardsThatDoNotFit(t *testing.T) {
 	first, second := shardOf(t, 0, 2).result(), shardOf(t, 1, 2).result()
 	changed := func(change func(*report.Report)) *report.Report {

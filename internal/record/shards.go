@@ -39,6 +39,10 @@ func Merge(shards []*report.Report) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Not a refusal, since the machines' clocks may be what differs.
+	if !overlap(shards) {
+		merged.Validity.Doubts = append(merged.Validity.Doubts, "the shards did not run at one time, by their machines' clocks: is a folder left from an earlier run?")
+	}
 	Judge(merged, outcome)
 	return merged, nil
 }
