@@ -141,6 +141,9 @@ func (g *Game) scheduleEvents() {
 			g.note("The event at %v is skipped: cohort %q has no bots.", event.At, event.Cohort)
 		default:
 			kept = append(kept, event)
+			if event.At+max(event.Stall, event.Blackout) >= s.Duration {
+				g.note("The event at %v lasts to the run's end, so the recovery from it is not measured.", event.At)
+			}
 		}
 	}
 	slices.SortStableFunc(kept, func(a, b scenarios.Event) int { return cmp.Compare(a.At, b.At) })

@@ -179,6 +179,11 @@ func TestNotes(t *testing.T) {
 	if g := resolve(t, unpredicted, ""); g.Cohorts[0].Predict || len(g.Notes) != 1 {
 		t.Errorf("no factory: got %+v", g)
 	}
+	for event, notes := range map[string]int{"stall: 900ms": 0, "stall: 1s": 1, "blackout: 2s": 1} {
+		if g := resolve(t, toy(world.Tuning{}), "duration: 3s\nevents: [{at: 2s, "+event+"}]"); len(g.Notes) != notes {
+			t.Errorf("%s: got %q", event, g.Notes)
+		}
+	}
 	for leave, notes := range map[string]int{"3": 0, "4": 1} {
 		if g := resolve(t, toy(world.Tuning{}), "bots: 2\nevents: [{at: 2s, leave: "+leave+"}, {at: 1s, join: 1}]"); len(g.Notes) != notes {
 			t.Errorf("%s leave: got %q", leave, g.Notes)
