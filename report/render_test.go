@@ -45,6 +45,16 @@ func TestText(t *testing.T) {
 	}
 }
 
+func TestDroppedTimeIsInTheHeadline(t *testing.T) {
+	for droppedMs, want := range map[float64]string{0: "2 s virtual\n", 500: "2 s virtual, WITH 25% of game time dropped\n"} {
+		rep := sample(t, samplePath)
+		rep.Tick.DroppedMs = droppedMs
+		if got := rendered(t, rep.WriteText); !strings.Contains(got, want) {
+			t.Errorf("got:\n%s", got)
+		}
+	}
+}
+
 func TestOtherBodiesHaveTheirOwnLines(t *testing.T) {
 	rep := sample(t, samplePath)
 	others := &rep.Mispredictions.Others

@@ -51,6 +51,7 @@ type Report struct {
 	Gauges     map[string]Gauge   `json:"gauges"`
 	Thresholds []Threshold        `json:"thresholds"`
 	Capacity   *Capacity          `json:"capacity"`
+	Trace      *Trace             `json:"trace"`
 	Machine    *Machine           `json:"machine"`
 
 	Cohorts   map[string]*Cohort `json:"cohorts"`
@@ -183,6 +184,15 @@ type Cost struct {
 	ServerCPUS  *float64 `json:"server_cpu_s"`
 	BotsRSSMB   *float64 `json:"bots_rss_mb"`
 	ServerRSSMB *float64 `json:"server_rss_mb"`
+}
+
+// Trace is what two traces show line by line, where a run of wrong lines is one misprediction.
+type Trace struct {
+	WrongLines int64 `json:"wrong_lines"`
+	// WidestGap is the greatest distance in any wrong line.
+	WidestGap float64 `json:"widest_gap"`
+	// LongestWrongS is from the first line of the longest run to its last.
+	LongestWrongS float64 `json:"longest_wrong_s"`
 }
 
 // Machine is where the bots ran.

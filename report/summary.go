@@ -61,8 +61,16 @@ func (r *Report) subject() string {
 		}
 		parts = append(parts, "WITH "+figure.Plural(count, "failure")+" in room code")
 	}
+	// A cap on catching up turns a server that is too slow into a game in slow motion.
+	if r.Tick != nil && r.Progress.MeasuredS > 0 {
+		if share := r.Tick.DroppedMs / 1000 / r.Progress.MeasuredS; share >= noticeableDrop {
+			parts = append(parts, "WITH "+figure.Percent(share)+" of game time dropped")
+		}
+	}
 	return strings.Join(parts, ", ")
 }
+
+const noticeableDrop = 0.01
 
 // played reports whether there was a run to have figures of.
 func (r *Report) played() bool { return r.Bots.Joined > 0 }

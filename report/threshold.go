@@ -147,7 +147,13 @@ func (r *Report) Evaluate(t Threshold) Threshold {
 	if t.capsAShare(route) && t.Limit == 1 && !strings.HasSuffix(t.Text, "%") {
 		t.Reason = "the limit is 100%; did you mean 1%?"
 	}
-	if unexamined := r.unexaminedBeside(route); unexamined > 0 && t.changesWithin(value, value+unexamined) {
+	if trace := r.Trace; trace != nil && trace.LongestWrongS > correctedWithinS && t.Outcome == Held && strings.HasPrefix(t.Op, "<") && r.sizesMispredictions(route) {
+		t.Outcome = Undecided
+		t.Reason = fmt.Sprintf("a body stayed wrong for %s s, which counts once and by its first line; see trace.widest_gap", figure.Number(trace.LongestWrongS))
+	}
+	if parts := r.partOfMixed(route); parts > 0 && t.changesWithin(value, value+parts) {
+		t.Outcome, t.Reason = Undecided, fmt.Sprintf("it is also a part of %.0f mixed mispredictions, which could change this", parts)
+	} else if unexamined := r.unexaminedBeside(route); unexamined > 0 && t.changesWithin(value, value+parts+unexamined) {
 		t.Outcome = Undecided
 		t.Reason = fmt.Sprintf("%.0f unexamined mispredictions could change this; raise diagnosis.per_second", unexamined)
 		if r.Mode == Live {
@@ -176,6 +182,23 @@ func (r *Report) withoutFigure(t Threshold, route route) (Outcome, string) {
 		return Held, "nothing was mispredicted"
 	}
 	return Undecided, "not measured"
+}
+
+// correctedWithinS is longer than any correction takes to reach a client.
+const correctedWithinS = 2
+
+// sizesMispredictions reports whether a route leads to how many there were, or how large.
+func (r *Report) sizesMispredictions(route route) bool {
+	corrections, rest := route.within(r)
+	return corrections != nil && (rest == "count" || rest == "rate" || rest == "distance")
+}
+
+// partOfMixed returns how many mixed mispredictions have the cause that a route names among theirs.
+func (r *Report) partOfMixed(route route) float64 {
+	if corrections, rest := route.within(r); corrections != nil && rest == "causes" {
+		return float64(corrections.Mixed[route[len(route)-1].name])
+	}
+	return 0
 }
 
 // unexaminedBeside returns how many mispredictions might yet belong to the cause that a route names.

@@ -107,6 +107,18 @@ func TestEvaluate(t *testing.T) {
 	}
 }
 
+func TestACauseThatIsPartOfMixedOnesIsNotRuledOut(t *testing.T) {
+	rep := &Report{Mispredictions: &Mispredictions{Corrections: Corrections{
+		Judged: 9, Count: 3, Causes: map[string]int64{"mixed": 3, "server-only": 0, "timestep": 0}, Mixed: map[string]int64{"server-only": 3},
+	}}}
+	for text, want := range map[string]Outcome{"server-only == 0": Undecided, "server-only <= 3": Held, "timestep == 0": Held, "mixed == 0": Failed} {
+		threshold, err := ParseThreshold("mispredictions.causes." + text)
+		if got := rep.Evaluate(threshold); err != nil || got.Outcome != want {
+			t.Errorf("%s: got %+v, %v", text, got, err)
+		}
+	}
+}
+
 func TestAShareWithoutItsPercentSignIsDoubted(t *testing.T) {
 	rep := &Report{Bots: Bots{Joined: 1}, Mispredictions: &Mispredictions{Corrections: Corrections{Judged: 2, Rate: new(0.5)}, Bias: Bias{Ratio: new(1.0)}}}
 	if _, err := ParseThreshold("mispredictions.rate <= 5"); !strings.Contains(fmt.Sprint(err), "could never fail: its limit is 500%") {

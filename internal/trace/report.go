@@ -8,11 +8,15 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/report"
 )
 
 const leastJudgedShare = 0.9
+
+// positions is the mask of x, y and z.
+const positions = 1<<layout.X | 1<<layout.Y | 1<<layout.Z
 
 func (a *analysis) report() *report.Report {
 	for _, t := range a.tracks {
@@ -31,6 +35,12 @@ func (a *analysis) report() *report.Report {
 	rep.Digest = report.Text(fmt.Sprintf("%x", a.digest.Sum(nil)[:8]))
 	rep.Notes = a.notes()
 	rep.Validity = report.Validity{Judged: a.judged, Judgeable: a.judged + a.unjudged, Doubts: a.doubts()}
+	if a.judged > 0 {
+		rep.Trace = &report.Trace{WrongLines: a.wrong, LongestWrongS: a.game.Timestep.Due(a.longestWrong).Seconds()}
+		if a.worst != nil {
+			rep.Trace.WidestGap = a.worst.Distance
+		}
+	}
 	dropUnseen(rep)
 	if m := rep.Mispredictions; m != nil {
 		for _, name := range a.judge.columns.named(a.shared) {
@@ -66,6 +76,8 @@ func (a *analysis) doubts() []string {
 	case float64(a.judged) < leastJudgedShare*float64(a.judged+a.unjudged):
 		return []string{fmt.Sprintf("the server's trace has nothing near %s of the client's: is it cut short, or does it name bodies differently?",
 			figure.Plural(a.unjudged, "line"))}
+	case a.shared&positions == 0 && a.lone&positions != 0:
+		return []string{fmt.Sprintf("no position was judged, so every distance reads 0: only one side wrote %s", strings.Join(a.judge.columns.named(a.lone&positions), ", "))}
 	}
 	return nil
 }

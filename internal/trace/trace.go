@@ -79,6 +79,8 @@ type analysis struct {
 	shared, lone uint64
 	// worst is the wrong pair that was furthest apart.
 	worst *pair
+	// longestWrong is the steps that the longest run of wrong lines spans.
+	longestWrong int64
 }
 
 // merge walks both traces in order of step, each to its end, so that no bad line goes unseen.
@@ -142,6 +144,12 @@ func (a *analysis) addPair(t *track, p *pair) {
 	}
 	a.last, t.vouched = p.step(), p.step()
 	a.tally(p)
+	if t.last == nil || !t.last.wrong() {
+		t.wrongSince = p.step()
+	}
+	if p.wrong() {
+		a.longestWrong = max(a.longestWrong, p.step()-t.wrongSince)
+	}
 
 	at := a.game.Timestep.Due(p.step() - a.first)
 	snapshot := measure.Snapshot{Bot: t.number, Own: 1}

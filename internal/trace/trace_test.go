@@ -64,6 +64,26 @@ func TestACorrectingClient(t *testing.T) {
 	}
 }
 
+func TestAClientThatIsNeverCorrectedPassesNoLimitOnItsErrors(t *testing.T) {
+	side := func(steps int, key string, drift float64) string {
+		return lines(steps, func(step int) string { return fmt.Sprintf(`%q: %v, "fuel": 1`, key, drift*float64(max(step-10, 0))) })
+	}
+	const limits = "thresholds=[mispredictions.rate < 2%, mispredictions.distance.max < 0.25]"
+	if rep := analyze(t, side(100, "x", 0), side(100, "x", 0), limits); rep.Verdict != report.Pass || *rep.Trace != (report.Trace{}) {
+		t.Errorf("no error: %s %+v", rep.Verdict, rep.Trace)
+	}
+	if rep := analyze(t, side(100, "x", 0.125), side(100, "x", 0), limits); rep.Verdict != report.Pass {
+		t.Errorf("a correction may be on its way: %s %q", rep.Verdict, rep.Reasons)
+	}
+	rep := analyze(t, side(191, "x", 0.125), side(191, "x", 0), limits)
+	if want := (report.Trace{WrongLines: 181, WidestGap: 22.625, LongestWrongS: 3}); rep.Verdict != report.Inconclusive || *rep.Trace != want {
+		t.Errorf("never corrected: %s %+v", rep.Verdict, rep.Trace)
+	}
+	if rep := analyze(t, side(100, "px", 1), side(100, "x", 0), limits); rep.Verdict != report.Inconclusive || !strings.Contains(rep.Reasons[0], "only one side wrote x") {
+		t.Errorf("no position: %s %q", rep.Verdict, rep.Reasons)
+	}
+}
+
 func TestAnErrorThatGrowsIsOneMisprediction(t *testing.T) {
 	for _, withVelocity := range []bool{true, false} {
 		side := func(speed float64) string {

@@ -14,6 +14,8 @@ type track struct {
 	vouched int64
 	// missed counts the lines excused by that, at steps which the server did write.
 	missed int64
+	// wrongSince is the step at which its latest run of wrong lines began.
+	wrongSince int64
 	// last and before are the latest two pairs. Either may be nil.
 	last, before *pair
 
