@@ -19,3 +19,6 @@ func adviseHugePages() {
 	_ = unix.Madvise(make([]byte, hugeHeap), unix.MADV_HUGEPAGE) // the kernel may have none
 	runtime.GC()
 }
+
+// release gives the pages of a block that will not be used back to the system.
+func release(block []byte) { _ = unix.Madvise(block, unix.MADV_DONTNEED) } // they only take up room

@@ -4,4 +4,6 @@ package tune
 
 func adviseHugePages() {}
 
+func release([]byte) {}
+
 func pin(Side) (unpin func()) { return func() {} }

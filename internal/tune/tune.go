@@ -14,7 +14,7 @@ import (
 // Raising GOGC would do the same, but would multiply a large run's memory.
 const headroom = 32 << 20
 
-// ballast counts as live heap. It is never touched, so it takes no memory itself.
+// ballast counts as live heap. It is never used, so it takes no memory itself.
 var ballast []byte
 
 // Heap makes collections rarer, unless the environment sets GOGC or GOMEMLIMIT,
@@ -22,11 +22,15 @@ var ballast []byte
 func Heap() { heap() }
 
 var heap = sync.OnceFunc(func() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		ballast = make([]byte, headroom)
-	}
+	// Go clears the whole of a block that begins on pages it has used before. This
+	// one takes those, so that the far larger one that follows is never touched.
+	block := make([]byte, headroom)
+	release(block)
 	adviseHugePages()
-	runtime.KeepAlive(ballast)
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		ballast = block
+	}
+	runtime.KeepAlive(block)
 })
 
 // HeapForBots is Heap, but lets garbage grow to half of the heap and not to all of
