@@ -22,7 +22,8 @@ type packages struct {
 	found map[string]string
 }
 
-// The namespaces of the small modules that stand in for a package.
+// The namespaces of the small modules that stand in for a package. The path of each is
+// the package's key in quotes, since esbuild takes a path's extension for its kind of module.
 const (
 	typesOnly = "types-only"
 	imported  = "imported"
@@ -36,7 +37,7 @@ type resolving struct{}
 func (p *packages) plugin() api.Plugin {
 	return api.Plugin{Name: "packages", Setup: func(build api.PluginBuild) {
 		build.OnResolve(api.OnResolveOptions{Filter: ".", Namespace: imported}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
-			return api.OnResolveResult{Namespace: namespace, Path: args.Path}, nil
+			return api.OnResolveResult{Namespace: namespace, Path: quote(args.Path)}, nil
 		})
 		build.OnResolve(api.OnResolveOptions{Filter: `^[^./]`}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 			return p.resolve(build, args)
@@ -48,7 +49,7 @@ func (p *packages) plugin() api.Plugin {
 			required:  "module.exports = __host.require(KEY)",
 		} {
 			build.OnLoad(api.OnLoadOptions{Filter: ".", Namespace: name}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
-				contents := strings.ReplaceAll(code, "KEY", quote(args.Path))
+				contents := strings.ReplaceAll(code, "KEY", args.Path)
 				return api.OnLoadResult{Contents: &contents}, nil
 			})
 		}
@@ -82,9 +83,9 @@ func (p *packages) resolve(build api.PluginBuild, args api.OnResolveArgs) (api.O
 	defer p.mutex.Unlock()
 	p.found[key] = found.Path
 	if args.Kind == api.ResolveJSRequireCall {
-		return api.OnResolveResult{Namespace: required, Path: key}, nil
+		return api.OnResolveResult{Namespace: required, Path: quote(key)}, nil
 	}
-	return api.OnResolveResult{Namespace: imported, Path: key}, nil
+	return api.OnResolveResult{Namespace: imported, Path: quote(key)}, nil
 }
 
 // isInstalledScript is false for a linked workspace package, which is the user's own code.
