@@ -67,7 +67,7 @@ func New(config Config, now time.Duration) *Bot {
 	g := config.Game
 	b := &Bot{
 		config: config, cohort: &g.Cohorts[g.CohortOf(config.Number)],
-		clock: clock{timestep: g.Timestep}, mirror: wire.NewMirror(g.Layout),
+		clock: clock{timestep: g.Timestep, answered: now}, mirror: wire.NewMirror(g.Layout),
 		input: make([]float64, len(g.Layout.Input)), heardAt: now, lastTurn: now,
 	}
 	if b.cohort.Predict {
@@ -232,6 +232,7 @@ func (b *Bot) Finish(now time.Duration) (events []world.Event, err error) {
 	}
 	b.position, b.turn.Placed = b.predictor.Position()
 	b.turn.Bot, b.turn.Position, b.turn.Silence = b.config.Number, b.position, max(0, now-b.heardAt)
+	b.turn.Unanswered = max(0, now-b.clock.answered)
 	b.turn.Lead = int(b.predictor.Present() - b.predictor.Latest())
 	b.config.Batch.Turns = append(b.config.Batch.Turns, b.turn)
 	b.turn, b.lastTurn = measure.Turn{}, now

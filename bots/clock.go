@@ -16,6 +16,8 @@ type clock struct {
 	sentAt   [256]time.Duration // by the datagram's sequence
 	sequence int64
 	echoed   int64
+	// answered is when the echoed datagram was sent.
+	answered time.Duration
 
 	// A datagram sent at time t reaches the server at step Steps(t) + offset.
 	// Each sample measures that outright, so there is no feedback to oscillate.
@@ -44,7 +46,7 @@ func (c *clock) observe(h *wire.Header, arrived time.Duration) {
 	}
 	c.echoed = h.Echo
 	sent := c.sentAt[h.Echo%int64(len(c.sentAt))]
-	c.rtt = max(0, arrived-sent-(h.Sent-h.EchoArrived))
+	c.answered, c.rtt = sent, max(0, arrived-sent-(h.Sent-h.EchoArrived))
 	if c.quickest += quickestAging; !c.synced || c.rtt <= c.quickest {
 		c.quickest, c.skew = c.rtt, h.EchoArrived-sent-c.rtt/2
 	}

@@ -32,6 +32,10 @@ type Turn struct {
 	Lead int
 	// Silence is the time since a snapshot last arrived, or since joining.
 	Silence time.Duration
+	// Unanswered is the time since the bot sent the newest input that a snapshot has echoed, or since joining.
+	Unanswered time.Duration
+	// Unsent are inputs that the send queue has dropped since the last turn. Live only.
+	Unsent int
 	// BytesUp and BytesDown are payloads, without QUIC's overhead.
 	BytesUp, BytesDown int
 	// DownSent and UpSent are packets newly known to have been sent, from

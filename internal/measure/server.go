@@ -36,7 +36,28 @@ type Tick struct {
 	Systems []Cost `json:"systems,omitempty"`
 	// Failures are the callbacks that failed in this tick.
 	Failures []Failure `json:"failures,omitempty"`
+	// Snapshots is zero for a server that does not count them.
+	Snapshots Snapshots `json:"snapshots,omitzero"`
 	Tally
+}
+
+// Snapshots is what became of one tick's snapshots.
+type Snapshots struct {
+	// Packed were made, and Full of those had no room for every row.
+	Packed int `json:"packed,omitempty"`
+	Full   int `json:"full,omitempty"`
+	// Stale[n] counts the changed rows that were left out, n steps after the client was last sent their state.
+	Stale []int `json:"stale,omitempty"`
+	// Unsent are earlier ones that the send queue has dropped since the last tick.
+	Unsent int `json:"unsent,omitempty"`
+}
+
+// AddStale counts one row that was left out.
+func (s *Snapshots) AddStale(steps int) {
+	for len(s.Stale) <= steps {
+		s.Stale = append(s.Stale, 0)
+	}
+	s.Stale[steps]++
 }
 
 // Cost is what one stage or callback took in one tick.

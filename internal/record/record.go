@@ -97,6 +97,7 @@ func (r *Recorder) AddBots(at time.Duration, batch *measure.Batch) {
 	defer r.mutex.Unlock()
 	s := r.spanAt(at)
 	if s == nil {
+		r.roster.seeOut(batch.Turns)
 		return
 	}
 	interval := s.intervalAt(at)

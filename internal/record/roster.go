@@ -1,6 +1,9 @@
 package record
 
-import "simulate.example/simulate/report"
+import (
+	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/report"
+)
 
 // roster is who came and went.
 type roster struct {
@@ -8,6 +11,8 @@ type roster struct {
 	playing  map[int]bool
 	byCohort map[int]int
 	errors   map[string]*int
+	// outlasted have taken a turn since the end.
+	outlasted map[int]bool
 }
 
 // Requested changes how many bots the run asks for.
@@ -67,6 +72,27 @@ func (r *Recorder) Left(bot int) {
 		delete(r.roster.playing, bot)
 		r.retire(bot)
 		r.roster.Left++
+	}
+}
+
+// BotsOutlasted reports whether every bot that still plays has taken a turn since the end, and so was not stuck in one.
+func (r *Recorder) BotsOutlasted() bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for bot := range r.roster.playing {
+		if !r.roster.outlasted[bot] {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *roster) seeOut(turns []measure.Turn) {
+	if r.outlasted == nil {
+		r.outlasted = map[int]bool{}
+	}
+	for i := range turns {
+		r.outlasted[turns[i].Bot] = true
 	}
 }
 

@@ -49,6 +49,8 @@ type director struct {
 	// unsettled counts the shard's own bots that have yet to join or fail to.
 	unsettled  int
 	begin, end time.Duration
+	// stalledUntil is when the stalls so far should be over.
+	stalledUntil time.Duration
 }
 
 func newDirector(s *Session, d driver) *director {
@@ -105,6 +107,7 @@ func (d *director) perform(c cue, now time.Duration) {
 	}
 	if c.stall > 0 {
 		d.recorder.Disturb(now, c.stall, "")
+		d.stalledUntil = max(d.stalledUntil, now+c.stall)
 	}
 	if (c.stall > 0 || c.wake) && d.shard.Index == 0 {
 		d.driver.command(c.stall, c.wake)

@@ -156,9 +156,8 @@ func (l *liveRun) direct() error {
 	cost, err := l.followTimetable()
 	end := l.now()
 	l.recorder.End(end)
-	if err == nil && l.target.TellsTicks() {
-		l.observer.awaitTime(l.ctx, end)
-		l.observer.closeAccount(end)
+	if err == nil {
+		l.awaitLastWork(end)
 	}
 	if l.recorder.SetCost(cost, l.observer.cost()); err == nil {
 		close(l.over)

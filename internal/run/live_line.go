@@ -9,6 +9,7 @@ import (
 
 	"simulate.example/simulate/internal/adapt"
 	"simulate.example/simulate/internal/link"
+	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/wire"
 	"simulate.example/simulate/scenarios"
@@ -41,6 +42,8 @@ type liveLine struct {
 	adapted    *adapt.Conn
 	events     chan world.Event
 	leaving    atomic.Bool
+	// unsent is how many of the inputs that its send queue dropped are in some turn.
+	unsent int
 }
 
 func newLiveLine(l *liveRun, bot int) *liveLine {
@@ -86,6 +89,17 @@ func (l *liveLine) drain(_ time.Duration, receive func(payload []byte, arrived t
 }
 
 func (l *liveLine) send(payload []byte, _ time.Duration) { l.conn.Send(payload) }
+
+// amend adds to a turn what only the connection knows.
+func (l *liveLine) amend(turn *measure.Turn) {
+	switch conn := l.conn.(type) {
+	case *adapt.Conn:
+		conn.Amend(turn)
+	case *quicnet.Conn:
+		total := conn.Superseded()
+		turn.Unsent, l.unsent = total-l.unsent, total
+	}
+}
 
 // post hands the event to a goroutine, because writing to a stream can block.
 func (l *liveLine) post(event world.Event, _ time.Duration) {

@@ -90,9 +90,7 @@ func (w *liveWorker) turn(s *slot, deadline time.Duration, missed int) error {
 	for i := range w.crew.batch.Turns {
 		turn := &w.crew.batch.Turns[i]
 		turn.Lag, turn.Missed = sent-deadline, missed
-		if adapted := s.players[i].line.(*liveLine).adapted; adapted != nil {
-			adapted.Amend(turn)
-		}
+		s.players[i].line.(*liveLine).amend(turn)
 	}
 	w.live.recorder.AddBots(now, &w.crew.batch)
 	w.live.examiner.queue(w.crew.opened)

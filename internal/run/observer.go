@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 	"time"
 
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/wire"
-	"simulate.example/simulate/report"
 )
 
 const (
@@ -51,6 +49,8 @@ type observer struct {
 	// running is the tick that the server was last in the middle of. Once closed, no more ticks count.
 	running *measure.Tick
 	closed  bool
+	// ticked is when the last whole tick ended, or 0 before any has.
+	ticked time.Duration
 }
 
 type reading struct {
@@ -157,6 +157,7 @@ func (o *observer) record(t *wire.Telemetry) {
 	o.skew = min(o.skew, o.live.now()-t.Now)
 	for i := 0; i < len(t.Ticks) && !o.closed; i++ {
 		o.live.addTick(t.Ticks[i].Start+o.skew, &t.Ticks[i])
+		o.ticked = t.Ticks[i].Start + t.Ticks[i].Work + o.skew
 	}
 	o.running = t.Running
 	if o.live.target.Probe == "" { // a probe does not see the game's clients
@@ -192,31 +193,6 @@ func (o *observer) cost() *measure.Usage {
 	// The readings fall a little outside the window.
 	share := float64(min(o.last.at, o.end)-o.begin) / float64(o.last.at-o.first.at)
 	return &measure.Usage{CPU: time.Duration(float64(o.last.CPU-o.first.CPU) * share), RSS: o.peakRSS}
-}
-
-// awaitTime waits until the server has reported up to a time, or is given up for lost.
-func (o *observer) awaitTime(ctx context.Context, until time.Duration) {
-	await(ctx, func() bool {
-		o.mutex.Lock()
-		defer o.mutex.Unlock()
-		return o.latest >= until+o.live.game.Timestep.Period()
-	})
-}
-
-// closeAccount counts a tick that outlasted the window, as far as it got. On a
-// server that is far behind it is the longest, and may be the only one.
-func (o *observer) closeAccount(end time.Duration) {
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	tick := o.running
-	if tick == nil || tick.Start+o.skew >= end || tick.Work <= o.live.game.Timestep.Period() {
-		return
-	}
-	o.closed = true
-	o.live.addTick(tick.Start+o.skew, tick)
-	o.live.amendReports(func(rep *report.Report) {
-		rep.Notes = append(slices.Clip(rep.Notes), "The server's last tick had not ended when the run did, so its work counts only as far as it got.")
-	})
 }
 
 func (o *observer) command(command wire.Command) {

@@ -38,6 +38,7 @@ func (s *Server) loop(ctx context.Context, beat func()) (err error) {
 			return err
 		}
 		outgoing.send()
+		tick.Snapshots.Unsent = s.newlyUnsent()
 		s.observers.add(tick)
 	}
 }

@@ -58,6 +58,7 @@ func (o *observers) add(tick *measure.Tick) {
 		kept := *tick
 		kept.Stages, kept.Systems, kept.Failures = slices.Clone(tick.Stages), slices.Clone(tick.Systems), slices.Clone(tick.Failures)
 		kept.Sites, kept.Counters, kept.Gauges = slices.Clone(tick.Sites), slices.Clone(tick.Counters), slices.Clone(tick.Gauges)
+		kept.Snapshots.Stale = slices.Clone(tick.Snapshots.Stale)
 		t.Ticks = append(t.Ticks, kept)
 	}
 }

@@ -24,6 +24,8 @@ type player struct {
 	heard   time.Duration
 	credit  credit
 	dropped bool
+	// unsent is how many of the snapshots that its send queue dropped are in some tick's account.
+	unsent int
 }
 
 // credit is what a client may still send.
@@ -108,4 +110,13 @@ func (s *Server) drain(bot int, p *player, now time.Duration) (offence string) {
 		return "stalled"
 	}
 	return offence
+}
+
+// newlyUnsent counts the snapshots that the send queues have dropped since the last call.
+func (s *Server) newlyUnsent() (count int) {
+	for _, p := range s.players {
+		total := p.conn.Superseded()
+		count, p.unsent = count+total-p.unsent, total
+	}
+	return count
 }

@@ -33,6 +33,9 @@ func (s *Server) broadcast(r *hostedRoom) error {
 		h.Complete, h.Sequence, h.Step, h.Due, h.Sent = true, c.view.sequence, s.schedule.step, s.schedule.due(), now
 		s.packer.choose(&r.replica, c, visible)
 		s.config.Send(c.player, s.packer.pack(h, &c.view))
+		if s.account.Snapshots.Packed++; !h.Complete {
+			c.view.countLeftOut(&s.account.Snapshots)
+		}
 	}
 	return nil
 }
@@ -120,7 +123,7 @@ func (p *packer) pack(header *wire.Header, v *view) []byte {
 		unchanged := entry.known && entry.row.lastChange <= entry.since
 		if !entry.own && !unchanged && !p.add(entry) {
 			wire.MarkIncomplete(p.buffer)
-			v.cursor = at
+			header.Complete, v.cursor = false, at
 			break
 		}
 		at++
@@ -143,6 +146,6 @@ func (p *packer) add(entry *viewEntry) bool {
 		p.buffer = p.buffer[:before]
 		return false
 	}
-	entry.carried |= 1
+	entry.carried, entry.behindSince = entry.carried|1, 0
 	return true
 }

@@ -73,6 +73,7 @@ func (s *Server) open() {
 	s.account = measure.Tick{
 		Start: now, Late: now - s.schedule.deadline(),
 		Stages: last.Stages[:0], Systems: last.Systems[:0], Failures: last.Failures[:0], Tally: last.Tally,
+		Snapshots: measure.Snapshots{Stale: last.Snapshots.Stale[:0]},
 	}
 	s.account.Passes, s.account.Dropped = s.schedule.plan(now)
 	s.ticks++

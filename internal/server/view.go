@@ -35,9 +35,11 @@ type viewEntry struct {
 	carried uint64
 	// known says that the client has the row as of the step since.
 	known   bool
-	since   int64
 	leaving bool
 	own     bool
+	since   int64
+	// behindSince is the last step at which the client had been sent all of a row that has since not fitted, or 0.
+	behindSince int64
 }
 
 func (v *view) acknowledge(sequence int64, now time.Duration) {
