@@ -166,6 +166,8 @@ type Validity struct {
 	// Starved says that the bots were more than a tick behind their schedule at p99.
 	Starved  bool    `json:"starved"`
 	BotLagMs *Spread `json:"bot_lag_ms"`
+	// HoldsBots is about how many bots the machine holds, if its lag starved the run. Among shards it is the slowest's.
+	HoldsBots int `json:"holds_bots,omitzero"`
 	// JudgedShare is Judged over Judgeable, the snapshots that predicting bots received in order.
 	JudgedShare *float64 `json:"judged_share"`
 	Judgeable   int64    `json:"judgeable"`
@@ -174,8 +176,27 @@ type Validity struct {
 	// that were too old, with no blackout, stall or lossy link to account for it.
 	SilentBots int `json:"silent_bots"`
 	StaleBots  int `json:"stale_bots"`
+	// UnrecoveredBots were not seen to come out of a stall or blackout, the first of
+	// which began UnrecoveredS before the end. It is nil until the run has ended.
+	UnrecoveredBots *int    `json:"unrecovered_bots,omitzero"`
+	UnrecoveredS    float64 `json:"unrecovered_s,omitzero"`
+	// SendQueues is nil in a virtual run, which has none.
+	SendQueues *SendQueues `json:"send_queues,omitzero"`
 	// Doubts are reasons that no figure shows, such as a missing shard. Reasons repeats them.
 	Doubts []string `json:"doubts,omitempty"`
+}
+
+// SendQueues is what this tool dropped because QUIC would not yet take it. A side that does not say is nil.
+type SendQueues struct {
+	Inputs    *Unsent `json:"inputs"`
+	Snapshots *Unsent `json:"snapshots"`
+}
+
+// Unsent counts the datagrams that one side's send queues dropped. They are also in the network's loss.
+type Unsent struct {
+	// Excused are those that a stall or blackout accounts for, and Dropped the rest.
+	Dropped int64 `json:"dropped"`
+	Excused int64 `json:"excused"`
 }
 
 // Cost is what the measured window used, world hosts included.

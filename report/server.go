@@ -36,6 +36,18 @@ type Tick struct {
 	Rooms   int `json:"rooms"`
 	// DroppedClients counts, by reason, the clients that the server cut off.
 	DroppedClients map[string]int64 `json:"dropped_clients"`
+	// Snapshots is nil for a server that does not count them.
+	Snapshots *Snapshots `json:"snapshots,omitzero"`
+}
+
+// Snapshots is what the server packed for all its clients, and what did not fit.
+type Snapshots struct {
+	// Full of the Packed had no room for every row.
+	Packed int64 `json:"packed"`
+	Full   int64 `json:"full"`
+	// StaleMs has a sample for each changed row that a snapshot left out: the
+	// game time since that client was last sent the row's current state.
+	StaleMs Spread `json:"stale_ms"`
 }
 
 // Stage is what one stage of the tick, or one system, cost.

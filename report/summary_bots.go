@@ -149,5 +149,25 @@ func (r *Report) networkSection() section {
 		figure.Or(n.SnapshotAgeMs.P99, figure.Millis), loss, late)
 	s.say("per bot-second: %s B down, %s B up, %s bodies", figure.Or(n.BytesDownPerBotSecond, figure.Number),
 		figure.Or(n.BytesUpPerBotSecond, figure.Number), figure.Or(n.BodiesPerBotSecond, figure.Number))
+	if r.Tick != nil && r.Tick.Snapshots != nil && r.Tick.Snapshots.StaleMs.Count > 0 {
+		t := r.Tick.Snapshots
+		s.say("%s of %s snapshots were full; the bodies left out were stale by %s", figure.Count(t.Full), figure.Count(t.Packed), spreadText(t.StaleMs, figure.Millis))
+		s.say("to fit them, lower server.visible_bodies (0 is all) or use smaller fields")
+	}
+	if queues := r.Validity.SendQueues; queues != nil {
+		queues.Inputs.describe(&s, "input")
+		queues.Snapshots.describe(&s, "snapshot")
+	}
 	return s
+}
+
+func (u *Unsent) describe(s *section, datagram string) {
+	if u == nil || u.Dropped+u.Excused == 0 {
+		return
+	}
+	line := "the loss includes " + figure.Plural(u.Dropped+u.Excused, datagram) + " that our own send queues dropped"
+	if u.Excused > 0 {
+		line += ", " + figure.Count(u.Excused) + " in a stall or blackout"
+	}
+	s.say("%s", line)
 }

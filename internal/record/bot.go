@@ -32,6 +32,13 @@ type bot struct {
 	placedAt time.Duration
 	placed   bool
 
+	firstTurn, lastTurn time.Duration
+	// heard is when a snapshot last came. answered is when the bot sent the newest
+	// input that one has echoed, and confirmed the same for one that it could judge.
+	heard, answered, confirmed time.Duration
+	// lost is known once the bot has gone, or the run has ended.
+	lost finalLosses
+
 	patience      patience
 	staleSince    time.Duration
 	silent, stale bool
@@ -44,8 +51,8 @@ func (r *Recorder) worstBots(c *census) []report.Bot {
 		w.Bot, w.Count, w.MaxDistance = b.number, b.own.count, b.maxDistance
 		w.Cohort, w.Judged, w.Rate = r.game.Cohorts[b.cohort].Name, b.own.judged, ratio(b.own.count, b.own.judged)
 		w.WorstStep, w.RTTMs, w.Causes = b.worstStep, ratio(millis(b.rttSum), b.timed), b.own.occurred()
-		if b.inputsDue > 0 {
-			w.LateInputs = new(b.lateInputs)
+		if late := b.lateInputs + b.lost.lateInputs; b.inputsDue > 0 || late > 0 {
+			w.LateInputs = new(late)
 		}
 	}
 	return worst

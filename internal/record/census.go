@@ -11,12 +11,15 @@ type census struct {
 	groups        grouping
 	silent, stale int
 	places        sample
+	// lost is by cohort.
+	lost []finalLosses
 	// worst are kept whole, since their causes may still change.
 	worst []*bot
 }
 
 func (r *Recorder) count(c *census, s *span, b *bot) {
 	c.groups.add(b.number, b.own.judged, b.own.count)
+	c.lost[b.cohort].add(b.lost)
 	if b.silent {
 		c.silent++
 	}
@@ -41,6 +44,8 @@ func (r *Recorder) count(c *census, s *span, b *bot) {
 func (r *Recorder) retire(number int) {
 	for _, s := range []*span{r.warmup, r.window} {
 		if b := s.bots[number]; b != nil {
+			b.lost = r.finalLossesOf(b)
+			s.leftUnrecovered[b.cohort].add(r.recoveryOf(b))
 			r.count(&s.departed, s, b)
 			delete(s.bots, number)
 		}
@@ -51,10 +56,14 @@ func (r *Recorder) retire(number int) {
 func (r *Recorder) censusOf(s *span, final bool) *census {
 	c := s.departed
 	c.groups, c.worst, c.places = maps.Clone(c.groups), slices.Clone(c.worst), nil
+	c.lost = slices.Clone(c.lost)
 	if final {
 		c.places = slices.Clone(s.departed.places)
 	}
 	for _, b := range s.bots {
+		if final {
+			b.lost = r.finalLossesOf(b)
+		}
 		r.count(&c, s, b)
 	}
 	return &c

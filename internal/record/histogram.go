@@ -73,13 +73,15 @@ func (h *histogram) unpack() {
 	h.hdr, h.packed = hdrhistogram.Import(whole), nil
 }
 
-func (h *histogram) add(value float64) {
+func (h *histogram) add(value float64) { h.addMany(value, 1) }
+
+func (h *histogram) addMany(value float64, count int64) {
 	if h.hdr == nil {
 		h.unpack()
 	}
 	value = max(finite(value), 0)
 	h.max = max(h.max, value)
-	_ = h.hdr.RecordValue(int64(min(math.Round(value*h.scale), float64(h.top)))) // It is in range.
+	_ = h.hdr.RecordValues(int64(min(math.Round(value*h.scale), float64(h.top))), count) // It is in range.
 }
 
 func (h *histogram) addDuration(d time.Duration) { h.add(millis(d)) }

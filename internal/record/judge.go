@@ -63,6 +63,13 @@ func Judge(rep *report.Report, outcome Outcome) {
 // assess is the part of judging that a live view shows too.
 func assess(rep *report.Report) {
 	validate(rep)
+	evaluate(rep)
+	if doubts := weighUnsent(rep); doubts != nil {
+		rep.Validity.OK, rep.Validity.Reasons = false, append(rep.Validity.Reasons, doubts...)
+	}
+}
+
+func evaluate(rep *report.Report) {
 	for i, t := range rep.Thresholds {
 		if parsed, err := report.ParseThreshold(t.Text); err != nil {
 			rep.Thresholds[i] = report.Threshold{Text: t.Text, Outcome: report.Undecided, Reason: err.Error()}

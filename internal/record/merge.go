@@ -39,6 +39,7 @@ func combine(shards []*report.Report) (*report.Report, error) {
 	// Every shard is told of the same ticks. The one that heard the most speaks for all.
 	witness := slices.MaxFunc(shards, func(a, b *report.Report) int { return cmp.Compare(ticksHeard(a), ticksHeard(b)) })
 	takeServer(merged, witness, shards)
+	merged.Validity.SendQueues = mergeSendQueues(witness, shards)
 	merged.Cost, merged.Map = mergeCost(witness, shards), mergeMap(witness, shards)
 	m := merger{out: sheet{report: merged, detail: detail{curve: true, samples: true}}}
 	m.figures(witness, shards)
@@ -78,6 +79,11 @@ func addBots(merged, shard *report.Report) {
 	validity.Judged += shard.Validity.Judged
 	validity.SilentBots += shard.Validity.SilentBots
 	validity.StaleBots += shard.Validity.StaleBots
+	addKnown(&validity.UnrecoveredBots, shard.Validity.UnrecoveredBots)
+	validity.UnrecoveredS = max(validity.UnrecoveredS, shard.Validity.UnrecoveredS)
+	if held := shard.Validity.HoldsBots; held > 0 {
+		validity.HoldsBots = min(held, cmp.Or(validity.HoldsBots, held))
+	}
 	validity.Doubts = union(validity.Doubts, shard.Validity.Doubts)
 	// The others' figures would hide a shard that measured nothing.
 	if shard.Progress.Phase == report.Done && bots.Joined > 0 && (shard.Network == nil || shard.Network.Totals.Snapshots == 0) {

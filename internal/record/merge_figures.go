@@ -201,9 +201,9 @@ func (m *merger) spread(out sheet, name string, shares []share[report.Spread]) *
 }
 
 // addKnown leaves a sum null until some part of it is not.
-func addKnown(sum **int64, part *int64) {
+func addKnown[N int | int64](sum **N, part *N) {
 	if part != nil {
-		*sum = new(*part + *cmp.Or(*sum, new(int64)))
+		*sum = new(*part + *cmp.Or(*sum, new(N)))
 	}
 }
 

@@ -42,6 +42,7 @@ type Recorder struct {
 	warmup, window       *span
 	roster               roster
 	health               serverHealth
+	tickEnds             tickEnds
 	disturbances         []disturbance
 	botsCost, serverCost *measure.Usage
 	noQueries            bool
@@ -52,6 +53,7 @@ type Recorder struct {
 func New(g *game.Game, options Options) *Recorder {
 	r := &Recorder{game: g, options: options, period: g.Timestep.Period(), settings: g.Settings(), begin: never, end: never}
 	r.roster.Requested = options.Bots
+	r.tickEnds.times = make([]time.Duration, 0, 2*keptTickEnds)
 	r.warmup = r.newSpan(0, g.Scenario.Ramp+g.Scenario.Warmup)
 	r.window = r.newSpan(never, g.Scenario.Duration)
 	return r
@@ -121,6 +123,7 @@ func (r *Recorder) AddTick(at time.Duration, tick *measure.Tick) {
 		return
 	}
 	r.health.add(at, tick, r.period)
+	r.tickEnds.add(at, tick)
 	if at < r.begin && tick.Passes <= 1 && tick.Late < r.period {
 		r.health.spiral = false // it caught up before the window, so the load of joining was to blame
 	}
@@ -129,6 +132,7 @@ func (r *Recorder) AddTick(at time.Duration, tick *measure.Tick) {
 		s = r.window
 	}
 	s.server.add(tick, r.period)
+	r.addUnsent(&s.unsentSnapshots, nil, at, tick.Snapshots.Unsent)
 	s.intervalAt(at).addTick(tick, r.period)
 	s.chart.addTruncations(at-s.origin, tick)
 }

@@ -78,6 +78,10 @@ func (r *Recorder) write(rep *report.Report, now time.Duration) {
 	out = out.keeping(detail{samples: final && rep.Shard != nil})
 	r.writeCohorts(out.under("cohorts"), s)
 	r.writeTimeline(out.under("timeline"), &s.timeline, length)
+	r.writeFinalLosses(rep, bots.lost)
+	if final {
+		r.writeRecovery(&rep.Validity, s)
+	}
 }
 
 func (r *Recorder) phase(now time.Duration) report.Phase {
@@ -103,6 +107,7 @@ func (r *Recorder) writeBots(out sheet, s *span, bots *census) {
 
 	validity := &rep.Validity
 	validity.Judgeable, validity.Judged = s.judgeable, s.judged
+	validity.SendQueues = r.sendQueues(s)
 	if !r.options.Virtual {
 		validity.BotLagMs = new(out.spread("validity.bot_lag_ms", &s.lag))
 	}

@@ -39,6 +39,7 @@ type server struct {
 	passes                 map[int]int64
 	players, bodies, rooms int
 	profile                profile
+	snapshots              snapshots
 	queries                report.Site
 	sites                  map[string]*report.Site
 	counters               map[string]*float64
@@ -51,12 +52,14 @@ type gauge struct {
 }
 
 func newServer() server {
-	return server{ticks: newTicks(durations), cpu: histogram{geometry: durations}, passes: map[int]int64{}}
+	empty := histogram{geometry: durations}
+	return server{ticks: newTicks(durations), cpu: empty, passes: map[int]int64{}, snapshots: snapshots{stale: empty}}
 }
 
 func (s *server) add(tick *measure.Tick, period time.Duration) {
 	s.ticks.add(tick, period)
 	s.profile.add(tick, period)
+	s.snapshots.add(&tick.Snapshots, period)
 	if tick.CPU > 0 {
 		s.cpu.addDuration(tick.CPU)
 	}
@@ -120,6 +123,7 @@ func (r *Recorder) writeServer(out sheet, s *server) {
 		Stages:  s.profile.figures(s.profile.stages, s.count, r.timed()),
 		Systems: s.profile.figures(s.profile.systems, s.count, r.timed()),
 		Players: s.players, Bodies: s.bodies, Rooms: s.rooms, DroppedClients: r.droppedClients,
+		Snapshots: s.snapshots.figures(out.under("snapshots")),
 	}
 	out.report.Tick = tick
 	if s.count == 0 {

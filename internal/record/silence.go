@@ -14,17 +14,43 @@ const staleAge = 500 * time.Millisecond
 
 // disturbance is a time in which a cohort, or with no name every bot, may hear nothing.
 type disturbance struct {
-	from, to time.Duration
-	cohort   string
+	from, length time.Duration
+	cohort       string
+	// dark says that packets are lost, not held up.
+	dark bool
 }
 
-// Disturb announces a stall or a blackout, by the time it starts. It excuses
-// silence and old snapshots in a cohort, or with no name in all.
+func (d disturbance) end() time.Duration { return d.from + d.length }
+
+// resumed allows for QUIC, which doubles its wait between probes and so can take as long again.
+func (d disturbance) resumed() time.Duration { return d.end() + d.length }
+
+func (d disturbance) darkUntil() time.Duration {
+	if d.dark {
+		return d.end()
+	}
+	return d.from
+}
+
+func (r *Recorder) affects(d disturbance, b *bot) bool {
+	return d.cohort == "" || d.cohort == r.game.Cohorts[b.cohort].Name
+}
+
+// Disturb announces a stall, by the time it starts. It excuses silence and old
+// snapshots in a cohort, or with no name in all, if the bots then recover.
 func (r *Recorder) Disturb(at, length time.Duration, cohort string) {
+	r.announce(disturbance{from: at, length: length, cohort: cohort})
+}
+
+// Blackout is Disturb for a time in which every packet is lost.
+func (r *Recorder) Blackout(at, length time.Duration, cohort string) {
+	r.announce(disturbance{from: at, length: length, cohort: cohort, dark: true})
+}
+
+func (r *Recorder) announce(d disturbance) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	// QUIC doubles its wait between probes, so it can take as long again to resume.
-	r.disturbances = append(r.disturbances, disturbance{at, at + 2*length, cohort})
+	r.disturbances = append(r.disturbances, d)
 	slices.SortFunc(r.disturbances, func(a, b disturbance) int { return cmp.Compare(a.from, b.from) })
 }
 
@@ -45,15 +71,17 @@ func patienceOf(g *game.Game, cohort int) patience {
 
 // unexcused returns how much of the time before at had no disturbance for a bot.
 func (r *Recorder) unexcused(b *bot, at, length time.Duration) time.Duration {
-	from := at - length
+	return length - r.covered(b, at-length, at, disturbance.resumed)
+}
+
+// covered returns how much of a stretch of time is in a bot's disturbances, each taken to last until a time.
+func (r *Recorder) covered(b *bot, from, to time.Duration, until func(disturbance) time.Duration) (total time.Duration) {
 	for _, d := range r.disturbances {
-		start, stop := max(d.from, from), min(d.to, at)
-		if start < stop && (d.cohort == "" || d.cohort == r.game.Cohorts[b.cohort].Name) {
-			length -= stop - start
-			from = stop
+		if start, stop := max(d.from, from), min(until(d), to); start < stop && r.affects(d, b) {
+			total, from = total+stop-start, stop
 		}
 	}
-	return length
+	return total
 }
 
 func (r *Recorder) watchSilence(b *bot, at, silence time.Duration) {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/report"
 )
 
 // span is everything recorded in one stretch of a run.
@@ -19,6 +20,11 @@ type span struct {
 	// judgeable and judged count snapshots.
 	judgeable, judged int64
 	server            server
+	// By cohort: the latest of its bots' confirmed, and those that left before they had recovered.
+	confirmed       []time.Duration
+	leftUnrecovered []unrecovered
+
+	unsentInputs, unsentSnapshots report.Unsent
 	timeline
 	chart chart
 }
@@ -28,7 +34,9 @@ func (r *Recorder) newSpan(origin, planned time.Duration) *span {
 		origin: origin, all: newGroup(), bots: map[int]*bot{}, departed: census{groups: grouping{}}, lag: histogram{geometry: durations},
 		server: newServer(), timeline: newTimeline(planned),
 	}
-	if len(r.game.Cohorts) > 1 {
+	cohorts := len(r.game.Cohorts)
+	s.confirmed, s.leftUnrecovered, s.departed.lost = make([]time.Duration, cohorts), make([]unrecovered, cohorts), make([]finalLosses, cohorts)
+	if cohorts > 1 {
 		for range r.game.Cohorts {
 			s.cohorts = append(s.cohorts, newGroup())
 		}
@@ -41,7 +49,7 @@ func (s *span) intervalAt(at time.Duration) *interval { return s.at(at - s.origi
 func (r *Recorder) botIn(s *span, number int) *bot {
 	b := s.bots[number]
 	if b == nil {
-		b = &bot{number: number, cohort: r.game.CohortOf(number), staleSince: never}
+		b = &bot{number: number, cohort: r.game.CohortOf(number), staleSince: never, firstTurn: never}
 		b.patience = patienceOf(r.game, b.cohort)
 		b.groups = s.groupsOf(b.cohort)
 		s.bots[number] = b
@@ -69,7 +77,9 @@ func (r *Recorder) addTurn(s *span, interval *interval, at time.Duration, turn *
 	if turn.Placed {
 		b.position, b.placedAt, b.placed = turn.Position, at, true
 	}
+	b.firstTurn, b.lastTurn, b.heard, b.answered = min(b.firstTurn, at), at, at-turn.Silence, at-turn.Unanswered
 	r.watchSilence(b, at, turn.Silence)
+	r.addUnsent(&s.unsentInputs, b, at, turn.Unsent)
 	if r.options.Virtual {
 		return
 	}
@@ -94,6 +104,9 @@ func (r *Recorder) addSnapshot(s *span, interval *interval, at time.Duration, sn
 		if snapshot.Judged {
 			s.judged++
 		}
+	}
+	if snapshot.Judged || !r.predicts(b.cohort) {
+		b.confirmed, s.confirmed[b.cohort] = b.answered, max(s.confirmed[b.cohort], b.answered)
 	}
 	if snapshot.Timed {
 		b.rttSum += snapshot.RTT

@@ -18,7 +18,10 @@ func validate(rep *report.Report) {
 	doubt := func(format string, values ...any) { v.Reasons = append(v.Reasons, fmt.Sprintf(format, values...)) }
 
 	if lag := v.BotLagMs; lag != nil && lag.P99 != nil && *lag.P99 > rep.World.PeriodMs {
-		v.Starved = true
+		// A merged report comes with its slowest machine's figure.
+		if v.Starved = true; v.HoldsBots == 0 && rep.Progress.Phase == report.Done {
+			v.HoldsBots = botsHeld(rep)
+		}
 		doubt("the generator was starved: bots ran %s behind their schedule at p99, and a tick is %s",
 			figure.Millis(*lag.P99), figure.Millis(rep.World.PeriodMs))
 	} else if v.Starved {
@@ -42,6 +45,10 @@ func validate(rep *report.Report) {
 	}
 	if v.StaleBots > 0 {
 		doubt("snapshots went stale for a second for %s, %s", figure.Plural(v.StaleBots, "bot"), unexplained)
+	}
+	if v.UnrecoveredBots != nil && *v.UnrecoveredBots > 0 {
+		doubt("%s did not recover from a stall or blackout in the run's last %ss, so what it cost was never judged; lengthen the run",
+			figure.Plural(*v.UnrecoveredBots, "bot"), figure.Number(v.UnrecoveredS))
 	}
 	if done && bots.Joined > 0 {
 		switch {

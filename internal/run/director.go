@@ -37,7 +37,6 @@ type director struct {
 	game     *game.Game
 	recorder *record.Recorder
 	driver   driver
-	doubt    func(format string, args ...any)
 
 	shard Shard
 
@@ -57,7 +56,7 @@ func newDirector(s *Session, d driver) *director {
 	scenario := s.game.Scenario
 	first, end := s.options.Shard.span(scenario.Bots)
 	dir := &director{
-		game: s.game, recorder: s.recorder, driver: d, doubt: s.doubt, shard: s.options.Shard,
+		game: s.game, recorder: s.recorder, driver: d, shard: s.options.Shard,
 		nextBot: scenario.Bots, unsettled: end - first, begin: never, end: never,
 	}
 	for bot := first; bot < end; bot++ {
@@ -101,10 +100,6 @@ func (d *director) perform(c cue, now time.Duration) {
 		d.driver.leave(d.cast[last])
 		d.cast = d.cast[:last]
 	}
-	// Silence is excused only if the bots are seen to come out of it.
-	if left := d.end - now; max(c.stall, c.blackout) > left && left >= time.Second {
-		d.doubt("a stall or blackout filled the run's last %v and went on, so what it cost was never judged; lengthen the run", left.Round(100*time.Millisecond))
-	}
 	if c.stall > 0 {
 		d.recorder.Disturb(now, c.stall, "")
 		d.stalledUntil = max(d.stalledUntil, now+c.stall)
@@ -113,7 +108,7 @@ func (d *director) perform(c cue, now time.Duration) {
 		d.driver.command(c.stall, c.wake)
 	}
 	if c.blackout > 0 {
-		d.recorder.Disturb(now, c.blackout, c.cohort)
+		d.recorder.Blackout(now, c.blackout, c.cohort)
 		d.driver.blackout(c.blackout, func(bot int) bool {
 			return c.cohort == "" || d.game.Cohorts[d.game.CohortOf(bot)].Name == c.cohort
 		})
