@@ -8,6 +8,7 @@ package bots
 import (
 	"fmt"
 	"math"
+	"sync"
 	"time"
 
 	"simulate.example/simulate/internal/behave"
@@ -23,6 +24,9 @@ import (
 
 // maxLead is the longest that a bot predicts past its latest snapshot. Then it waits.
 const maxLead = 2 * time.Second
+
+// snapshots are shared by all bots, so that the one in use is in the processor's cache.
+var snapshots = sync.Pool{New: func() any { return new(predict.Snapshot) }}
 
 // Config is what a bot runs on.
 type Config struct {
@@ -44,7 +48,6 @@ type Bot struct {
 	predictor *predict.Predictor
 	clock     clock
 	inbox     inbox
-	snapshot  predict.Snapshot
 	mirror    *wire.Mirror
 
 	patterns *behave.Driver
@@ -115,6 +118,9 @@ func (b *Bot) Receive(payload []byte, arrived time.Duration) error {
 // Absorb judges the snapshots that have arrived. It reports true if more wait
 // behind a rebase: collect the host, then call it again.
 func (b *Bot) Absorb(now time.Duration) (more bool, err error) {
+	if warmer, ok := b.world.(engine.Warmer); ok {
+		warmer.Warm()
+	}
 	if err := b.settle(); err != nil {
 		return false, err
 	}
@@ -137,7 +143,8 @@ func (b *Bot) observe(held *heldSnapshot) (rebased bool, err error) {
 		return false, fmt.Errorf("the snapshot of step %d: %w", held.header.Step, err)
 	}
 	b.outbox.packet.Ack = held.header.Sequence
-	s := &b.snapshot
+	s := snapshots.Get().(*predict.Snapshot)
+	defer snapshots.Put(s)
 	s.Step, s.Complete, s.Gone, s.Rows = held.header.Step, held.header.Complete, b.mirror.Gone, s.Rows[:0]
 	for _, row := range b.mirror.Listed {
 		s.Rows = append(s.Rows, predict.Row{Serial: row.Serial, Collection: row.Collection.Index, ID: row.ID, Own: row.Own, Values: row.Values})

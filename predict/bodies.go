@@ -11,8 +11,6 @@ import (
 )
 
 // body is one row in view. In a client's world it is predicted or a proxy.
-//
-// What every snapshot touches comes first, so that it takes few cache lines.
 type body struct {
 	serial               uint32
 	own, predicted, left bool
@@ -24,7 +22,11 @@ type body struct {
 	currentAt, listedAt int64
 	row                 []float64
 	pin                 engine.Pin
+	*details
+}
 
+// details is what a snapshot seldom touches. It is kept apart, so that a view takes few cache lines.
+type details struct {
 	id      string
 	trail   trail
 	created []float64
@@ -56,8 +58,9 @@ func (b *body) position() world.Vec3 {
 
 // update takes in the rows that are already in view, and sets aside new ones.
 func (p *Predictor) update(snapshot *Snapshot) {
+	p.spare.Warm()
 	p.entering = p.entering[:0]
-	var last *body
+	last := &p.start
 	for i := range snapshot.Rows {
 		row := &snapshot.Rows[i]
 		if at := layout.Vector(row.Values).NonFinite(); at >= 0 && p.fault == nil {
@@ -84,9 +87,6 @@ func (p *Predictor) update(snapshot *Snapshot) {
 
 // find saves most look-ups, since rows come in much the same order every time.
 func (p *Predictor) find(serial uint32, after *body) *body {
-	if after == nil {
-		return p.bySerial[serial]
-	}
 	if after.next == nil || after.next.serial != serial || after.next.left {
 		after.next = p.bySerial[serial]
 	}
@@ -103,10 +103,13 @@ func nonFiniteRow(step int64, collection *layout.Collection, row *Row, field int
 
 // confirm notes that a body's row holds for the latest snapshot.
 func (p *Predictor) confirm(b *body) {
-	b.currentAt = p.latest
-	if p.config.Trails || p.config.Proxies != "latest" {
-		b.trail.add(p.latest, b.position(), p.latest-int64(p.config.Tuning.RenderLagTicks))
+	if b.currentAt = p.latest; p.keepsTrails {
+		p.extendTrail(b)
 	}
+}
+
+func (p *Predictor) extendTrail(b *body) {
+	b.trail.add(p.latest, b.position(), p.latest-int64(p.config.Tuning.RenderLagTicks))
 }
 
 // regroup adds and removes bodies, and reports whether the predicted ones changed.
@@ -141,13 +144,16 @@ func (p *Predictor) regroup(gone []uint32) (changed bool) {
 func (p *Predictor) enter(row *Row, predicted bool) *body {
 	b := p.spare.Get()
 	collection := p.config.Schema.Collections[row.Collection]
+	if b.details == nil {
+		b.details = p.details.Get()
+	}
 	if b.collection != collection {
 		b.history = ring[moment]{}
 	}
+	*b.details = details{id: row.ID, created: b.created, trail: b.trail[:0], history: b.history}
 	*b = body{
-		serial: row.Serial, collection: collection, id: row.ID, own: row.Own, listedAt: p.latest, slot: -1,
+		serial: row.Serial, collection: collection, own: row.Own, listedAt: p.latest, slot: -1, details: b.details,
 		row: p.spare.Copy(b.row, row.Values), pin: engine.Pin{Vector: p.spare.Floats(b.pin.Vector, collection.Width())},
-		created: b.created, trail: b.trail[:0], history: b.history,
 	}
 	p.confirm(b)
 	p.bySerial[b.serial], p.inView = b, append(p.inView, b)
@@ -159,7 +165,7 @@ func (p *Predictor) enter(row *Row, predicted bool) *body {
 	} else {
 		b.slot, p.slots = p.slots, p.slots+1
 	}
-	b.created = append(b.created[:0], b.row...)
+	b.created = p.details.Copy(b.created, b.row)
 	collection.Reset(b.row, b.pin.Vector)
 	b.bornAt, b.goneAt = p.journal.mark(), math.MaxInt64
 	p.config.World.Create(b.slot, b.collection, b.id, b.row)

@@ -79,6 +79,7 @@ type Predictor struct {
 	collect        func() error // set when the predictor owns its host
 	tolerances     []layout.Tolerance
 	predictsOthers bool
+	keepsTrails    bool
 	fade           float64 // the share of a correction still shown after one step
 
 	bySerial  map[uint32]*body
@@ -88,6 +89,8 @@ type Predictor struct {
 	slots     int
 	entering  []*Row
 	spare     pool.Pool[body]
+	details   pool.Pool[details]
+	start     body // stands before the first body listed
 
 	started bool
 	// latest is the last snapshot's step, and present the last predicted step.
@@ -155,7 +158,7 @@ func New(definition world.Definition, params map[string]any) (*Predictor, error)
 // Start returns a predictor whose caller collects the world's host before each
 // Settle, and settles each rebase before the next Observe.
 func (c Config) Start() *Predictor {
-	p := &Predictor{config: c, bySerial: map[uint32]*body{}}
+	p := &Predictor{config: c, bySerial: map[uint32]*body{}, keepsTrails: c.Trails || c.Proxies != "latest"}
 	p.journal.Pages = &journalPages
 	for _, collection := range c.Schema.Collections {
 		p.tolerances = append(p.tolerances, collection.Tolerance(c.Tuning.Epsilon, c.Tuning.Timestep))

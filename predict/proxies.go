@@ -18,21 +18,33 @@ func (p *Predictor) placeProxies() {
 		if b.slot < 0 || b.predicted || b.listedAt != p.latest && (!moving || b.currentAt != p.latest) {
 			continue
 		}
-		for _, binding := range b.collection.Bindings {
-			if entry, value := &b.pin.Vector[binding.Entry], b.row[binding.Field]; math.Float64bits(*entry) != math.Float64bits(value) {
-				p.remember(b, binding.Entry, *entry)
-				*entry = value
-			}
-		}
-		switch p.config.Proxies {
-		case "interpolated":
-			lag := int64(p.config.Tuning.RenderLagTicks)
-			start := b.trail.at(p.latest - lag)
-			p.setMotion(b, start, vec.Scale(vec.Subtract(b.position(), start), 1/float64(max(1, lag))), p.present+1, lag)
-		case "extrapolated":
-			p.setMotion(b, b.position(), p.stride(b), p.latest+1, maxExtrapolation)
+		if p.layPin(b); moving {
+			p.movePin(b)
 		}
 		p.config.World.Pin(b.slot, &b.pin)
+	}
+}
+
+// layPin writes the server's row over a proxy's pin.
+func (p *Predictor) layPin(b *body) {
+	vector, row, bindings := b.pin.Vector, b.row, b.collection.Bindings
+	for i := range bindings {
+		entry, value := bindings[i].Entry, row[bindings[i].Field]
+		if old := vector[entry]; math.Float64bits(old) != math.Float64bits(value) {
+			vector[entry] = value
+			p.remember(b, entry, old)
+		}
+	}
+}
+
+func (p *Predictor) movePin(b *body) {
+	switch p.config.Proxies {
+	case "interpolated":
+		lag := int64(p.config.Tuning.RenderLagTicks)
+		start := b.trail.at(p.latest - lag)
+		p.setMotion(b, start, vec.Scale(vec.Subtract(b.position(), start), 1/float64(max(1, lag))), p.present+1, lag)
+	case "extrapolated":
+		p.setMotion(b, b.position(), p.stride(b), p.latest+1, maxExtrapolation)
 	}
 }
 

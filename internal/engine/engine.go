@@ -72,6 +72,10 @@ type World interface {
 	Close()
 }
 
+// Warmer is a World in this process's memory. With many bots, each one's has
+// left the processor's cache by its next turn, and Warm fetches it all at once.
+type Warmer interface{ Warm() }
+
 // Pin says where a proxy stands at every step, so that it is sent once per
 // snapshot and not once per step.
 type Pin struct {

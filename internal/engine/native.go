@@ -69,7 +69,8 @@ type nativeWorld struct {
 	slots   []*nativeBody
 	order   []*nativeBody // by creation
 	bodies  pool.Pool[nativeBody]
-	pose    world.Pose // reused between bodies, as the contract warns
+	rows    pool.Pool[float64] // kept apart, since a proxy's is never read
+	pose    world.Pose         // reused between bodies, as the contract warns
 }
 
 // nativeBody has what a proxy needs in every step first, so that it takes few cache lines.
@@ -81,12 +82,14 @@ type nativeBody struct {
 	pose       world.Pose
 	collection *layout.Collection
 	stateRow   []float64 // what the state hooks see
-	drift      world.Vec3
-	from       int64
-	row        []float64
-	// pinRow is stateRow as it was pinned, which no write or read may change.
-	pinRow []float64
+	// pinState is the state as it was pinned, which no write or read may change.
+	pinState []float64
+	drift    world.Vec3
+	from     int64
+	row      []float64
 }
+
+func (w *nativeWorld) Warm() { w.bodies.Warm() }
 
 // live returns the body in a slot, or nil once the host has failed.
 func (w *nativeWorld) live(slot int) *nativeBody {
@@ -100,7 +103,10 @@ func (w *nativeWorld) Create(slot int, collection *layout.Collection, id string,
 	b := w.bodies.Get()
 	*b = nativeBody{
 		collection: collection, stateful: len(collection.StateFields) > 0,
-		row: w.bodies.Copy(b.row, row), stateRow: w.bodies.Copy(b.stateRow, row), pinRow: b.pinRow,
+		row: w.rows.Copy(b.row, row), stateRow: b.stateRow, pinState: b.pinState,
+	}
+	if b.stateful {
+		b.stateRow, b.pinState = w.bodies.Copy(b.stateRow, row), w.bodies.Floats(b.pinState, len(collection.StateFields))
 	}
 	var start [layout.PoseChannels + layout.MaxFields]float64
 	b.pose = collection.Reset(row, start[:collection.Width()]).Pose()
@@ -144,7 +150,7 @@ func (w *nativeWorld) Write(slot int, vector layout.Vector) {
 	if b == nil {
 		return
 	}
-	if b.keepState(vector); b.body == nil {
+	if b.keepState(vector[layout.PoseChannels:]); b.body == nil {
 		vector.CopyPose(&b.pose)
 		return
 	}
@@ -153,9 +159,9 @@ func (w *nativeWorld) Write(slot int, vector layout.Vector) {
 	w.write(b, &pose)
 }
 
-func (b *nativeBody) keepState(vector layout.Vector) {
+func (b *nativeBody) keepState(state []float64) {
 	for i, field := range b.collection.StateFields {
-		b.stateRow[field] = vector[layout.PoseChannels+i]
+		b.stateRow[field] = state[i]
 	}
 }
 
@@ -173,8 +179,8 @@ func (w *nativeWorld) Pin(slot int, pin *Pin) {
 	}
 	pin.Vector.CopyPose(&b.pose)
 	if b.stateful {
-		b.keepState(pin.Vector)
-		b.pinRow = append(b.pinRow[:0], b.stateRow...)
+		copy(b.pinState, pin.Vector[layout.PoseChannels:])
+		b.keepState(b.pinState)
 	}
 	b.drift, b.from, b.span = pin.Drift, pin.From, pin.Span
 	if b.pinned {
@@ -208,7 +214,7 @@ func (w *nativeWorld) Step(step int64, dt float64) {
 	defer w.host.catch()
 	for _, b := range w.order {
 		if b.pinned && b.stateful {
-			copy(b.stateRow, b.pinRow)
+			b.keepState(b.pinState)
 		}
 		switch {
 		case b.pinned && b.span == 0:

@@ -12,6 +12,7 @@ type Pages[T any] struct{ spare sync.Pool }
 type Log[T any] struct {
 	Pages *Pages[T]
 	pages []*[pageSize]T
+	last  *[pageSize]T
 	// start is the position of the first page's first entry.
 	start, end int64
 }
@@ -27,10 +28,11 @@ func (l *Log[T]) At(position int64) *T {
 
 // Append adds an entry.
 func (l *Log[T]) Append(entry T) {
-	if l.end%pageSize == 0 {
+	at := uint64(l.end) % pageSize
+	if at == 0 {
 		l.grow()
 	}
-	*l.At(l.end) = entry
+	l.last[at] = entry
 	l.end++
 }
 
@@ -39,7 +41,7 @@ func (l *Log[T]) grow() {
 	if !ok {
 		page = new([pageSize]T)
 	}
-	l.pages = append(l.pages, page)
+	l.pages, l.last = append(l.pages, page), page
 }
 
 // Forget lets go of the whole pages before a position.

@@ -3,14 +3,39 @@
 // walks all of them in every step, and spends most of that time on cache misses.
 package pool
 
+import "unsafe"
+
 // chunk is how many objects are allocated together.
 const chunk = 8
+
+const cacheLine = 64
 
 // Pool hands out objects of one type. The zero value is ready.
 type Pool[T any] struct {
 	free   []*T
 	unused []T
 	floats []float64
+	// blocks is all that the pool has allocated, for Warm.
+	blocks [][]byte
+	// warmth keeps the compiler from dropping Warm's reads.
+	warmth byte
+}
+
+// Warm brings the pool's memory into the processor's cache. Its reads do not
+// depend on each other, so their misses overlap, where those of the real work
+// would come one after another.
+func (p *Pool[T]) Warm() {
+	var sum byte
+	for _, block := range p.blocks {
+		for i := 0; i < len(block); i += cacheLine {
+			sum += block[i]
+		}
+	}
+	p.warmth = sum
+}
+
+func bytesOf[T any](block []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(&block[0])), len(block)*int(unsafe.Sizeof(block[0])))
 }
 
 // Get returns a new object, or one as it was when it was put back.
@@ -21,6 +46,7 @@ func (p *Pool[T]) Get() (object *T) {
 	}
 	if len(p.unused) == 0 {
 		p.unused = make([]T, chunk)
+		p.blocks = append(p.blocks, bytesOf(p.unused))
 	}
 	object, p.unused = &p.unused[0], p.unused[1:]
 	return object
@@ -36,6 +62,7 @@ func (p *Pool[T]) Floats(old []float64, n int) (floats []float64) {
 	}
 	if len(p.floats) < n {
 		p.floats = make([]float64, chunk*n)
+		p.blocks = append(p.blocks, bytesOf(p.floats))
 	}
 	floats, p.floats = p.floats[:n:n], p.floats[n:]
 	return floats

@@ -3,6 +3,7 @@ package run
 import (
 	"errors"
 	"runtime"
+	"slices"
 	"time"
 
 	"simulate.example/simulate/bots"
@@ -71,6 +72,22 @@ func (c *crew) enlist(p *player, now time.Duration) {
 func (c *crew) turn(players []*player, deadline time.Duration, clock func() time.Duration) (sent time.Duration, err error) {
 	c.batch.Reset()
 	c.now, c.opened = clock(), c.opened[:0]
+	// A world in another process wants all the bots' calls in one frame. In this
+	// process, a bot takes its whole turn while its memory is in the processor's cache.
+	together := max(1, len(players))
+	if c.host.PID() == 0 {
+		together = 1
+	}
+	for group := range slices.Chunk(players, together) {
+		if sent, err = c.play(group, deadline, clock); err != nil {
+			return 0, err
+		}
+	}
+	return sent, c.host.Collect()
+}
+
+// play takes a group of players through the turn, side by side.
+func (c *crew) play(players []*player, deadline time.Duration, clock func() time.Duration) (sent time.Duration, err error) {
 	for _, p := range players {
 		p.line.drain(c.now, p.receive)
 	}
@@ -98,7 +115,7 @@ func (c *crew) turn(players []*player, deadline time.Duration, clock func() time
 			p.line.post(event, sent)
 		}
 	}
-	return sent, c.host.Collect()
+	return sent, nil
 }
 
 // absorb has every bot judge its snapshots. A second snapshot waits for the first's replay.

@@ -30,9 +30,10 @@ type sharedRow struct {
 	changedAt  []int64
 	lastChange int64
 
-	// The last update that was encoded, which most clients need alike.
-	encoded      []byte
-	encodedSince int64
+	// The last update that was encoded, which most clients need alike: all that
+	// have the row as of a step from encodedFrom and before encodedUntil.
+	encoded                   []byte
+	encodedFrom, encodedUntil int64
 	// wanted is scratch for packer.
 	wanted uint64
 }
@@ -98,15 +99,18 @@ func (r *sharedRow) position() (at [3]float64) {
 
 // delta returns the entry for a client that has the row as of a step.
 func (r *sharedRow) delta(since int64) []byte {
-	if len(r.encoded) > 0 && r.encodedSince == since {
+	if len(r.encoded) > 0 && r.encodedFrom <= since && since < r.encodedUntil {
 		return r.encoded
 	}
 	var changed uint64
+	r.encodedFrom, r.encodedUntil = 0, math.MaxInt64
 	for i, at := range r.changedAt {
 		if at > since {
-			changed |= 1 << i
+			changed, r.encodedUntil = changed|1<<i, min(r.encodedUntil, at)
+		} else {
+			r.encodedFrom = max(r.encodedFrom, at)
 		}
 	}
-	r.encoded, r.encodedSince = wire.AppendUpdate(r.encoded[:0], r.serial, r.entity.Layout, changed, r.values), since
+	r.encoded = wire.AppendUpdate(r.encoded[:0], r.serial, r.entity.Layout, changed, r.values)
 	return r.encoded
 }

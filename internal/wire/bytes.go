@@ -89,6 +89,11 @@ func (r *reader) take(n int) []byte {
 func (r *reader) byte() byte { return r.take(1)[0] }
 
 func (r *reader) uvarint() uint64 {
+	if rest := r.rest; len(rest) >= 2 && rest[0]&rest[1] < 0x80 { // one or two bytes, as most are
+		more := uint64(rest[0] >> 7)
+		r.rest = r.rest[1+more:]
+		return uint64(rest[0]&0x7f) | uint64(rest[1])<<7*more
+	}
 	value, n := binary.Uvarint(r.rest)
 	if n <= 0 {
 		r.fail()

@@ -2,12 +2,14 @@ package wire
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"time"
 	"unique"
 
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/pool"
+	"simulate.example/simulate/world"
 )
 
 // Header opens a snapshot datagram. Times are on the server's clock.
@@ -107,6 +109,7 @@ func AppendGone(to []byte, serial uint32) []byte { return appendOp(to, serial, o
 type Row struct {
 	Serial     uint32
 	Own        bool
+	gone       bool
 	Collection *layout.Collection
 	ID         string
 	Values     []float64
@@ -129,11 +132,23 @@ type Mirror struct {
 	spare  pool.Pool[Row]
 	// left are the rows that the last snapshot removed, which Listed may still hold.
 	left []*Row
+	// start stands before the first row listed.
+	start Row
+	// singles has, for each collection, a bit for each f32 field.
+	singles []uint64
 }
 
 // NewMirror returns an empty view.
 func NewMirror(schema *layout.Schema) *Mirror {
-	return &Mirror{schema: schema, rows: map[uint32]*Row{}}
+	m := &Mirror{schema: schema, rows: map[uint32]*Row{}, singles: make([]uint64, len(schema.Collections))}
+	for i, collection := range schema.Collections {
+		for bit, field := range collection.Fields {
+			if field.Type == world.F32 {
+				m.singles[i] |= 1 << bit
+			}
+		}
+	}
+	return m
 }
 
 // Len is the number of rows in view.
@@ -141,8 +156,8 @@ func (m *Mirror) Len() int { return len(m.rows) }
 
 // Apply reads a snapshot's entries. After an error the mirror is of no use.
 func (m *Mirror) Apply(entries []byte) error {
+	m.spare.Warm()
 	for _, row := range m.left {
-		row.Collection = nil
 		m.spare.Put(row)
 	}
 	m.Listed, m.Gone, m.left = m.Listed[:0], m.Gone[:0], m.left[:0]
@@ -156,6 +171,7 @@ func (m *Mirror) Apply(entries []byte) error {
 		case opGone:
 			if row := m.rows[serial]; row != nil {
 				delete(m.rows, serial)
+				row.gone = true
 				m.Gone, m.left = append(m.Gone, serial), append(m.left, row)
 			}
 		case opUpdate:
@@ -171,11 +187,11 @@ func (m *Mirror) Apply(entries []byte) error {
 
 // find saves most look-ups, since rows come in much the same order every time.
 func (m *Mirror) find(serial uint32) *Row {
-	if len(m.Listed) == 0 || len(m.left) > 0 {
-		return m.rows[serial]
+	last := &m.start
+	if len(m.Listed) > 0 {
+		last = m.Listed[len(m.Listed)-1]
 	}
-	last := m.Listed[len(m.Listed)-1]
-	if last.next == nil || last.next.Serial != serial || last.next.Collection == nil {
+	if last.next == nil || last.next.Serial != serial || last.next.gone {
 		last.next = m.rows[serial]
 	}
 	return last.next
@@ -192,7 +208,10 @@ func (m *Mirror) enter(r *reader, serial uint32, own bool) *Row {
 	if row == nil {
 		name := unique.Make(string(id))
 		row = m.spare.Get()
-		*row = Row{serial, own, collection, name.Value(), m.spare.Floats(row.Values, len(collection.Fields)), nil, name}
+		*row = Row{
+			Serial: serial, Own: own, Collection: collection, ID: name.Value(), name: name,
+			Values: m.spare.Floats(row.Values, len(collection.Fields)),
+		}
 		m.rows[serial] = row
 	}
 	if row.Collection != collection || own && !collection.Owned {
@@ -207,9 +226,15 @@ func (m *Mirror) read(r *reader, row *Row, changed uint64) {
 		r.fail()
 		return
 	}
+	values, singles := row.Values, m.singles[row.Collection.Index]
 	for ; changed != 0; changed &= changed - 1 {
-		i := bits.TrailingZeros64(changed)
-		row.Values[i] = r.value(row.Collection.Fields[i].Type)
+		// Most values are f32, and this spares them a call and a comparison of type names.
+		if i := bits.TrailingZeros64(changed); singles&changed&-changed != 0 && len(r.rest) >= 4 {
+			values[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(r.rest)))
+			r.rest = r.rest[4:]
+		} else {
+			values[i] = r.value(row.Collection.Fields[i].Type)
+		}
 	}
 	m.Listed = append(m.Listed, row)
 }
