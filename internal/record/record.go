@@ -43,6 +43,7 @@ type Recorder struct {
 	roster               roster
 	health               serverHealth
 	tickEnds             tickEnds
+	pace                 bestPace
 	disturbances         []disturbance
 	botsCost, serverCost *measure.Usage
 	noQueries            bool
@@ -102,6 +103,7 @@ func (r *Recorder) AddBots(at time.Duration, batch *measure.Batch) {
 		r.roster.seeOut(batch.Turns)
 		return
 	}
+	r.pace.add(at, len(batch.Turns))
 	interval := s.intervalAt(at)
 	for i := range batch.Turns {
 		r.addTurn(s, interval, at, &batch.Turns[i])

@@ -81,6 +81,7 @@ func (r *Recorder) write(rep *report.Report, now time.Duration) {
 	r.writeFinalLosses(rep, bots.lost)
 	if final {
 		r.writeRecovery(&rep.Validity, s)
+		rep.Validity.HoldsBots = r.botsHeld(rep)
 	}
 }
 

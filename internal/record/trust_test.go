@@ -123,6 +123,13 @@ func TestAStarvedRunSaysWhatWillWork(t *testing.T) {
 			t.Errorf("no %q in\n%s", want, starved)
 		}
 	}
+	// 100 bots kept up in the ramp, before 400 took one turn in 50.
+	swamped := live(t, "bots=400")
+	swamped.pace.since = -time.Second
+	for at := -time.Second; at < -500*ms; at += period {
+		swamped.AddBots(at, &measure.Batch{Turns: make([]measure.Turn, 100)})
+	}
+	expect(t, lagging(swamped, 50), figures{"validity.holds_bots": 73})
 	if punctual := lagging(live(t), 1); punctual.Validity.HoldsBots != 0 || strings.Contains(text(punctual), "holds") {
 		t.Error(text(punctual))
 	}

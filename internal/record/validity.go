@@ -17,13 +17,10 @@ func validate(rep *report.Report) {
 	v.Reasons, v.JudgedShare = []string{}, ratio(v.Judged, v.Judgeable)
 	doubt := func(format string, values ...any) { v.Reasons = append(v.Reasons, fmt.Sprintf(format, values...)) }
 
-	if lag := v.BotLagMs; lag != nil && lag.P99 != nil && *lag.P99 > rep.World.PeriodMs {
-		// A merged report comes with its slowest machine's figure.
-		if v.Starved = true; v.HoldsBots == 0 && rep.Progress.Phase == report.Done {
-			v.HoldsBots = botsHeld(rep)
-		}
+	if lagged(rep) {
+		v.Starved = true
 		doubt("the generator was starved: bots ran %s behind their schedule at p99, and a tick is %s",
-			figure.Millis(*lag.P99), figure.Millis(rep.World.PeriodMs))
+			figure.Millis(*v.BotLagMs.P99), figure.Millis(rep.World.PeriodMs))
 	} else if v.Starved {
 		doubt("the generator was starved: some bots ran more than a tick behind their schedule")
 	}

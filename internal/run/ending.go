@@ -32,7 +32,7 @@ func (l *liveRun) awaitLastWork(end time.Duration) {
 		l.observer.closeAccount(end)
 	}
 	if overdue(l.recorder.BotsOutlasted) {
-		l.doubt("some bots' last turn had not ended %v after the run did: the world's code may hang", limit)
+		l.starve("some bots' last turn had not ended %v after the run did", limit)
 	}
 }
 

@@ -114,5 +114,9 @@ func Network(r *report.Report) Table {
 		"Steps ahead of the snapshots", "network.lead_steps",
 		"Bytes up per bot-second", "network.bytes_up_per_bot_second",
 		"Bytes down per bot-second", "network.bytes_down_per_bot_second",
-		"Bodies updated per bot-second", "network.bodies_per_bot_second")
+		"Bodies updated per bot-second", "network.bodies_per_bot_second",
+		"Full snapshots", "tick.snapshots.full",
+		"Bodies left out, stale p99", "tick.snapshots.stale_ms.p99",
+		"Inputs that our queue dropped", "validity.send_queues.inputs.dropped",
+		"Snapshots that our queue dropped", "validity.send_queues.snapshots.dropped")
 }
