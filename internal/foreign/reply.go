@@ -148,7 +148,7 @@ func (h *host) takeImpurity(r *frame.Reader) {
 
 func readFault(r *frame.Reader) *engine.Fault {
 	fault := &engine.Fault{Kind: text(r.Bytes()), Message: text(r.Bytes()), Location: text(r.Bytes()), Stack: text(r.Bytes())}
-	if fault.Kind != engine.Hang {
+	if fault.Kind != engine.Hang && fault.Kind != engine.NonFinite {
 		fault.Kind = engine.Crash
 	}
 	return fault

@@ -14,7 +14,7 @@ export function describeThrown(thrown: unknown): Trace & { message: string } {
 export const here = (): Trace => trace(new Error().stack);
 
 /** Sends a fault and exits. */
-export function die(kind: 'crash' | 'hang', { message, location, stack }: Trace & { message: string }): never {
+export function die(kind: 'crash' | 'hang' | 'non-finite', { message, location, stack }: Trace & { message: string }): never {
   try {
     reply.discard().begin(Kind.Fault).text(kind).text(message.slice(0, 4000)).text(location).text(stack).send();
     // simulate now kills us. Exiting first would have the inspector print that it waits for a debugger.
@@ -24,11 +24,16 @@ export function die(kind: 'crash' | 'hang', { message, location, stack }: Trace 
   }
 }
 
+/** Ends on something that was thrown. An engine's wrapper names its error so when the engine would hide a NaN. */
+export function dieOf(thrown: unknown): never {
+  return die(thrown instanceof Error && thrown.name === 'NonFiniteError' ? 'non-finite' : 'crash', describeThrown(thrown));
+}
+
 /** Makes a fault of every way in which JavaScript can end the process. */
 export function catchEndings(): void {
   Error.stackTraceLimit = 50; // the user's frame may lie under many of a package's
-  process.on('uncaughtException', (thrown) => die('crash', describeThrown(thrown)));
-  process.on('unhandledRejection', (thrown) => die('crash', describeThrown(thrown)));
+  process.on('uncaughtException', dieOf);
+  process.on('unhandledRejection', dieOf);
   process.on('beforeExit', () => die('hang', { message: 'a top-level await can never finish', location: '', stack: '' }));
   process.exit = (code) => die('crash', { message: `the world called process.exit(${code ?? ''})`, ...here() });
 }

@@ -2,7 +2,7 @@
 
 import { running, sendImpurities, watchSources } from './audit.ts';
 import { describe } from './describe.ts';
-import { catchEndings, describeThrown, die } from './fault.ts';
+import { catchEndings, dieOf } from './fault.ts';
 import { Meter, sendTallies } from './meter.ts';
 import { Kind, redirectPrinting, reply, request, toJSON } from './pipe.ts';
 import { type Copy, install, newCopy } from './program.ts';
@@ -120,7 +120,7 @@ function awaitAnswer(): void {
       }
     }
   } catch (thrown) {
-    die('crash', describeThrown(thrown)); // the world threw, which room code must not catch
+    dieOf(thrown); // the world threw, which room code must not catch
   }
 }
 
@@ -152,4 +152,4 @@ redirectPrinting();
 catchEndings();
 watchSources();
 startWatchdog();
-main().catch((thrown) => die('crash', describeThrown(thrown)));
+main().catch(dieOf);
