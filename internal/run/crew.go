@@ -17,13 +17,21 @@ import (
 // in another language another process.
 const botsPerWorker = 50
 
+// predictingForTwo bots can fill one thread if their world has a rigid-body
+// engine, so live they get a second process, however few the bots are.
+const predictingForTwo = 12
+
 func chooseWorkers(g *game.Game, botCount int, options Options) int {
 	cores := runtime.GOMAXPROCS(0)
 	// A worker whose world is in another process spends much of its turn waiting, so those are not held back.
 	if !options.Virtual && options.Server == nil && g.Scenario.World.Name != "" {
 		cores-- // the embedded server's
 	}
-	return max(1, min(cores, botCount/botsPerWorker))
+	workers := botCount / botsPerWorker
+	if !options.Virtual && g.Scenario.World.Name == "" && predictingBots(g, botCount) >= predictingForTwo {
+		workers = max(workers, 2)
+	}
+	return max(1, min(cores, workers))
 }
 
 // line is a bot's connection to the server.

@@ -41,6 +41,8 @@ type liveRun struct {
 	handshakes chan struct{}
 	arrivals   chan arrival
 	joined     int
+	// dealt counts, by cohort, the bots that have been given to a worker.
+	dealt map[int]int
 	// darkness is the blackouts so far, for bots that join during one.
 	darkness []blackout
 	// over is closed when the measured window is. The examiner then has the last word.
@@ -75,7 +77,7 @@ func (s *Session) runLive(ctx context.Context) error {
 }
 
 func (s *Session) runAgainst(ctx context.Context, target *Target) (err error) {
-	l := &liveRun{Session: s, lines: map[int]*liveLine{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
+	l := &liveRun{Session: s, lines: map[int]*liveLine{}, dealt: map[int]int{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
 	if target.Adapter != nil {
 		l.caller, l.adapted = &caller{target: *target}, &adapted{live: l}
 	} else {
@@ -106,6 +108,7 @@ func (s *Session) runAgainst(ctx context.Context, target *Target) (err error) {
 		defer l.examiner.host.Close() //nolint:errcheck // any fault has come through a case
 		l.hostPIDs = append(l.hostPIDs, l.examiner.host.PID())
 	}
+	l.warmHosts(ctx)
 	if l.observer = (&observer{live: l}); target.TellsTicks() {
 		if l.observer, err = l.observe(ctx, observing); err != nil {
 			return &unreachableError{err}
@@ -216,7 +219,7 @@ func (l *liveRun) arrive(a arrival) error {
 		for _, b := range l.darkness {
 			a.line.darken(b)
 		}
-		l.workers[bot%len(l.workers)].admit(a.line)
+		l.workerFor(bot).admit(a.line)
 	}
 	l.director.settled(bot, l.now())
 	if l.director.unsettled == 0 && l.joined == 0 && a.err != nil {
@@ -224,6 +227,13 @@ func (l *liveRun) arrive(a arrival) error {
 	}
 	l.observer.setWindow(l.director.begin, l.director.end)
 	return nil
+}
+
+// workerFor deals each cohort out in turn, so that no worker gets all the costly bots.
+func (l *liveRun) workerFor(bot int) *liveWorker {
+	cohort := l.game.CohortOf(bot)
+	l.dealt[cohort]++
+	return l.workers[(cohort+l.dealt[cohort])%len(l.workers)]
 }
 
 // release starts the warm-up of a sharded run, at the same moment for every shard.

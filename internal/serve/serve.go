@@ -15,6 +15,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/server"
+	"simulate.example/simulate/world"
 )
 
 // Options say where a server listens and whom it lets in.
@@ -71,7 +72,10 @@ func Listen(g *game.Game, options Options) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, e.listener.Close())
 	}
-	e.hostPID = host.PID()
+	if e.hostPID = host.PID(); e.hostPID != 0 {
+		// A world in another process can take seconds to load, which the first player's tick should not pay.
+		engine.Rehearse(host, world.Server, float64(g.Timestep))
+	}
 	return &Server{endpoint: e, game: g, host: host, errands: make(chan func(), 1024), players: map[int]*player{}}, nil
 }
 
