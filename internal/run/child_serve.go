@@ -22,6 +22,11 @@ func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *s
 		return fmt.Errorf("%s is started by a run, not by hand", ChildCommand)
 	}
 	tune.Heap()
+	stopProfile, err := tune.Profile("server")
+	if err != nil {
+		return err
+	}
+	defer stopProfile()
 	defer shareCores(tune.Server, given.Scenario)()
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()

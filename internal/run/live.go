@@ -60,6 +60,11 @@ var errFinished = errors.New("the run is over")
 
 func (s *Session) runLive(ctx context.Context) error {
 	tune.HeapForBots()
+	stopProfile, err := tune.Profile("bots")
+	if err != nil {
+		return err
+	}
+	defer stopProfile()
 	if s.options.Server != nil {
 		return s.runAgainst(ctx, s.options.Server)
 	}
