@@ -29,14 +29,16 @@ type lab struct {
 	// root is the repository, and bin a temporary folder for what is built.
 	root, bin string
 	notes     []string
-	// oursHeld and peerHeld are the last round's answers, where the next search starts.
-	oursHeld, peerHeld int
+	// release is a released build of the command, if one was named.
+	release string
+	// These are the last round's answers, where the next searches start.
+	oursHeld, peerHeld, arenaHeld, releaseHeld int
 	// peerProcesses is how many Colyseus needed for its bots to keep up.
 	peerProcesses int
 }
 
-func newLab(ctx context.Context, window time.Duration) (*lab, error) {
-	l := &lab{ctx: ctx, window: window, oursHeld: 240, peerHeld: 160, peerProcesses: 1}
+func newLab(ctx context.Context, window time.Duration, release string) (*lab, error) {
+	l := &lab{ctx: ctx, window: window, release: release, oursHeld: 240, peerHeld: 160, arenaHeld: 300, releaseHeld: 200, peerProcesses: 1}
 	module, err := l.execute(nil, "go", "list", "-m", "-f", "{{.Dir}}")
 	if err != nil {
 		return nil, err

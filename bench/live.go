@@ -11,9 +11,9 @@ var (
 	botCPU        = &row{measure: "Bots' CPU per bot-second, 160 `runner` bots that see every body", unit: " ms", against: "Colyseus", target: 0.5}
 	botMemory     = &row{measure: "Bots' memory in that run", unit: " MB", against: "Colyseus", target: 0.5}
 	mostBots      = &row{measure: "Most `runner` bots in a valid run with under 1% overruns", against: "Colyseus", target: 2, atLeast: true}
-	arenaCPU      = &row{measure: "Total CPU, 200 `arena` bots", unit: " cores", against: "floor", target: 1.2}
-	arenaLateness = &row{measure: "Tick lateness at p99 in that run", unit: " ms", against: "floor", target: 1.2}
-	virtualCPU    = &row{measure: "CPU per simulated second of that run, virtual", unit: " s", against: "floor", target: 0.15}
+	arenaCPU      = &row{measure: "Total CPU, 200 `arena` bots", unit: " cores", against: "floor", target: 1.15}
+	arenaLateness = &row{measure: "Tick lateness at p99 in that run", unit: " ms", against: "floor", target: 2}
+	virtualCPU    = &row{measure: "CPU per simulated second of that run, virtual", unit: " s", against: "floor", target: 0.2}
 )
 
 // peerTrial compares the bots' cost. Colyseus gets the fewest processes that

@@ -1,10 +1,11 @@
 //go:build unix
 
 // Bench measures simulate against the floor, which is bare quic-go moving the
-// same datagrams with no game, and against Colyseus. It prints a Markdown table
-// of ratios and their targets. Run it from the repository, on a quiet machine:
+// same datagrams with no game, against Colyseus, and against a released build. It
+// prints a Markdown table of ratios and their targets. Run it from the
+// repository, on a quiet machine:
 //
-//	go run ./bench
+//	go run ./bench -release path/to/released/simulate
 //	go run ./bench -only arena -repeats 1
 package main
 
@@ -13,7 +14,9 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -32,6 +35,7 @@ type trial struct {
 var trials = []trial{
 	{"peer", []*row{botCPU, botMemory}, peerTrial, 0},
 	{"most", []*row{mostBots}, mostTrial, 2},
+	{"release", []*row{mostArenaBots}, releaseTrial, 0},
 	{"arena", []*row{arenaCPU, arenaLateness, virtualCPU}, arenaTrial, 0},
 	{"diagnosis", []*row{diagnosisCPU, agreement}, diagnosisTrial, 2},
 	{"allocations", []*row{steadyAllocations, allocations}, allocationTrial, 1},
@@ -43,16 +47,20 @@ func main() {
 	only := flag.String("only", "", "run only these trials, separated by commas: "+trialNames())
 	repeats := flag.Int("repeats", 3, "how many rounds to run; most runs two at most, and the virtual-only trials one")
 	window := flag.Duration("window", 4*time.Second, "how long each live run is measured")
+	release := flag.String("release", "", "the path of a released simulate, for the release trial")
 	flag.Parse()
 	chosen, err := choose(*only)
 	if err == nil && (*repeats < 1 || *window < time.Second || flag.NArg() > 0) {
 		err = fmt.Errorf("give at least 1 repeat, a window of at least 1s, and no arguments")
 	}
+	if err == nil && *release != "" {
+		*release, err = findProgram(*release)
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(2)
 	}
-	if err := run(chosen, *repeats, *window); err != nil {
+	if err := run(chosen, *repeats, *window, *release); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -60,10 +68,10 @@ func main() {
 
 // run goes round all the trials, so that a slow spell of the machine falls on
 // one sample of each. A missed target is a result; only a failed trial is an error.
-func run(chosen []trial, repeats int, window time.Duration) error {
+func run(chosen []trial, repeats int, window time.Duration, release string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	l, err := newLab(ctx, window)
+	l, err := newLab(ctx, window, release)
 	if err != nil {
 		return err
 	}
@@ -91,6 +99,15 @@ func run(chosen []trial, repeats int, window time.Duration) error {
 		return fmt.Errorf("trials that failed: %d", failures)
 	}
 	return ctx.Err()
+}
+
+// findProgram makes a path absolute, since programs are run from the repository's root.
+func findProgram(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return exec.LookPath(path)
 }
 
 func choose(only string) (chosen []trial, err error) {

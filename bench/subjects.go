@@ -26,18 +26,29 @@ type simulation struct {
 // simulate runs a built-in scenario. A run that gives a
 // report is a result, whatever its verdict.
 func (l *lab) simulate(env []string, scenario string, bots int, duration time.Duration, flags ...string) (simulation, error) {
+	return l.simulateWith(l.built(), env, scenario, bots, duration, flags...)
+}
+
+// built is the command as the repository has it.
+func (l *lab) built() string { return filepath.Join(l.bin, "simulate") }
+
+func (l *lab) simulateWith(program string, env []string, scenario string, bots int, duration time.Duration, flags ...string) (simulation, error) {
 	args := []string{scenario, "--json", "--bots", strconv.Itoa(bots), "--duration", duration.String()}
-	done, runErr := l.execute(env, filepath.Join(l.bin, "simulate"), append(args, flags...)...)
+	done, runErr := l.execute(env, program, append(args, flags...)...)
 	r, err := report.Read(bytes.NewReader(done.output))
 	if err != nil {
 		return simulation{}, errors.Join(runErr, err)
 	}
-	progress("simulate %s, %d bots, %s: %s in %.1f s %s", scenario, bots, r.Mode, r.Verdict, done.wall.Seconds(), strings.Join(r.Reasons, "; "))
+	progress("%s %s, %d bots, %s: %s in %.1f s %s", filepath.Base(program), scenario, bots, r.Mode, r.Verdict, done.wall.Seconds(), strings.Join(r.Reasons, "; "))
 	return simulation{done, r}, nil
 }
 
 func (l *lab) live(scenario string, bots int, flags ...string) (simulation, error) {
-	return l.simulate(nil, scenario, bots, l.window, append(flags, "--set", "ramp=1s", "--set", "warmup=1s")...)
+	return l.liveWith(l.built(), scenario, bots, flags...)
+}
+
+func (l *lab) liveWith(program, scenario string, bots int, flags ...string) (simulation, error) {
+	return l.simulateWith(program, nil, scenario, bots, l.window, append(flags, "--set", "ramp=1s", "--set", "warmup=1s")...)
 }
 
 // virtualWarmup is simulated before a virtual run's duration. All its bots join at once.
