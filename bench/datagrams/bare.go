@@ -99,3 +99,5 @@ func newBarePeer(connection *quic.Conn) *barePeer {
 func (p *barePeer) send(payload []byte) { _ = p.connection.SendDatagram(payload) }
 
 func (p *barePeer) received() int { return int(p.count.Swap(0)) }
+
+func (p *barePeer) packetsSent() int { return int(p.connection.ConnectionStats().PacketsSent) }

@@ -51,6 +51,8 @@ type peer interface {
 	send(payload []byte)
 	// received counts the datagrams that came since the last call.
 	received() int
+	// packetsSent counts all of QUIC's packets so far.
+	packetsSent() int
 }
 
 func main() {

@@ -57,3 +57,5 @@ func (p ourPeer) received() (count int) {
 	p.Drain(func([]byte, time.Time) { count++ })
 	return count
 }
+
+func (p ourPeer) packetsSent() int { return p.PacketsSent() }

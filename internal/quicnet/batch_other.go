@@ -40,4 +40,4 @@ func stampArrivals(*net.UDPConn) {}
 
 func (*receiver) waited(time.Time) time.Duration { return 0 }
 
-func newServerSocket(udp *net.UDPConn) net.PacketConn { return udp }
+func newServerSocket(udp *net.UDPConn) (net.PacketConn, *ackHolds) { return udp, nil }

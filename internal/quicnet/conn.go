@@ -24,6 +24,8 @@ type Conn struct {
 	outbox outbox
 	// route is set on the dialer's side.
 	route *route
+	// hold is set on the listener's side, where its socket tells of each packet.
+	hold *ackHold
 }
 
 // Send queues a copy of a datagram, and never blocks. While congestion control
@@ -35,6 +37,9 @@ func (c *Conn) Send(payload []byte) {
 		c.route.given.Store(int64(time.Since(epoch)))
 	}
 	c.outbox.send(payload)
+	if c.hold != nil {
+		c.hold.release()
+	}
 }
 
 // Drain hands over the datagrams that came since the last call, in order of
@@ -46,6 +51,9 @@ func (c *Conn) Overflowed() int { return int(c.inbox.overflowed.Load()) }
 
 // Superseded counts the datagrams given to Send that newer ones replaced.
 func (c *Conn) Superseded() int { return int(c.outbox.superseded.Load()) }
+
+// PacketsSent counts QUIC's packets, with or without a datagram in them.
+func (c *Conn) PacketsSent() int { return int(c.quic.ConnectionStats().PacketsSent) }
 
 // RemoteAddr is the peer's address. A dialer's connections share a few.
 func (c *Conn) RemoteAddr() net.Addr { return c.quic.RemoteAddr() }
@@ -65,6 +73,9 @@ func (c *Conn) AcceptStream(ctx context.Context) (*Stream, error) {
 func (c *Conn) Close(reason string) {
 	if c.route != nil {
 		c.route.leaving.Store(true)
+	}
+	if c.hold != nil {
+		c.hold.lift()
 	}
 	_ = c.quic.CloseWithError(0, reason[:min(len(reason), maxReason)])
 }

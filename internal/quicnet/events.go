@@ -29,12 +29,20 @@ func (e events) AddProducer() qlogwriter.Recorder { return e }
 
 func (events) SupportsSchemas(string) bool { return false }
 
-func (events) Close() error { return nil }
+func (e events) Close() error {
+	if e.conn.hold != nil {
+		e.conn.hold.forget()
+	}
+	return nil
+}
 
 func (e events) RecordEvent(event qlogwriter.Event) {
 	switch event := event.(type) {
 	case qlog.PacketReceived:
-		e.received(event.Frames)
+		datagrams := e.received(event.Frames)
+		if e.conn.hold != nil && event.Header.PacketType == qlog.PacketType1RTT {
+			e.conn.hold.read(datagrams, &e.conn.outbox)
+		}
 	case qlog.PacketSent:
 		e.announced(event.Header.SrcConnectionID)
 		e.sent(event.Frames)
@@ -47,8 +55,7 @@ func (e events) RecordEvent(event qlogwriter.Event) {
 	}
 }
 
-func (e events) received(frames []qlog.Frame) {
-	datagrams := 0
+func (e events) received(frames []qlog.Frame) (datagrams int) {
 	for _, frame := range frames {
 		if _, ok := frame.Frame.(*qlog.DatagramFrame); ok {
 			datagrams++
@@ -58,6 +65,7 @@ func (e events) received(frames []qlog.Frame) {
 		e.conn.inbox.arrive(datagrams)
 		e.conn.outbox.carrier.owed.Store(true)
 	}
+	return datagrams
 }
 
 func (e events) sent(frames []qlog.Frame) {
@@ -67,6 +75,9 @@ func (e events) sent(frames []qlog.Frame) {
 			e.conn.outbox.packed()
 		case *qlog.AckFrame:
 			e.conn.outbox.carrier.owed.Store(false)
+			if e.conn.hold != nil {
+				e.conn.hold.unacknowledged = 0
+			}
 		case *qlog.NewConnectionIDFrame:
 			e.announced(frame.ConnectionID)
 		}
@@ -75,7 +86,11 @@ func (e events) sent(frames []qlog.Frame) {
 
 // announced notes an ID that the peer may now put on packets for this connection.
 func (e events) announced(id quic.ConnectionID) {
-	if e.conn.route != nil && id.Len() > 0 {
+	switch {
+	case id.Len() == 0:
+	case e.conn.route != nil:
 		e.conn.route.claim(id.Bytes())
+	case e.conn.hold != nil:
+		e.conn.hold.claim(id)
 	}
 }

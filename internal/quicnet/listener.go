@@ -16,6 +16,8 @@ type Listener struct {
 	transport *quic.Transport
 	quic      *quic.Listener
 	accepted  farewell
+	// holds is nil where the socket does not tell of each packet.
+	holds *ackHolds
 }
 
 // Listen starts a server at host:port. Port 0 picks a free one.
@@ -29,10 +31,15 @@ func Listen(addr string, id Identity) (*Listener, error) {
 	}
 	silenceBufferWarning()
 	l := &Listener{udp: socket.(*net.UDPConn)}
+	socket, l.holds = newServerSocket(l.udp)
 	l.transport = &quic.Transport{
-		Conn: newServerSocket(l.udp),
+		Conn: socket, ConnectionIDLength: serverIDLength,
 		ConnContext: func(ctx context.Context, _ *quic.ClientInfo) (context.Context, error) {
-			return withConn(ctx, &Conn{}), nil
+			c := &Conn{}
+			if l.holds != nil {
+				c.hold = l.holds.newHold()
+			}
+			return withConn(ctx, c), nil
 		},
 	}
 	l.quic, err = l.transport.Listen(&tls.Config{

@@ -62,6 +62,13 @@ func (out *outbox) oldestIsInTheWay(bytes int, now time.Time) bool {
 	return len(out.waiting) > 0 && bytes > MaxPayload && now.Sub(out.waiting[0].since) > staleAfter
 }
 
+// sending reports whether QUIC has a datagram to pack.
+func (out *outbox) sending() bool {
+	out.mutex.Lock()
+	defer out.mutex.Unlock()
+	return out.busy
+}
+
 // packed notes that QUIC's queue is empty again.
 func (out *outbox) packed() {
 	out.mutex.Lock()

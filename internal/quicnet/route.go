@@ -13,6 +13,9 @@ import (
 // congestion, or an overloaded machine.
 const maxCredit = 10 * time.Millisecond
 
+// longHeader is set in the first byte of a handshake's packets.
+const longHeader = 0x80
+
 // connectionID is the part of a packet that says which of a socket's connections it is for.
 type connectionID [8]byte
 
@@ -101,7 +104,7 @@ func (r *route) dialed() {
 // version and the ID's length.
 func (s *socket) routeOf(packet []byte) *route {
 	start := 1
-	if len(packet) > 0 && packet[0]&0x80 != 0 {
+	if len(packet) > 0 && packet[0]&longHeader != 0 {
 		start = 6
 	}
 	if len(packet) < start+len(connectionID{}) {

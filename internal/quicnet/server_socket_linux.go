@@ -16,14 +16,16 @@ type serverSocket struct {
 	*net.UDPConn
 	in      *receiver
 	out     *delayQueue
+	holds   *ackHolds
 	writing sync.WaitGroup
 }
 
-func newServerSocket(udp *net.UDPConn) net.PacketConn {
+func newServerSocket(udp *net.UDPConn) (net.PacketConn, *ackHolds) {
 	s := &serverSocket{UDPConn: udp, in: newReceiver(udp), out: newDelayQueue()}
+	s.holds = &ackHolds{patience: maxHold, byID: map[serverID]*ackHold{}}
 	sender := newSender(udp)
 	s.writing.Go(func() { s.out.feed(func(due []*packet) { _ = sender.send(due) }) })
-	return s
+	return s, s.holds
 }
 
 // WriteMsgUDP takes a packet from QUIC, or a run of full ones.
@@ -44,6 +46,7 @@ func (s *serverSocket) ReadBatch(into []ipv4.Message, _ int) (count int, err err
 		if err != nil {
 			return 0, err
 		}
+		s.holds.announce(data)
 		m, from := &into[count], s.in.current
 		m.N, m.NN, m.Addr = copy(m.Buffers[0], data), copy(m.OOB, from.OOB[:from.NN]), from.Addr
 	}
