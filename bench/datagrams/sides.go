@@ -37,7 +37,7 @@ func drive(t transport) (r result, err error) {
 	}
 	defer func() { err = errors.Join(err, lifeline.Close(), child.Wait()) }()
 
-	defer tune.ShareCores(tune.Bots)()
+	defer tune.ShareCores(tune.Bots).Restore()
 	lines := json.NewDecoder(output)
 	var server contact
 	if err := lines.Decode(&server); err != nil {
@@ -48,7 +48,7 @@ func drive(t transport) (r result, err error) {
 		return r, err
 	}
 	input := make([]byte, *upBytes)
-	r.Bots, err = loop(context.Background(), "bots", tickPeriod/phaseSlots, func(slot int) (received int) {
+	r.Bots, err = loop(context.Background(), "bots", peers, tickPeriod/phaseSlots, func(slot int) (received int) {
 		for bot := slot % phaseSlots; bot < len(peers); bot += phaseSlots {
 			received += peers[bot].received()
 			peers[bot].send(input)
@@ -77,7 +77,7 @@ func connect(t transport, server contact) (peers []peer, err error) {
 
 // serve waits for every bot, and then ticks. It ends when its input closes.
 func serve(t transport) error {
-	defer tune.ShareCores(tune.Server)()
+	defer tune.ShareCores(tune.Server).Restore()
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	go func() {
@@ -102,7 +102,7 @@ func serve(t transport) error {
 		}
 	}
 	snapshot := make([]byte, *downBytes)
-	used, err := loop(ctx, "server", tickPeriod, func(tick int) (received int) {
+	used, err := loop(ctx, "server", peers, tickPeriod, func(tick int) (received int) {
 		for _, p := range peers {
 			received += p.received()
 		}
@@ -123,7 +123,7 @@ func serve(t transport) error {
 
 // loop calls turn once a period: through the warm-up, the measured window, and
 // a little longer so that the other side's window ends under load.
-func loop(ctx context.Context, side string, period time.Duration, turn func(n int) (received int)) (usage, error) {
+func loop(ctx context.Context, side string, peers []peer, period time.Duration, turn func(n int) (received int)) (usage, error) {
 	wake := alarm.New()
 	defer wake.Close()
 	epoch, n := time.Now(), 0
@@ -141,7 +141,7 @@ func loop(ctx context.Context, side string, period time.Duration, turn func(n in
 	if err := errors.Join(until(warmup, &meter{}), startProfile(side)); err != nil {
 		return usage{}, err
 	}
-	m := startMeter()
+	m := startMeter(peers)
 	err := until(warmup+*duration, m)
 	used := m.stop()
 	return used, errors.Join(err, until(warmup+*duration+warmup/5, &meter{}))

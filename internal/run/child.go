@@ -32,6 +32,9 @@ type orders struct {
 	Token    string
 }
 
+// loanRequest follows the orders whenever the bots begin or cease to want the server's core between ticks.
+type loanRequest struct{ Wanted bool }
+
 // readiness is a line of the child's standard output: one when it is ready or cannot be, and
 // another if its world fails later. Its keys are unlike those of a game's own logs.
 type readiness struct {
@@ -151,6 +154,10 @@ func (c *child) during(ctx context.Context, play func(context.Context) error) er
 	}
 }
 
+func (c *child) requestLoan(wanted bool) {
+	_ = json.NewEncoder(c.stdin).Encode(loanRequest{wanted}) // during tells of a child that has gone
+}
+
 func (c *child) stop() {
 	_ = c.stdin.Close() // it may have gone already
 	select {
@@ -170,10 +177,10 @@ func (c *child) kill() {
 const crowd = 100
 
 // shareCores gives each side of a two-core machine its own core when packets are
-// the load. When the tick or a world's own process is, each needs the other core's spare time.
-func shareCores(side tune.Side, scenario *scenarios.Scenario) (restore func()) {
+// the load. When the tick or a world's own process is, each needs the other core's spare time, and it is nil.
+func shareCores(side tune.Side, scenario *scenarios.Scenario) *tune.Share {
 	if scenario.Bots < crowd || scenario.World.Name == "" || scenario.Server.PassCost > 0 || scenario.Server.BodyCost > 0 {
-		return func() {}
+		return nil
 	}
 	return tune.ShareCores(side)
 }

@@ -18,7 +18,8 @@ import (
 // ServeChild is the embedded server's side. It serves on loopback until stdin ends.
 func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *scenarios.Scenario) (*game.Game, error)) error {
 	var given orders
-	if err := json.NewDecoder(stdin).Decode(&given); err != nil || given.Scenario == nil {
+	parent := json.NewDecoder(stdin)
+	if err := parent.Decode(&given); err != nil || given.Scenario == nil {
 		return fmt.Errorf("%s is started by a run, not by hand", ChildCommand)
 	}
 	tune.Heap()
@@ -27,15 +28,20 @@ func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *s
 		return err
 	}
 	defer stopProfile()
-	defer shareCores(tune.Server, given.Scenario)()
+	share := shareCores(tune.Server, given.Scenario)
+	defer share.Restore()
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	go func() {
-		_, _ = io.Copy(io.Discard, stdin) // however it ends, the parent is done with us
-		cancel()
+		defer cancel() // however its input ends, the parent is done with us
+		for request := (loanRequest{}); parent.Decode(&request) == nil; {
+			if share.CanLend() {
+				share.SetWanted(request.Wanted)
+			}
+		}
 	}()
 	var ready readiness
-	server, err := listenForParent(ctx, &given, &ready, load)
+	server, err := listenForParent(ctx, &given, share, &ready, load)
 	if err != nil {
 		ready.Fault, _ = errors.AsType[*engine.Fault](err)
 		ready.Error = err.Error()
@@ -50,7 +56,7 @@ func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *s
 	return err
 }
 
-func listenForParent(ctx context.Context, given *orders, ready *readiness, load func(context.Context, *scenarios.Scenario) (*game.Game, error)) (*serve.Server, error) {
+func listenForParent(ctx context.Context, given *orders, share *tune.Share, ready *readiness, load func(context.Context, *scenarios.Scenario) (*game.Game, error)) (*serve.Server, error) {
 	g, err := load(ctx, given.Scenario)
 	if err != nil {
 		return nil, err
@@ -59,7 +65,11 @@ func listenForParent(ctx context.Context, given *orders, ready *readiness, load 
 	if err != nil {
 		return nil, err
 	}
-	server, err := serve.Listen(g, serve.Options{Address: "127.0.0.1:0", Identity: identity, Token: given.Token, AllowStalls: true})
+	options := serve.Options{Address: "127.0.0.1:0", Identity: identity, Token: given.Token, AllowStalls: true}
+	if share.CanLend() {
+		options.Core = share
+	}
+	server, err := serve.Listen(g, options)
 	if err != nil {
 		return nil, err
 	}

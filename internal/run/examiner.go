@@ -22,6 +22,8 @@ const (
 	busyShare = 0.04
 	busyBurst = 100 * time.Millisecond
 	factCost  = 2 * time.Microsecond
+	// While the bots are strained, examining gets strainedPace of its budget and its time.
+	strainedPace = 0.25
 	// Where cases take over slowCase, those that there is no time for are shelved with the truth about
 	// their nearest bodies. The shelf is examined once the window has closed, for at most shelfTime.
 	slowCase       = 10 * time.Millisecond
@@ -132,9 +134,12 @@ func (x *examiner) keepUp(ctx context.Context, over <-chan struct{}, beat func()
 	allowance, spare, last := 2*budget, busyBurst, x.live.now()
 	for {
 		beat()
-		now := x.live.now()
-		allowance = min(2*budget, allowance+budget*(now-last).Seconds())
-		spare, last = min(busyBurst, spare+time.Duration(float64(now-last)*busyShare)), now
+		now, pace := x.live.now(), 1.0
+		if x.live.strained() {
+			pace = strainedPace
+		}
+		allowance = min(max(1, 2*budget*pace), allowance+budget*pace*(now-last).Seconds())
+		spare, last = min(time.Duration(float64(busyBurst)*pace), spare+time.Duration(float64(now-last)*busyShare*pace)), now
 		if c := x.next(allowance >= 1 && (spare > 0 || x.typical > slowCase)); c != nil {
 			took, err := x.take(ctx, c, spare <= 0, beat)
 			if err != nil {

@@ -35,6 +35,9 @@ type liveRun struct {
 	workers  []*liveWorker
 	// hostPIDs are the processes that run the bots' worlds.
 	hostPIDs []int
+	strain   strain
+	// borrow starts or ends the bots' use of the server's core. It is nil unless they have one core each.
+	borrow func(wanted bool)
 
 	lines map[int]*liveLine
 	// handshakes bounds the joins in progress: a QUIC server holds only 32 that wait to be accepted.
@@ -66,23 +69,31 @@ func (s *Session) runLive(ctx context.Context) error {
 	}
 	defer stopProfile()
 	if s.options.Server != nil {
-		return s.runAgainst(ctx, s.options.Server)
+		return s.runAgainst(ctx, s.options.Server, nil)
 	}
 	embedded, err := startChild(ctx, s.game.Scenario, s.options.Log, startPatience)
 	if err != nil {
 		return err
 	}
-	defer shareCores(tune.Bots, s.game.Scenario)()
+	share := shareCores(tune.Bots, s.game.Scenario)
+	defer share.Restore()
+	var borrow func(bool)
+	if share.CanLend() {
+		borrow = func(wanted bool) {
+			embedded.requestLoan(wanted)
+			share.Borrow(wanted)
+		}
+	}
 	if runtime.GOOS == "windows" {
 		s.amendReports(func(rep *report.Report) {
 			rep.Notes = append(slices.Clip(rep.Notes), "The clock of Windows moves half a millisecond or more at a time, so shorter times can read 0. Measure tick cost on Linux.")
 		})
 	}
-	return embedded.during(ctx, func(ctx context.Context) error { return s.runAgainst(ctx, &embedded.target) })
+	return embedded.during(ctx, func(ctx context.Context) error { return s.runAgainst(ctx, &embedded.target, borrow) })
 }
 
-func (s *Session) runAgainst(ctx context.Context, target *Target) (err error) {
-	l := &liveRun{Session: s, lines: map[int]*liveLine{}, dealt: map[int]int{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
+func (s *Session) runAgainst(ctx context.Context, target *Target, borrow func(bool)) (err error) {
+	l := &liveRun{Session: s, borrow: borrow, lines: map[int]*liveLine{}, dealt: map[int]int{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
 	if target.Adapter != nil {
 		l.caller, l.adapted = &caller{target: *target}, &adapted{live: l}
 	} else {
@@ -151,6 +162,9 @@ func (l *liveRun) play(ctx context.Context) error {
 			l.target.describe(rep.Machine)
 		}
 	})
+	if l.borrow != nil {
+		l.group.Go(func() error { l.borrowWhenShort(l.ctx); return nil })
+	}
 	l.group.Go(l.direct)
 	l.group.Go(func() error { return cmp.Or(l.examiner.run(l.ctx, l.over), l.ctx.Err(), errFinished) })
 	if err := l.group.Wait(); !errors.Is(err, errFinished) {

@@ -92,6 +92,7 @@ func (w *liveWorker) turn(s *slot, deadline time.Duration, missed int) error {
 		turn.Lag, turn.Missed = sent-deadline, missed
 		s.players[i].line.(*liveLine).amend(turn)
 	}
+	w.live.strain.note(sent - deadline)
 	w.live.recorder.AddBots(now, &w.crew.batch)
 	w.live.examiner.queue(w.crew.opened)
 	s.players = slices.DeleteFunc(s.players, w.dismiss)

@@ -26,8 +26,7 @@ func (s *Server) loop(ctx context.Context, beat func()) (err error) {
 	defer bell.Close()
 	pauses := newPauseMeter()
 	for {
-		bell.Set(s.epoch.Add(s.core.Deadline()))
-		if err := s.idle(ctx, bell); err != nil {
+		if err := s.awaitTick(ctx, bell); err != nil {
 			return err
 		}
 		tick, err := s.tick(pauses)
@@ -43,28 +42,14 @@ func (s *Server) loop(ctx context.Context, beat func()) (err error) {
 	}
 }
 
-func (s *Server) idle(ctx context.Context, bell *alarm.Alarm) error {
-	for {
-		select {
-		case errand := <-s.errands:
-			errand()
-		case <-bell.Rings():
-			// A server that is never idle must still let players in and out.
-			for range len(s.errands) {
-				(<-s.errands)()
-			}
-			return ctx.Err()
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
 // tick runs one tick, and adds what only the operating system and the runtime know.
 func (s *Server) tick(pauses *pauseMeter) (*measure.Tick, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	cpu, paused := threadCPU(), pauses.total()
+	paused := pauses.total()
+	for s.now() < s.core.Deadline() { // for wakeLead at most
+	}
+	cpu := threadCPU()
 	tick, err := s.core.Tick()
 	if err != nil {
 		return nil, err

@@ -29,6 +29,8 @@ type Options struct {
 	// Patience is how long an observer may say nothing before it and its bots are
 	// dropped, to make way for the next run. 0 waits for ever.
 	Patience time.Duration
+	// Core is set if the server has one thread, on a core that the bots may borrow between ticks.
+	Core SharedCore
 }
 
 // ForRemoteRuns returns the options of a server that outlives its runs. With no

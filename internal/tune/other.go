@@ -6,4 +6,14 @@ func adviseHugePages() {}
 
 func release([]byte) {}
 
-func pin(Side) (unpin func()) { return func() {} }
+type cores struct{}
+
+func pin(Side) cores { return cores{} }
+
+func (cores) pinned() bool { return false }
+
+func (cores) unpin() {}
+
+func (cores) admit(*guest) {}
+
+func (cores) evict(*guest) {}

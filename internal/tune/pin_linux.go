@@ -1,41 +1,80 @@
 package tune
 
 import (
+	"fmt"
 	"os"
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
+// relistAfter is how long a guest's list of threads is trusted. Go seldom starts one.
+const relistAfter = 100 * time.Millisecond
+
+// cores are the two that a process was allowed, and each side's. All are empty if it was not pinned.
+type cores struct {
+	both unix.CPUSet
+	own  [2]unix.CPUSet
+}
+
 // pin keeps the process to one of its cores, if it is allowed exactly two.
-func pin(side Side) (unpin func()) {
-	var allowed, own unix.CPUSet
-	if unix.SchedGetaffinity(0, &allowed) != nil || allowed.Count() != 2 {
-		return func() {}
+func pin(side Side) (c cores) {
+	if unix.SchedGetaffinity(0, &c.both) != nil || c.both.Count() != 2 {
+		return cores{}
 	}
-	var cores []int
-	for core := 0; len(cores) < 2; core++ {
-		if allowed.IsSet(core) {
-			cores = append(cores, core)
+	for core, found := 0, 0; found < 2; core++ {
+		if c.both.IsSet(core) {
+			c.own[found].Set(core)
+			found++
 		}
 	}
-	own.Set(cores[side])
-	confine(own)
-	return func() { confine(allowed) }
+	confine(c.own[side])
+	return c
+}
+
+func (c *cores) pinned() bool { return c.both.Count() > 0 }
+
+func (c *cores) unpin() {
+	if c.pinned() {
+		confine(c.both)
+	}
+}
+
+func (c *cores) admit(g *guest) { g.move(&c.both) }
+
+func (c *cores) evict(g *guest) { g.move(&c.own[Bots]) }
+
+func (g *guest) move(to *unix.CPUSet) {
+	if time.Since(g.listed) > relistAfter {
+		g.threads, g.listed = threadsOf(g.pid), time.Now()
+	}
+	for _, thread := range g.threads {
+		_ = unix.SchedSetaffinity(thread, to) // the thread may have ended
+	}
 }
 
 // confine sets every thread's cores. A new thread takes its maker's, so it goes
 // round until it finds no new one.
-func confine(cores unix.CPUSet) {
-	done := map[string]bool{}
+func confine(to unix.CPUSet) {
+	done := map[int]bool{}
 	for before := -1; len(done) > before; {
 		before = len(done)
-		threads, _ := os.ReadDir("/proc/self/task")
-		for _, thread := range threads {
-			if id, err := strconv.Atoi(thread.Name()); err == nil && !done[thread.Name()] {
-				done[thread.Name()] = true
-				_ = unix.SchedSetaffinity(id, &cores) // the thread may have ended
+		for _, thread := range threadsOf(os.Getpid()) {
+			if !done[thread] {
+				done[thread] = true
+				_ = unix.SchedSetaffinity(thread, &to) // the thread may have ended
 			}
 		}
 	}
+}
+
+func threadsOf(pid int) (threads []int) {
+	entries, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", pid)) // a process that has ended has none
+	for _, entry := range entries {
+		if id, err := strconv.Atoi(entry.Name()); err == nil {
+			threads = append(threads, id)
+		}
+	}
+	return threads
 }

@@ -50,19 +50,15 @@ const (
 	Server
 )
 
-// ShareCores gives each side its own core, if there are just two, until restore
-// is called. Otherwise each wakes a second thread for every packet, and pulls the
-// other onto its core. A GOMAXPROCS in the environment turns this off.
+// ShareCores gives each side its own core, if there are just two, and is nil if not.
+// Otherwise each wakes a second thread for every packet, and pulls the other onto
+// its core. A GOMAXPROCS in the environment turns this off.
 //
-// A process that is started meanwhile inherits the one core.
-func ShareCores(side Side) (restore func()) {
+// A process that is started before Restore inherits the one core.
+func ShareCores(side Side) *Share {
 	if runtime.GOMAXPROCS(0) != 2 || os.Getenv("GOMAXPROCS") != "" {
-		return func() {}
+		return nil
 	}
 	runtime.GOMAXPROCS(1)
-	unpin := pin(side)
-	return func() {
-		unpin()
-		runtime.GOMAXPROCS(2)
-	}
+	return &Share{cores: pin(side), bots: guest{pid: os.Getppid()}}
 }

@@ -1,0 +1,39 @@
+package run
+
+import (
+	"testing"
+	"time"
+)
+
+func TestStrainComesBeforeStarvationAndNotFromOneSlowTurn(t *testing.T) {
+	const period = 16 * time.Millisecond
+	var s strain
+	for _, c := range []struct {
+		turns int
+		lag   time.Duration
+		high  bool
+	}{{100, period / 8, false}, {1, period, false}, {strainTurns, period / 2, true}, {strainTurns, period / 8, false}} {
+		for range c.turns {
+			s.note(c.lag)
+		}
+		if s.high(period) != c.high {
+			t.Errorf("after %+v the mean is %v", c, time.Duration(s.meanLag.Load()))
+		}
+	}
+}
+
+func TestTheServersCoreIsBorrowedOnlyWhileTheBotsAreShort(t *testing.T) {
+	var l loan
+	for i, c := range []struct {
+		cores            float64
+		strained, wanted bool
+	}{
+		{0.5, false, false}, {0.82, false, false}, {0.9, false, true}, {0.82, false, true},
+		{0.5, false, true}, {0.5, false, true}, {0.5, false, true}, {0.5, false, false}, {0.5, true, true},
+	} {
+		was := l.wanted
+		if changed := l.review(c.cores, c.strained); l.wanted != c.wanted || changed != (was != c.wanted) {
+			t.Errorf("reading %d, %+v: %+v, changed: %v", i, c, l, changed)
+		}
+	}
+}
