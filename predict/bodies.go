@@ -157,6 +157,9 @@ func (p *Predictor) enter(row *Row, predicted bool) *body {
 	}
 	p.confirm(b)
 	p.bySerial[b.serial], p.inView = b, append(p.inView, b)
+	if b.own {
+		p.own = p.firstOwn()
+	}
 	if p.config.World == nil || !b.collection.Physical() {
 		return b
 	}
@@ -180,6 +183,9 @@ func (p *Predictor) leave(b *body) {
 	delete(p.bySerial, b.serial)
 	b.left = true
 	p.inView, p.predicted = slices.DeleteFunc(p.inView, isLeaver), slices.DeleteFunc(p.predicted, isLeaver)
+	if b.own {
+		p.own = p.firstOwn()
+	}
 	if b.slot < 0 {
 		p.spare.Put(b)
 		return
@@ -201,7 +207,7 @@ func (p *Predictor) leave(b *body) {
 // promoteNearest gives the nearest proxy of a predicted collection a place under
 // the cap: a free one, or that of a body over twice as far away.
 func (p *Predictor) promoteNearest() bool {
-	own := p.firstOwn()
+	own := p.own
 	if own == nil || p.config.World == nil || !p.predictsOthers {
 		return false
 	}

@@ -66,45 +66,50 @@ func (p *Predictor) evidence() *evidence.Case {
 	slices.SortFunc(bodies, func(a, b *body) int { return cmp.Compare(a.bornAt, b.bornAt) })
 	c.Subject = slices.Index(bodies, p.subject)
 	c.Bodies = make([]evidence.Body, len(bodies))
+	var copies pool.Pool[engine.Pin]
 	for i, b := range bodies {
 		told := &c.Bodies[i]
-		*told = evidence.Body{Serial: b.serial, Collection: b.collection.Index, ID: b.id, Own: b.own, Created: slices.Clone(b.created)}
+		*told = evidence.Body{Serial: b.serial, Collection: b.collection.Index, ID: b.id, Own: b.own, Created: copies.Copy(nil, b.created)}
 		for step := c.From; b.predicted && step <= c.Step; step++ {
 			m := b.history.at(step)
-			told.Vectors, told.Rows = append(told.Vectors, slices.Clone(m.vector)), append(told.Rows, slices.Clone(m.row))
+			told.Vectors, told.Rows = append(told.Vectors, copies.Copy(nil, m.vector)), append(told.Rows, copies.Copy(nil, m.row))
 		}
 	}
-	p.recallPins(c, bodies)
+	p.recallPins(c, bodies, &copies)
 	return c
 }
 
 // recallPins fills in each proxy's pin for each step, undoing from the newest back.
-func (p *Predictor) recallPins(c *evidence.Case, bodies []*body) {
+func (p *Predictor) recallPins(c *evidence.Case, bodies []*body, copies *pool.Pool[engine.Pin]) {
 	pins := make([]*engine.Pin, len(bodies))
 	private := make([]bool, len(bodies)) // pins[i] is a copy that no step holds yet
-	bySerial := make(map[uint32][]int, len(bodies))
+	width := c.Steps() + 1
+	table := make([]*engine.Pin, len(bodies)*width)
 	for i, b := range bodies {
 		if !b.predicted {
-			pins[i], private[i] = clonePin(&b.pin), true
-			c.Bodies[i].Pins = make([]*engine.Pin, c.Steps()+1)
-			bySerial[b.serial] = append(bySerial[b.serial], i)
+			pins[i], private[i] = clonePin(&b.pin, copies), true
+			c.Bodies[i].Pins = table[i*width:][:width:width]
 		}
 	}
-	position := p.journal.End()
+	position, owner := p.journal.End(), -1
 	for step := c.Step; step > c.From; step-- {
 		ranAt := p.steps.at(step).journalAt
 		for ; position > ranAt; position-- {
 			undo := p.journal.At(position - 1)
 			// A row that left and came back is two bodies with one serial.
-			for _, i := range bySerial[undo.serial] {
-				if undo.entry < 0 || position <= bodies[i].bornAt || position >= bodies[i].goneAt {
-					continue
-				}
-				if !private[i] {
-					pins[i], private[i] = clonePin(pins[i]), true
-				}
-				swapPinEntry(pins[i], int(undo.entry), undo.old)
+			owns := func(b *body) bool {
+				return b.serial == undo.serial && !b.predicted && b.bornAt < position && position < b.goneAt
 			}
+			if owner < 0 || !owns(bodies[owner]) {
+				owner = slices.IndexFunc(bodies, owns)
+			}
+			if owner < 0 || undo.entry < 0 {
+				continue
+			}
+			if !private[owner] {
+				pins[owner], private[owner] = clonePin(pins[owner], copies), true
+			}
+			swapPinEntry(pins[owner], int(undo.entry), undo.old)
 		}
 		for i, b := range bodies {
 			if !b.predicted && b.bornAt <= ranAt && ranAt < b.goneAt {
@@ -114,8 +119,9 @@ func (p *Predictor) recallPins(c *evidence.Case, bodies []*body) {
 	}
 }
 
-func clonePin(pin *engine.Pin) *engine.Pin {
-	clone := *pin
-	clone.Vector = slices.Clone(pin.Vector)
-	return &clone
+func clonePin(pin *engine.Pin, copies *pool.Pool[engine.Pin]) *engine.Pin {
+	clone := copies.Get()
+	*clone = *pin
+	clone.Vector = copies.Copy(nil, pin.Vector)
+	return clone
 }

@@ -85,6 +85,7 @@ type Predictor struct {
 	bySerial  map[uint32]*body
 	inView    []*body // in the order they were created
 	predicted []*body
+	own       *body // the first own row that has a body, or nil
 	freeSlots []int
 	slots     int
 	entering  []*Row
@@ -112,6 +113,7 @@ type Predictor struct {
 	mispredictions, settled []Misprediction
 	rebasedAt               int64 // the present when the unsettled rebase began
 	unsettled               bool
+	unchecked               bool // the present has changed since it was last found finite
 	fault                   error
 }
 
@@ -240,13 +242,16 @@ func (p *Predictor) finish() {
 	if p.collect != nil && p.fault == nil {
 		p.fault = p.collect()
 	}
+	if !p.unchecked && !p.unsettled {
+		return
+	}
 	for _, b := range p.predicted {
 		p.checkFinite(b, p.present)
 		if p.unsettled {
 			p.smooth(b)
 		}
 	}
-	p.unsettled = false
+	p.unsettled, p.unchecked = false, false
 }
 
 func (p *Predictor) checkFinite(b *body, step int64) {

@@ -96,7 +96,7 @@ func (p *Predictor) replay() (steps int) {
 // step runs one step. Bodies that others steer keep their last known intents.
 func (p *Predictor) step(step int64) {
 	record := p.steps.at(step)
-	record.journalAt = p.journal.End()
+	record.journalAt, p.unchecked = p.journal.End(), true
 	for _, b := range p.predicted {
 		row := p.moment(b, step).row
 		copy(row, b.row)

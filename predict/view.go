@@ -29,7 +29,7 @@ func (p *Predictor) View(into *world.View) {
 
 // Position is where the client's first own body is drawn, if it has one.
 func (p *Predictor) Position() (at world.Vec3, placed bool) {
-	if own := p.firstOwn(); own != nil {
+	if own := p.own; own != nil {
 		return p.drawn(own), true
 	}
 	return at, false
@@ -83,7 +83,7 @@ type bias struct {
 }
 
 func (p *Predictor) markBias() {
-	own := p.firstOwn()
+	own := p.own
 	if p.bias.marked = own != nil && own.predicted; p.bias.marked {
 		p.bias.predicted, p.bias.actual = roundedPosition(own, p.latest), own.position()
 	}
@@ -91,7 +91,7 @@ func (p *Predictor) markBias() {
 
 // measureBias returns how far the body went along its true path, by both accounts.
 func (p *Predictor) measureBias() (predicted, actual float64) {
-	own := p.firstOwn()
+	own := p.own
 	if !p.bias.marked || own == nil {
 		return 0, 0
 	}

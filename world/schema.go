@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math"
-	"slices"
 )
 
 // Schema lists the collections of rows that the server sends to clients.
@@ -134,5 +133,10 @@ func (r Record) value(name string) *float64 {
 }
 
 func (r Record) index(name string) int {
-	return slices.IndexFunc(r.Fields, func(f Field) bool { return f.Name == name })
+	for i := range r.Fields {
+		if r.Fields[i].Name == name {
+			return i
+		}
+	}
+	return -1
 }

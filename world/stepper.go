@@ -7,7 +7,7 @@ type Body any
 // give the same numbers: no randomness, clock, map order or package-level state.
 //
 // A stepper may also implement [IntentApplier], [StateKeeper],
-// [KinematicSetter], [Updater], [PhysicsUpdater] and [Configurer].
+// [KinematicSetter], [ProxyCuller], [Updater], [PhysicsUpdater] and [Configurer].
 type Stepper interface {
 	// CreateBody makes the body of a row, or returns nil if it needs none.
 	// WritePose and then WriteState follow. The record is valid during the call.
@@ -37,6 +37,17 @@ type StateKeeper interface {
 // in place before every step and does not simulate.
 type KinematicSetter interface {
 	SetKinematic(body Body, kinematic bool)
+}
+
+// ProxyCuller makes bots cheaper, for a game whose bodies affect each other only
+// at close range. A client's stepper then has a proxy only while it is in range:
+// it is created as it comes near, and removed as it leaves. So no result may
+// depend on the order in which proxies were created.
+type ProxyCuller interface {
+	// ProxyRange is the greatest distance between the positions of a proxy and a
+	// simulated body, as a step begins, at which the proxy can affect that step.
+	// It is asked once.
+	ProxyRange() float64
 }
 
 // Updater runs once per tick on both sides, with the time since the last tick.

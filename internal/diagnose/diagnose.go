@@ -63,6 +63,7 @@ type exam struct {
 	always swaps
 	// truncated says that a query hit the cap in some trial.
 	truncated bool
+	culled    bool // some trial left out the proxies that were out of range
 	lost      bool // the server could not be asked
 	fault     error
 }
@@ -182,8 +183,28 @@ func (e *exam) control() bool {
 	reproduced := e.judge(0, result, e.rowOf(e.Case.Predicted()))
 	if !reproduced {
 		e.requireRepeatable(result)
+	} else if e.culled && (e.Case.Step+int64(e.Case.Bot))%rangeCheckShare == 0 {
+		e.requireRange(result)
 	}
 	return reproduced
+}
+
+// rangeCheckShare is how many cases there are to each that tests a world's ProxyRange.
+// One that is too short spoils contact after contact, so a few are enough.
+const rangeCheckShare = 7
+
+// requireRange ends a run whose bots mispredict for want of a proxy that a real client would have.
+func (e *exam) requireRange(culled layout.Vector) {
+	if e.tolerance.Compare(e.restep(everyProxy), e.rowOf(culled)).Fields == 0 {
+		return
+	}
+	if e.requireRepeatable(culled); e.fault == nil {
+		body := engine.BodyName(e.tolerance.Name, e.subject.ID)
+		e.fault = &engine.Fault{
+			Kind: engine.Crash, Step: e.Case.Step, Body: body,
+			Message: fmt.Sprintf("%s moves differently without the proxies beyond the world's ProxyRange; raise it, or remove the method if the order of bodies matters", body),
+		}
+	}
 }
 
 // requireRepeatable tells hidden state from an impurity that the check's scenes

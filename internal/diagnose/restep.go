@@ -34,7 +34,7 @@ func (e *exam) restep(set swaps) layout.Vector {
 		return result
 	}
 	var tally measure.Tally
-	options := engine.Options{Side: world.Client, QueryCap: e.game.Scenario.Server.QueryCap, Tally: &tally}
+	options := engine.Options{Side: world.Client, QueryCap: e.game.Scenario.Server.QueryCap, Tally: &tally, EveryProxy: set.has(everyProxy)}
 	dt := e.Case.Timestep
 	if set.has(serverSide) {
 		options.Side = world.Server
@@ -46,6 +46,7 @@ func (e *exam) restep(set swaps) layout.Vector {
 		dt = float64(e.game.Timestep)
 	}
 	s := &scratch{exam: e, World: e.host.Open(options), set: set, nextSlot: len(e.Case.Bodies)}
+	e.culled = e.culled || engine.Culls(s.World)
 	for step := e.From + 1; step <= e.Case.Step; step++ {
 		if set.has(others) {
 			s.placeOthers(step)

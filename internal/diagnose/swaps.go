@@ -23,6 +23,8 @@ const (
 	serverSide
 	// verbatim takes every row just as the server had it.
 	verbatim
+	// everyProxy is no truth of the server's: it keeps the proxies that the client culled.
+	everyProxy
 
 	everything = writes | inputs | shift | timestep | unrounded | unmapped | others | serverSide | verbatim
 )

@@ -41,10 +41,12 @@ type Options struct {
 	// Audit is for the checks: pose buffers start as Unfilled, impure reads are
 	// noted, and all audited worlds of a host share one copy of the module.
 	Audit bool
+	// EveryProxy keeps the proxies that a [world.ProxyCuller] would do without.
+	EveryProxy bool
 }
 
 // World is one stepper. The caller numbers its bodies with small slots, which
-// it may reuse. Arguments are copied before a call returns.
+// it may reuse. Arguments but a pin are copied before a call returns.
 type World interface {
 	// Create makes a body and writes the row's pose and state to it. If the
 	// stepper makes none, the slot just keeps what is written to it.
@@ -54,7 +56,8 @@ type World interface {
 	SetRow(slot int, row []float64)
 	// Write sets the pose and then the state.
 	Write(slot int, vector layout.Vector)
-	// Pin makes the body a proxy for good, or moves one.
+	// Pin makes the body a proxy for good, or moves one. The world may keep the
+	// pointer, so after a change to the pin, call Pin again before the slot is used.
 	Pin(slot int, pin *Pin)
 	// Configure passes on a room's settings.
 	Configure(settings *world.Settings)

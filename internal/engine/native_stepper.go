@@ -22,6 +22,7 @@ func checkStepper(stepper world.Stepper) error {
 	}{
 		{found(kind.MethodByName("ApplyIntent")), reflect.TypeFor[world.IntentApplier](), "ApplyIntent(collection string, body world.Body, record world.Record)"},
 		{found(kind.MethodByName("SetKinematic")), reflect.TypeFor[world.KinematicSetter](), "SetKinematic(body world.Body, kinematic bool)"},
+		{found(kind.MethodByName("ProxyRange")), reflect.TypeFor[world.ProxyCuller](), "ProxyRange() float64"},
 		{
 			found(kind.MethodByName("ReadState")) || found(kind.MethodByName("WriteState")), reflect.TypeFor[world.StateKeeper](),
 			"both ReadState and WriteState, each of (body world.Body, record world.Record)",

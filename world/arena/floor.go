@@ -85,6 +85,9 @@ func (f *floor) WriteState(body world.Body, state world.Record) {
 
 func (f *floor) SetKinematic(body world.Body, kinematic bool) { body.(*character).proxy = kinematic }
 
+// ProxyRange is where two characters touch, with room for rounding.
+func (f *floor) ProxyRange() float64 { return 3 * radius }
+
 func (f *floor) ApplyIntent(_ string, body world.Body, record world.Record) {
 	c := body.(*character)
 	c.moveX, c.moveZ, c.jump = record.Get("move_x"), record.Get("move_z"), record.Get("jump") != 0

@@ -66,6 +66,9 @@ func (t *track) WritePose(body world.Body, pose world.Pose) {
 
 func (t *track) SetKinematic(body world.Body, kinematic bool) { body.(*runner).proxy = kinematic }
 
+// ProxyRange is 0, since runners never touch.
+func (t *track) ProxyRange() float64 { return 0 }
+
 func (t *track) ApplyIntent(_ string, body world.Body, record world.Record) {
 	r := body.(*runner)
 	r.vx = min(max(record.Get("move"), -1), 1) * runSpeed
