@@ -45,5 +45,5 @@ func TestTheBuildIsTheSameWhereverTheProjectLies(t *testing.T) {
 	must(t, err)
 	there, err := Bundle(project(t, studio()))
 	must(t, err)
-	equal(t, "hash", there.Hash, here.Hash)
+	equal(t, "hash", there.Hash(), here.Hash())
 }

@@ -36,6 +36,7 @@ type description struct {
 	Behaviors    []string `json:"behaviors"`
 	Mistakes     []string `json:"mistakes"`
 	Notes        []string `json:"notes"`
+	Loaded       []string `json:"loaded"`
 }
 
 // epsilon is a number for each name, or one number for the default.
@@ -49,7 +50,7 @@ func (e *epsilon) UnmarshalJSON(text []byte) error {
 }
 
 // adopt checks a world's description, and completes its source.
-func adopt(text []byte, scenario *scenarios.Scenario, source *game.Source) error {
+func (p *program) adopt(text []byte, scenario *scenarios.Scenario, source *game.Source) error {
 	var d description
 	if err := json.Unmarshal(text, &d); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -61,6 +62,7 @@ func adopt(text []byte, scenario *scenarios.Scenario, source *game.Source) error
 	if err := d.check(source.Name); err != nil {
 		return err
 	}
+	source.Build = p.build(d.Loaded)
 	source.Runtime = cmp.Or(figure.CleanLines(d.Runtime), source.Runtime)
 	source.Schema, source.Predicts, source.Tuning, source.Behaviors = d.Schema, !d.NoFactory, d.tuning(), d.Behaviors
 	source.Notes = slices.Concat(unknownKeys(source.Name, text), d.notes(source.Name, scenario.Schema))

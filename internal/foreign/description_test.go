@@ -11,7 +11,7 @@ import (
 
 func TestADescriptionAsPeopleWriteIt(t *testing.T) {
 	source := game.Source{Name: "w"}
-	must(t, adopt([]byte(`{"epsilon": 0.5, "time_step": 0.1}`), &scenarios.Scenario{}, &source))
+	must(t, unbuilt.adopt([]byte(`{"epsilon": 0.5, "time_step": 0.1}`), &scenarios.Scenario{}, &source))
 	equal(t, "tuning", source.Tuning, world.Tuning{Epsilon: world.Epsilon{"default": 0.5}})
 	equal(t, "notes", source.Notes, []string{`The description of w has the key "time_step", which is not used. Did you mean "timestep"?`})
 	for text, want := range map[string]string{
@@ -20,7 +20,7 @@ func TestADescriptionAsPeopleWriteIt(t *testing.T) {
 		`[]`:                   "its description must be an object",
 		`{`:                    "not JSON",
 	} {
-		if err := adopt([]byte(text), &scenarios.Scenario{}, &source); err == nil || !strings.Contains(err.Error(), want) {
+		if err := unbuilt.adopt([]byte(text), &scenarios.Scenario{}, &source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
@@ -36,7 +36,7 @@ func FuzzDescription(f *testing.F) {
 	must(f, err)
 	f.Fuzz(func(t *testing.T, text string) {
 		var source game.Source
-		err := adopt([]byte(text), scenario, &source)
+		err := unbuilt.adopt([]byte(text), scenario, &source)
 		shown := source.Runtime + strings.Join(source.Notes, "")
 		if err != nil {
 			shown += err.Error()
@@ -48,3 +48,5 @@ func FuzzDescription(f *testing.F) {
 		}
 	})
 }
+
+var unbuilt = &program{build: func([]string) string { return "" }}

@@ -40,7 +40,8 @@ func prepareExec(scenario *scenarios.Scenario) (*program, error) {
 		hashFile(hash, scenario.Path(argument))
 	}
 	return &program{
-		source:  game.Source{Name: strings.Join(command, " "), Runtime: "exec", Build: fmt.Sprintf("%x", hash.Sum(nil)[:8]), Predicts: true},
+		source:  game.Source{Name: strings.Join(command, " "), Runtime: "exec", Predicts: true},
+		build:   func([]string) string { return fmt.Sprintf("%x", hash.Sum(nil)[:8]) },
 		options: child.Options{Path: path, Args: command[1:], Patience: execPatience},
 
 		silenceAdvice: " (end each reply with Done, and then flush standard output)",

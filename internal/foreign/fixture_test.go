@@ -16,7 +16,7 @@ import (
 	"simulate.example/simulate/scenarios"
 )
 
-// files is a project, by path.
+// files is a project, by path. A text of "-> target" makes a link.
 type files map[string]string
 
 const dotsSchema = `
@@ -61,7 +61,11 @@ func project(t testing.TB, written files, overrides ...string) *scenarios.Scenar
 	written["dots.js"] = dots
 	for name, text := range written {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
-		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+		if target, ok := strings.CutPrefix(text, "-> "); ok {
+			must(t, os.Symlink(target, filepath.Join(dir, name)))
+		} else {
+			must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+		}
 	}
 	scenario, err := scenarios.Parse(filepath.Join(dir, "game.yaml"), []byte("world: ./world.ts"+dotsSchema), overrides...)
 	must(t, err)

@@ -42,11 +42,11 @@ func Load(ctx context.Context, scenario *scenarios.Scenario) (game.Source, error
 	if fault, ok := errors.AsType[*engine.Fault](err); ok && len(scenario.Schema) > 0 {
 		// Reported by the first Collect, it gets a report like any other fault.
 		source.NewHost = func(schema *layout.Schema) (engine.Host, error) { return failedHost(fault, schema), nil }
-		source.Behaviors = scripts(scenario)
+		source.Build, source.Behaviors = p.build(nil), scripts(scenario)
 		return source, nil
 	}
 	if err == nil {
-		err = adopt(description, scenario, &source)
+		err = p.adopt(description, scenario, &source)
 	}
 	return source, err
 }
@@ -54,7 +54,9 @@ func Load(ctx context.Context, scenario *scenarios.Scenario) (game.Source, error
 // program is how to start a world's process.
 type program struct {
 	// source is what is known without running it.
-	source  game.Source
+	source game.Source
+	// build gives the build hash, from any files of packages that the process loaded.
+	build   func(loaded []string) string
 	options child.Options
 	params  []byte
 	// silenceAdvice ends the message about a process that does not answer.

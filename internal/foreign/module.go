@@ -2,6 +2,7 @@ package foreign
 
 import (
 	"context"
+	"crypto/sha256"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -71,7 +72,12 @@ func prepareModule(ctx context.Context, scenario *scenarios.Scenario) (*program,
 		return nil, err
 	}
 	p := &program{
-		source: game.Source{Name: scenario.World.Module, Runtime: "node " + version, Build: modules.Hash, Predicts: true},
+		source: game.Source{Name: scenario.World.Module, Runtime: "node " + version, Predicts: true},
+		// Node's version counts, since the results of Math differ between versions.
+		build: func(loaded []string) string {
+			hash := sha256.Sum256([]byte(modules.Hash(loaded...) + version))
+			return fmt.Sprintf("%x", hash[:8])
+		},
 		options: child.Options{
 			Path: node, Args: []string{"-e", fmt.Sprintf(bootstrap, len(script))}, SidePipes: true, Patience: nodePatience,
 		},

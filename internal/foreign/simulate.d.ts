@@ -1,7 +1,13 @@
-// Types for worlds, rooms and behaviours. There is no code behind them, so use
+// Types for worlds, rooms and behaviours. Only `once` has code behind it, so for the rest use
 // `import type { Stepper } from 'simulate'`.
 
 declare module 'simulate' {
+  /**
+   * Calls `make` once in each process, and gives its result to every call with that name.
+   * It is for what is large and safe to share among bots, such as a WebAssembly engine.
+   */
+  export function once<T>(name: string, make: () => T): T;
+
   export interface Vec3 {
     x: number;
     y: number;

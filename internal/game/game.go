@@ -16,7 +16,7 @@ type Source struct {
 	Name string
 	// Runtime says what runs it, with its version, such as "node v20.20.2".
 	Runtime string
-	// Build changes whenever the world's code does, where that can be known.
+	// Build changes whenever the world's code, its packages or its runtime do, where that can be known.
 	Build string
 	// Schema is the world's own, if it brings one.
 	Schema world.Schema

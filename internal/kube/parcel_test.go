@@ -32,7 +32,7 @@ func load(t *testing.T, name string, overrides ...string) (*scenarios.Scenario, 
 	if err != nil {
 		t.Fatal(err)
 	}
-	return scenario, modules.Hash
+	return scenario, modules.Hash()
 }
 
 // mount lays out a parcel's ConfigMap as a kubelet does.

@@ -53,8 +53,10 @@ func maxTextOf(kind byte) int {
 // Header says what was recorded.
 type Header struct {
 	// World names the world, and Build its code.
-	World    string       `json:"world"`
-	Build    string       `json:"build,omitempty"`
+	World string `json:"world"`
+	Build string `json:"build,omitempty"`
+	// Runtime is empty in the first recordings, whose Build covers only the entry file of each package.
+	Runtime  string       `json:"runtime,omitempty"`
 	Schema   world.Schema `json:"schema"`
 	Timestep float64      `json:"timestep"`
 	Origin   Origin       `json:"origin"`

@@ -42,7 +42,7 @@ func Describe(g *game.Game, dir string, remote bool) Header {
 	} else if slices.Contains(scenarios.Builtins(), s.File) {
 		origin.Builtin, origin.Path = s.File, ""
 	}
-	return Header{World: g.Name, Build: g.Build, Schema: g.Layout.Source, Timestep: float64(g.Timestep), Origin: origin, Settings: stepSettings(g)}
+	return Header{World: g.Name, Build: g.Build, Runtime: g.Runtime, Schema: g.Layout.Source, Timestep: float64(g.Timestep), Origin: origin, Settings: stepSettings(g)}
 }
 
 func stepSettings(g *game.Game) map[string]string {
@@ -62,6 +62,9 @@ func (h *Header) Changes(today *game.Game) (notes []string) {
 		if was, is := h.Settings[key], now[key]; was != is {
 			notes = append(notes, fmt.Sprintf("%s was %q, and is %q today.", figure.Clip(key, 80), figure.Clip(was, 40), figure.Clip(is, 40)))
 		}
+	}
+	if h.Runtime != "" && h.Runtime != today.Runtime {
+		notes = append(notes, fmt.Sprintf("The runtime was %s, and is %s today. Functions such as sin and pow may round otherwise in another.", figure.Clip(h.Runtime, 40), figure.Clip(today.Runtime, 40)))
 	}
 	if h.Schema.Hash() != today.Layout.Source.Hash() {
 		notes = append(notes, "The schema has changed, so fields were matched by name.")

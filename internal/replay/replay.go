@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/journal"
 	"simulate.example/simulate/internal/layout"
@@ -155,11 +156,27 @@ func (r *rerun) run(from *recording.Recording) error {
 	if resumed {
 		r.result.Notes = append(r.result.Notes, "This room was running before the recording began, so any hidden state that it had then is missing.")
 	}
-	if from.Build != "" && from.Build == r.game.Build && len(r.result.Notes) == 0 {
-		r.result.Notes = append(r.result.Notes, "The world's code has not changed. Either it is not deterministic, "+
-			"or room code changes the stepper or a body in ways that pose and state do not show, which a replay cannot repeat.")
+	if note := r.buildNote(from); note != "" {
+		r.result.Notes = append(r.result.Notes, note)
 	}
 	return nil
+}
+
+// buildNote says whether the world's code can be why a step differs, where that is known.
+func (r *rerun) buildNote(from *recording.Recording) string {
+	switch {
+	case from.Build == "" || r.game.Build == "":
+		return ""
+	case from.Runtime == "" && r.game.Scenario.World.Module != "":
+		return "This recording is from a version of simulate that kept no account of Node's version or of all the packages, " +
+			"so it cannot tell whether the world's code has changed. A new recording can."
+	case from.Build == r.game.Build && len(r.result.Notes) == 0:
+		return "The world's code has not changed. Either it is not deterministic, " +
+			"or room code changes the stepper or a body in ways that pose and state do not show, which a replay cannot repeat."
+	case from.Build != r.game.Build && from.Runtime == r.game.Runtime:
+		return fmt.Sprintf("The build was %s, and is %s today: the world's code or a package under it has changed.", figure.Clip(from.Build, 40), r.game.Build)
+	}
+	return ""
 }
 
 func (r *rerun) repeat(c *journal.Call) error {

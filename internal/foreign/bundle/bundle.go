@@ -3,7 +3,6 @@
 package bundle
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,11 +22,12 @@ type Bundle struct {
 	SourceMap json.RawMessage `json:"sourceMap"`
 	// Files maps each of the source map's sources that is a file to the path that users are shown.
 	Files map[string]string `json:"files"`
-	// Packages maps a key of `packages` to what Node must load for it, once.
+	// Packages maps a key in the code to what Node must load for it, once.
 	Packages map[string]string `json:"packages"`
-	// Hash changes with the code, and with the entry file of any package.
-	Hash string `json:"-"`
-	// Inputs are the absolute paths of all the files that were bundled, even those that left no code.
+	// Preloaded says that the packages must be loaded before the code runs.
+	Preloaded bool `json:"preloaded"`
+	// Inputs are the absolute paths of all the files that were bundled, even those that left no code,
+	// and of the configs that `references` led to.
 	Inputs []string `json:"-"`
 }
 
@@ -45,45 +45,48 @@ func Build(dir string, modules []string) (*Bundle, error) {
 		}
 		fmt.Fprintf(&entry, "__modules.push(() => import(%s));\n", quote(filepath.ToSlash(module)))
 	}
-	packages := &packages{dir: dir, found: map[string]string{}}
-	result := api.Build(api.BuildOptions{
-		Stdin:         &api.StdinOptions{Contents: entry.String(), ResolveDir: dir},
-		AbsWorkingDir: dir, Outfile: "bundle.js", Bundle: true, Metafile: true,
-		Platform: api.PlatformNode, Format: api.FormatESModule,
-		// Node loads the packages, so leave out esbuild's "module" condition, which picks files that only bundlers can.
-		Conditions: []string{},
-		Define:     metaNames,
-		Engines:    []api.Engine{{Name: api.EngineNode, Version: "20"}},
-		Sourcemap:  api.SourceMapExternal, SourcesContent: api.SourcesContentExclude,
-		Banner:  map[string]string{"js": `(function (__host, require) { "use strict"; const __modules = [];`},
-		Footer:  map[string]string{"js": "return __modules; })"},
-		Plugins: []api.Plugin{packages.plugin(), declareMeta(dir)},
-	})
+	references := &references{solutions: map[string][]*tsconfig{}}
+	packages := &packages{dir: dir, references: references, found: map[string]string{}}
+	options := forNode(dir)
+	options.Stdin = &api.StdinOptions{Contents: entry.String(), ResolveDir: dir}
+	options.Outfile, options.Bundle, options.Metafile, options.Format = "bundle.js", true, true, api.FormatESModule
+	options.Define = metaNames
+	options.Sourcemap, options.SourcesContent = api.SourceMapExternal, api.SourcesContentExclude
+	options.Banner = map[string]string{"js": `(function (__host, require) { "use strict"; const __modules = [];`}
+	options.Footer = map[string]string{"js": "return __modules; })"}
+	options.Plugins = []api.Plugin{packages.plugin(), sources(dir, references)}
+	result := api.Build(options)
+	// A require() cannot wait for a package to load, and esbuild refuses only some that would have to.
+	if len(result.Errors) > 0 || requiresAsync(string(output(result, "bundle.js"))) {
+		packages.preloaded = true
+		options.Plugins[0] = packages.plugin()
+		result = api.Build(options)
+	}
 	if len(result.Errors) > 0 {
-		// A tsconfig.json that cannot be followed is only a warning, but explains each alias that is not found.
+		// A config that cannot be followed is only a warning, but explains each alias that is not found.
 		causes := slices.DeleteFunc(result.Warnings, func(m api.Message) bool { return m.ID != "tsconfig.json" })
-		return nil, mistakes(dir, append(causes, result.Errors...))
+		return nil, errors.Join(append(references.unread, mistakes(dir, append(causes, result.Errors...)))...)
 	}
-	b := &Bundle{Packages: packages.found, Files: map[string]string{}}
-	for _, file := range result.OutputFiles {
-		switch filepath.Ext(file.Path) {
-		case ".js":
-			b.Code = allowCycles(string(file.Contents))
-		case ".map":
-			b.SourceMap = file.Contents
-		}
-	}
-	hash := sha256.New()
-	fmt.Fprint(hash, b.Code)
-	packages.hash(hash)
-	b.Hash = fmt.Sprintf("%x", hash.Sum(nil)[:8])
+	b := &Bundle{Packages: packages.found, Preloaded: packages.preloaded, Files: map[string]string{}, Inputs: references.files()}
+	b.Code, b.SourceMap = allowCycles(awaitReexports(string(output(result, "bundle.js")))), output(result, "bundle.js.map")
 	return b, errors.Join(b.findFiles(dir), b.findInputs(dir, result.Metafile))
 }
 
-// allowCycles passes esbuild's lazy modules through the host. Left alone, files that
-// import each other wait for each other for ever, once any has a top-level await below it.
-func allowCycles(code string) string {
-	return strings.Replace(code, "\nvar __esm = ", "\nvar __esm = (file) => __host.reentrant(__esbuildLazy(file)), __esbuildLazy = ", 1)
+func forNode(dir string) api.BuildOptions {
+	return api.BuildOptions{
+		AbsWorkingDir: dir, Platform: api.PlatformNode, Engines: []api.Engine{{Name: api.EngineNode, Version: "20"}},
+		// Node loads the packages, so leave out esbuild's "module" condition, which picks files that only bundlers can.
+		Conditions: []string{"node-addons"},
+	}
+}
+
+func output(result api.BuildResult, name string) []byte {
+	for _, file := range result.OutputFiles {
+		if filepath.Base(file.Path) == name {
+			return file.Contents
+		}
+	}
+	return nil
 }
 
 func (b *Bundle) findInputs(dir, metafile string) error {
@@ -120,7 +123,9 @@ func mistakes(dir string, messages []api.Message) error {
 			continue
 		}
 		seen[text] = true
-		if strings.HasPrefix(text, "No loader is configured") {
+		if strings.HasPrefix(text, `No loader is configured for ".wasm"`) {
+			text += "; read the file with readFileSync(new URL('./name.wasm', import.meta.url)), and pass it to WebAssembly.instantiate"
+		} else if strings.HasPrefix(text, "No loader is configured") {
 			text += "; only code, JSON and text can be imported, so keep assets out of the files that the world imports"
 		}
 		if at := message.Location; at != nil && at.File != "<stdin>" {

@@ -1,9 +1,11 @@
 package bundle
 
 import (
+	"iter"
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Shown returns a path as users are shown it: from the working directory if it lies under it.
@@ -37,6 +39,35 @@ func portable(dir, path string) string {
 		return filepath.ToSlash(relative)
 	}
 	return path
+}
+
+const modulesFolder = "/node_modules/"
+
+// isInstalled is false for the real path of a linked workspace package, which is the user's own code.
+func isInstalled(path string) bool { return strings.Contains(filepath.ToSlash(path), modulesFolder) }
+
+// ancestors yields a folder, and then each one above it.
+func ancestors(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for below := ""; dir != below && yield(dir); {
+			dir, below = filepath.Dir(dir), dir
+		}
+	}
+}
+
+// findUp returns what has a name in a folder or in the closest one above it, or "".
+func findUp(from, name string) string {
+	for dir := range ancestors(from) {
+		if path := filepath.Join(dir, name); exists(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 func exists(path string) bool {

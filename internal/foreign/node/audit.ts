@@ -11,6 +11,8 @@ export const running = {
   audited: false,
   /** Room code and behaviours get their seeded stream from Math.random too, so that runs repeat. */
   random: undefined as (() => number) | undefined,
+  /** How many packages and `once` values are loading. They belong to the process, and not to whoever asked first. */
+  shared: 0,
 };
 
 // A stack is slow to take, so each function gets only so many in a frame.
@@ -19,7 +21,7 @@ const traces = new Map<string, number>();
 const found = new Map<string, [kind: string, call: string, location: string]>();
 
 function note(kind: 'random' | 'clock', call: string, wrapper: Function): void {
-  if (!running.audited) return;
+  if (!running.audited || running.shared > 0) return;
   const taken = traces.get(call) ?? 0;
   if (taken >= MAX_TRACES) return;
   traces.set(call, taken + 1);
@@ -73,7 +75,7 @@ function watch(kind: 'random' | 'clock', ownerName: string, owner: any, ...keys:
 /** Wraps each source before any of the user's code can keep a reference to it. */
 export function watchSources(): void {
   const random = Math.random;
-  Math.random = () => (running.random ?? random)();
+  Math.random = () => (running.shared === 0 && running.random ? running.random : random)();
   watch('random', 'Math', Math, 'random');
   watch('random', 'crypto', crypto, 'randomBytes', 'randomFillSync', 'randomInt', 'randomUUID');
   watch('random', 'crypto', crypto.webcrypto, 'getRandomValues', 'randomUUID');

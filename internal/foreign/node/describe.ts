@@ -1,7 +1,8 @@
 // What the modules export, for simulate to check before a run.
 
 import { Meter } from './meter.ts';
-import { manifest, newCopy } from './program.ts';
+import { memoryNotes } from './once.ts';
+import { manifest, newCopy, packages } from './program.ts';
 import { roomExports, roomMistakes, roomNotes } from './room.ts';
 import { buildStepper } from './world.ts';
 
@@ -9,6 +10,16 @@ const TUNING = ['timestep', 'epsilon', 'maxPredictedBodies', 'smoothingHalfLifeM
 
 /** Returns the Go type `description`. */
 export async function describe(): Promise<object> {
+  try {
+    return await describeModules();
+  } catch (thrown) {
+    const mistake = packages.explain(thrown);
+    if (mistake === undefined) throw thrown;
+    return { mistakes: [`${manifest.names[0]}: ${mistake}`] };
+  }
+}
+
+async function describeModules(): Promise<object> {
   const copy = newCopy();
   const exports = await copy[0]();
   const mistakes: string[] = [];
@@ -30,10 +41,12 @@ export async function describe(): Promise<object> {
     }
   }
   const stepper = mistakes.length > 0 ? undefined : buildStepper(exports, 'server', new Meter(0, 0, false));
+  if (stepper) notes.push(...(await memoryNotes(manifest.names[0], () => newCopy()[0]())));
   return {
     ...Object.fromEntries(TUNING.map((name) => [name, exports[name]])),
     mistakes,
     notes,
+    loaded: packages.files(),
     noFactory: exports.world === undefined,
     missingHooks: stepper && (['applyIntent', 'readState', 'writeState'] as const).filter((hook) => !stepper[hook]),
     behaviors: Object.keys(exports.behaviors ?? {}),

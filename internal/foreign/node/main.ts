@@ -5,7 +5,7 @@ import { describe } from './describe.ts';
 import { catchEndings, dieOf } from './fault.ts';
 import { Meter, sendTallies } from './meter.ts';
 import { Kind, redirectPrinting, reply, request, toJSON } from './pipe.ts';
-import { type Copy, install, newCopy } from './program.ts';
+import { type Copy, install, manifest, newCopy } from './program.ts';
 import { Rules, roomExports } from './room.ts';
 import { readParams, readSchema } from './schema.ts';
 import { Script } from './script.ts';
@@ -17,6 +17,8 @@ const rooms = new Map<World, Rules>();
 const scripts = new Map<number, Script>();
 /** Audited worlds share this copy of the modules, so that state kept in a module shows. */
 let auditedCopy: Copy | undefined;
+/** A copy that is evaluated as the process starts, so that the first world does not wait for the packages. */
+let firstCopy: Copy | undefined;
 /** Whether this process was started only to describe the modules. */
 let probing = false;
 
@@ -68,13 +70,15 @@ function program(): Promise<void> {
 
 async function hello(): Promise<void> {
   readParams();
+  if (!probing && Object.keys(manifest.packages).length > 0) await (firstCopy = newCopy())[0]();
   const description = toJSON(probing ? await describe() : {});
   reply.begin(Kind.Description).text(description);
 }
 
 async function open(): Promise<void> {
   const [id, cap, server, counted, audited] = [request.u32(), request.u32(), request.bool(), request.bool(), request.bool()];
-  const copy = audited ? (auditedCopy ??= newCopy()) : newCopy();
+  const copy = audited ? (auditedCopy ??= newCopy()) : (firstCopy ?? newCopy());
+  if (copy === firstCopy) firstCopy = undefined;
   const meter = new Meter(id, cap, counted);
   running.audited = audited;
   worlds[id] = new World(copy, buildStepper(await copy[0](), server ? 'server' : 'client', meter), meter, audited);

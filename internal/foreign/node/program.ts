@@ -1,9 +1,12 @@
 // The user's bundle: evaluating it, and finding the user's lines in a stack.
 
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { realpathSync } from 'node:fs';
-import { SourceMap, createRequire, type SourceMapPayload } from 'node:module';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { SourceMap, createRequire, isBuiltin, type SourceMapPayload } from 'node:module';
+import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { once } from './once.ts';
+import { Packages } from './packages.ts';
 
 /** The Program message, as the Go type `nodeProgram` writes it. */
 export interface Manifest {
@@ -11,6 +14,7 @@ export interface Manifest {
   sourceMap: SourceMapPayload;
   files: Record<string, string>;
   packages: Record<string, string>;
+  preloaded: boolean;
   names: string[];
   room?: number;
   behaviors: Record<string, number>;
@@ -26,12 +30,15 @@ export interface Trace {
 }
 
 export let manifest: Manifest;
+export let packages: Packages;
 export let newCopy: () => Copy;
 
 /** What the bundle's code finds as `__host`. */
 interface Host {
-  packages: Record<string, unknown>;
-  require(key: string): unknown;
+  load: Packages['load'];
+  loaded: Packages['loaded'];
+  require: Packages['require'];
+  once: typeof once;
   meta: typeof meta;
   reentrant: typeof reentrant;
 }
@@ -42,8 +49,9 @@ let sourceMap: SourceMap | undefined;
 
 export async function install(given: Manifest): Promise<void> {
   manifest = given;
-  const host: Host = { packages: {}, require: (key) => require(manifest.packages[key]), meta, reentrant };
-  for (const [key, path] of Object.entries(manifest.packages)) host.packages[key] = await loadPackage(path);
+  packages = new Packages(manifest.packages, require);
+  const host: Host = { load: packages.load, loaded: packages.loaded, require: packages.require, once, meta, reentrant };
+  if (manifest.preloaded) for (const key of Object.keys(manifest.packages)) await packages.load(key);
   const bundle = (0, eval)(manifest.code + '\n//# sourceURL=simulate-bundle');
   newCopy = () => bundle(host, require);
 }
@@ -51,27 +59,35 @@ export async function install(given: Manifest): Promise<void> {
 /** The `import.meta` of a file. */
 function meta(path: string) {
   const filename = resolve(root, path);
-  return { url: pathToFileURL(filename).href, filename, dirname: dirname(filename) };
-}
-
-/** Files load one at a time, so a file that is asked for while it loads is in a cycle, and is not waited for. */
-function reentrant(load: () => unknown): () => unknown {
-  let loading = false;
-  return () => {
-    if (loading) return undefined;
-    const result = load();
-    if (!(result instanceof Promise)) return result;
-    loading = true;
-    return result.finally(() => (loading = false));
+  const url = pathToFileURL(filename).href;
+  const locate = (specifier: string): string => {
+    if (/^(\.{0,2}\/|\w+:)/.test(specifier)) return new URL(specifier, url).href;
+    return isBuiltin(specifier) ? `node:${specifier}` : pathToFileURL(createRequire(filename).resolve(specifier)).href;
   };
+  return { url, filename, dirname: dirname(filename), resolve: locate };
 }
 
-async function loadPackage(path: string): Promise<object> {
-  const exports = await import(isAbsolute(path) ? pathToFileURL(path).href : path);
-  const common = require.cache[path]?.exports;
-  // Node only guesses the names that a CommonJS module exports; a bundler gives them all.
-  if (common === undefined) return { ...exports };
-  return { ...common, ...exports, default: common?.__esModule && 'default' in common ? common.default : common };
+/** A file that has begun to load, as the files that it has asked for. It is emptied once it has loaded. */
+type Waits = Set<Waits>;
+
+const importer = new AsyncLocalStorage<Waits>();
+
+function waitsFor(file: Waits, other: Waits): boolean {
+  const reached = new Set([file]);
+  for (const each of reached) for (const next of each) reached.add(next);
+  return reached.has(other);
+}
+
+/** A file that is asked for by one that it is waiting for is in a cycle, and is not waited for. */
+function reentrant(load: () => unknown): () => unknown {
+  const file: Waits = new Set();
+  return () => {
+    const asking = importer.getStore();
+    if (asking && waitsFor(file, asking)) return undefined;
+    asking?.add(file);
+    const result = importer.run(file, load);
+    return result instanceof Promise ? result.finally(() => file.clear()) : file.clear();
+  };
 }
 
 /** Keeps the frames of a stack that are the user's or a package's, with the user's own lines. */

@@ -16,15 +16,23 @@ var (
 	hashbang     = regexp.MustCompile(`^\x{FEFF}?#!`)
 )
 
-// declareMeta adds that variable to a file's first line, which moves no other.
-func declareMeta(dir string) api.Plugin {
-	return api.Plugin{Name: "import.meta", Setup: func(build api.PluginBuild) {
+// sources loads the user's files, each under its own config. It adds that variable to a
+// file's first line, which moves no other.
+func sources(dir string, references *references) api.Plugin {
+	return api.Plugin{Name: "sources", Setup: func(build api.PluginBuild) {
 		build.OnLoad(api.OnLoadOptions{Filter: `\.[cm]?[jt]sx?$`, Namespace: "file"}, func(file api.OnLoadArgs) (api.OnLoadResult, error) {
 			source, err := os.ReadFile(file.Path)
-			if err != nil || !mentionsMeta.Match(source) {
+			if err != nil {
 				return api.OnLoadResult{}, err
 			}
-			code := "const __meta = __host.meta(" + quote(portable(dir, file.Path)) + ");" + hashbang.ReplaceAllString(string(source), "//")
+			var declaration string
+			if mentionsMeta.Match(source) {
+				declaration = "const __meta = __host.meta(" + quote(portable(dir, file.Path)) + ");"
+			}
+			if config := references.owner(file.Path); config != "" {
+				return compileUnder(config, dir, file.Path, declaration), nil
+			}
+			code := declaration + hashbang.ReplaceAllString(string(source), "//")
 			return api.OnLoadResult{Contents: &code, Loader: api.LoaderDefault}, nil
 		})
 	}}
