@@ -9,7 +9,6 @@ import (
 
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/server"
-	"simulate.example/simulate/internal/tune"
 	"simulate.example/simulate/report"
 )
 
@@ -51,7 +50,6 @@ func (c *paperClock) Now() time.Duration    { c.beat(); return c.now }
 func (c *paperClock) Spend(d time.Duration) { c.now += d }
 
 func (s *Session) runVirtual(ctx context.Context) (err error) {
-	tune.HeapForBots()
 	v := &virtualRun{Session: s, digest: newDigest()}
 	if v.serverPost, err = startPost(ctx, s.game); err != nil {
 		return err

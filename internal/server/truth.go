@@ -1,7 +1,7 @@
 package server
 
 import (
-	"cmp"
+	"math"
 	"slices"
 
 	"simulate.example/simulate/internal/evidence"
@@ -23,15 +23,17 @@ type truthRing struct {
 type truthStep struct {
 	step   int64
 	bodies []truthBody // in creation order
-	values []float64
+	// serials and positions are by body. Searches read only these, and so few cache lines.
+	serials   []uint32
+	positions []world.Vec3
+	values    []float64
 }
 
 // truthBody locates a body's After, Applied and perhaps Before in its step's values.
 type truthBody struct {
-	position                    world.Vec3
 	collection                  *layout.Collection
 	id                          string
-	serial, offset              uint32
+	offset                      uint32
 	written, missed, overridden bool
 }
 
@@ -41,17 +43,19 @@ func (s *Server) keepTruth(r *hostedRoom) error {
 	}
 	kept := &r.truth.steps[s.schedule.step%truthSteps]
 	kept.step, kept.bodies, kept.values = s.schedule.step, kept.bodies[:0], kept.values[:0]
+	kept.serials, kept.positions = kept.serials[:0], kept.positions[:0]
 	for _, e := range r.Entities() {
 		if e.Slot < 0 {
 			continue
 		}
 		owner := s.clients[e.Player]
 		body := truthBody{
-			position: e.After.Position(), collection: e.Layout, id: e.Name, serial: e.Serial, offset: uint32(len(kept.values)),
+			collection: e.Layout, id: e.Name, offset: uint32(len(kept.values)),
 			written: e.Written || e.Serial > r.truth.born, missed: owner != nil && !owner.fed, overridden: e.Overridden,
 		}
 		r.truth.born = max(r.truth.born, e.Serial)
 		kept.bodies = append(kept.bodies, body)
+		kept.serials, kept.positions = append(kept.serials, e.Serial), append(kept.positions, e.After.Position())
 		kept.values = append(append(kept.values, e.After...), e.Applied...)
 		if body.written {
 			kept.values = append(kept.values, e.Before...)
@@ -90,20 +94,21 @@ func (s *Server) Truth(request evidence.Request) *evidence.Truth {
 func neighbours(steps []*truthStep, request evidence.Request) []uint32 {
 	serials := slices.Compact(slices.Sorted(slices.Values(request.Serials)))
 	var hits []nearest.Hit
+	reach := math.Inf(1)
 	for _, step := range steps {
-		subject := step.find(request.Serials[0])
-		if subject == nil || request.Nearest <= 0 || len(serials) > evidence.MaxNearest {
+		subject, found := slices.BinarySearch(step.serials, request.Serials[0])
+		if !found || request.Nearest <= 0 || len(serials) > evidence.MaxNearest {
 			continue
 		}
-		center := subject.position
-		hits = hits[:0]
-		for i := range step.bodies {
-			hits = append(hits, nearest.Hit{Squared: layout.DistanceSquared(center, step.bodies[i].position), Index: i})
+		count := min(min(request.Nearest, evidence.MaxNearest)+1, len(step.bodies))
+		// The nearest are seldom much farther than they were a step before.
+		if hits = step.within(subject, 1.5*reach, hits); len(hits) < count {
+			hits = step.within(subject, math.Inf(1), hits)
 		}
-		count := min(min(request.Nearest, evidence.MaxNearest)+1, len(hits))
 		nearest.Select(hits, count-1)
+		reach = hits[count-1].Squared
 		for _, hit := range hits[:count] {
-			serial := step.bodies[hit.Index].serial
+			serial := step.serials[hit.Index]
 			if at, found := slices.BinarySearch(serials, serial); !found {
 				serials = slices.Insert(serials, at, serial)
 			}
@@ -112,22 +117,26 @@ func neighbours(steps []*truthStep, request evidence.Request) []uint32 {
 	return serials
 }
 
-func (t *truthStep) find(serial uint32) *truthBody {
-	i, found := slices.BinarySearchFunc(t.bodies, serial, func(b truthBody, serial uint32) int { return cmp.Compare(b.serial, serial) })
-	if !found {
-		return nil
+// within replaces hits with the bodies up to a squared distance from one of them.
+func (t *truthStep) within(subject int, limit float64, hits []nearest.Hit) []nearest.Hit {
+	hits = hits[:0]
+	for i, position := range t.positions {
+		if squared := layout.DistanceSquared(t.positions[subject], position); !(squared > limit) {
+			hits = append(hits, nearest.Hit{Squared: squared, Index: i})
+		}
 	}
-	return &t.bodies[i]
+	return hits
 }
 
 func (t *truthStep) facts(serials []uint32) []evidence.Fact {
 	facts := make([]evidence.Fact, 0, len(serials))
 	copies := make([]float64, 0, min(len(t.values), len(serials)*(len(t.values)/max(1, len(t.bodies))+4)))
 	for _, serial := range serials {
-		b := t.find(serial)
-		if b == nil {
+		at, found := slices.BinarySearch(t.serials, serial)
+		if !found {
 			continue
 		}
+		b := &t.bodies[at]
 		width, fields := b.collection.Width(), len(b.collection.Fields)
 		size := width + fields
 		if b.written {

@@ -11,6 +11,7 @@ import (
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/recording"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/tune"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
@@ -65,6 +66,9 @@ SCENARIO is a YAML file or the name of a built-in one.`,
 		}
 		if draft != nil {
 			defer draft.Discard()
+		}
+		if options.Virtual {
+			tune.HeapForBots() // here, since a virtual run may also be part of a user's test
 		}
 		session := run.New(g, options)
 		var rep *report.Report
