@@ -2,6 +2,8 @@ package serve
 
 import (
 	"context"
+	"runtime"
+	"runtime/metrics"
 	"time"
 
 	"simulate.example/simulate/internal/alarm"
@@ -9,8 +11,9 @@ import (
 
 // SharedCore is the server's core, when the bots may use it too.
 type SharedCore interface {
-	// Lend lets the bots onto it until Reclaim, and reports false if they do not want it.
-	Lend() bool
+	Wanted() bool
+	// Lend lets the bots onto it until Reclaim.
+	Lend()
 	Reclaim()
 }
 
@@ -28,13 +31,25 @@ func (s *Server) awaitTick(ctx context.Context, bell *alarm.Alarm) error {
 	if core == nil {
 		return s.idle(ctx, bell, deadline)
 	}
-	if s.now() < deadline-reclaimLead && core.Lend() {
+	if core.Wanted() && s.catchUp(deadline-reclaimLead) {
+		core.Lend()
 		err := s.idle(ctx, bell, deadline-reclaimLead)
 		if core.Reclaim(); err != nil {
 			return err
 		}
 	}
 	return s.idle(ctx, bell, deadline-wakeLead)
+}
+
+// catchUp lets the other goroutines finish, as those that send a tick's snapshots, and reports whether they did in time.
+func (s *Server) catchUp(until time.Duration) bool {
+	runnable := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
+	for ; s.now() < until; runtime.Gosched() {
+		if metrics.Read(runnable); runnable[0].Value.Uint64() == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Server) idle(ctx context.Context, bell *alarm.Alarm, until time.Duration) error {

@@ -43,16 +43,16 @@ func (s *Share) Borrow(borrowing bool) {
 }
 
 // SetWanted tells the server's share whether the bots, which are its parent process, want to borrow.
-func (s *Share) SetWanted(wanted bool) { s.wanted.Store(wanted) }
-
-// Lend lets the bots onto the server's core until Reclaim, if they want it, and reports whether they do.
-func (s *Share) Lend() bool {
-	if !s.wanted.Load() {
-		return false
-	}
-	s.cores.admit(&s.bots)
-	return true
+func (s *Share) SetWanted(wanted bool) {
+	wakePromptly(wanted)
+	s.wanted.Store(wanted)
 }
+
+// Wanted reports whether the bots want the server's core.
+func (s *Share) Wanted() bool { return s.wanted.Load() }
+
+// Lend lets the bots onto the server's core until Reclaim.
+func (s *Share) Lend() { s.cores.admit(&s.bots) }
 
 // Reclaim moves the bots off the server's core, and returns when they have left.
 func (s *Share) Reclaim() { s.cores.evict(&s.bots) }

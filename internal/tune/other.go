@@ -17,3 +17,5 @@ func (cores) unpin() {}
 func (cores) admit(*guest) {}
 
 func (cores) evict(*guest) {}
+
+func wakePromptly(bool) {}

@@ -69,6 +69,22 @@ func confine(to unix.CPUSet) {
 	}
 }
 
+// shortSlice is the shortest that Linux grants.
+const shortSlice = 100 * time.Microsecond
+
+// wakePromptly asks for short time slices, or for the usual ones. From Linux 6.12, a thread
+// that wakes takes the core only from one with longer slices. Before, it did so anyway.
+func wakePromptly(prompt bool) {
+	for _, thread := range threadsOf(os.Getpid()) {
+		if settings, err := unix.SchedGetAttr(thread, 0); err == nil {
+			if settings.Runtime = 0; prompt {
+				settings.Runtime = uint64(shortSlice)
+			}
+			_ = unix.SchedSetAttr(thread, settings, 0) // the thread may have ended
+		}
+	}
+}
+
 func threadsOf(pid int) (threads []int) {
 	entries, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", pid)) // a process that has ended has none
 	for _, entry := range entries {

@@ -40,10 +40,7 @@ func TestTheSidesGetDifferentCoresAndGiveThemBack(t *testing.T) {
 
 	// This process plays both sides, so it is its own guest.
 	share := Share{cores: pin(Server), bots: guest{pid: os.Getpid()}}
-	if share.Lend() || current() != got[Server] {
-		t.Errorf("a core that was not wanted was lent: %v", current())
-	}
-	if share.SetWanted(true); !share.Lend() || current() != two {
+	if share.Lend(); current() != two {
 		t.Errorf("between ticks the bots have %v", current())
 	}
 	if share.Reclaim(); current() != got[Bots] {
