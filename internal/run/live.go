@@ -36,8 +36,8 @@ type liveRun struct {
 	// hostPIDs are the processes that run the bots' worlds.
 	hostPIDs []int
 	strain   strain
-	// borrow starts or ends the bots' use of the server's core. It is nil unless they have one core each.
-	borrow func(wanted bool)
+	// lender is nil unless the bots and the server have one core each.
+	lender *lender
 
 	lines map[int]*liveLine
 	// handshakes bounds the joins in progress: a QUIC server holds only 32 that wait to be accepted.
@@ -77,23 +77,20 @@ func (s *Session) runLive(ctx context.Context) error {
 	}
 	share := shareCores(tune.Bots, s.game.Scenario)
 	defer share.Restore()
-	var borrow func(bool)
+	var spare *lender
 	if share.CanLend() {
-		borrow = func(wanted bool) {
-			embedded.requestLoan(wanted)
-			share.Borrow(wanted)
-		}
+		spare = &lender{share, embedded}
 	}
 	if runtime.GOOS == "windows" {
 		s.amendReports(func(rep *report.Report) {
 			rep.Notes = append(slices.Clip(rep.Notes), "The clock of Windows moves half a millisecond or more at a time, so shorter times can read 0. Measure tick cost on Linux.")
 		})
 	}
-	return embedded.during(ctx, func(ctx context.Context) error { return s.runAgainst(ctx, &embedded.target, borrow) })
+	return embedded.during(ctx, func(ctx context.Context) error { return s.runAgainst(ctx, &embedded.target, spare) })
 }
 
-func (s *Session) runAgainst(ctx context.Context, target *Target, borrow func(bool)) (err error) {
-	l := &liveRun{Session: s, borrow: borrow, lines: map[int]*liveLine{}, dealt: map[int]int{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
+func (s *Session) runAgainst(ctx context.Context, target *Target, spare *lender) (err error) {
+	l := &liveRun{Session: s, lender: spare, lines: map[int]*liveLine{}, dealt: map[int]int{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
 	if target.Adapter != nil {
 		l.caller, l.adapted = &caller{target: *target}, &adapted{live: l}
 	} else {
@@ -162,8 +159,8 @@ func (l *liveRun) play(ctx context.Context) error {
 			l.target.describe(rep.Machine)
 		}
 	})
-	if l.borrow != nil {
-		l.group.Go(func() error { l.borrowWhenShort(l.ctx); return nil })
+	if l.lender != nil {
+		l.group.Go(func() error { l.relieveWhenShort(l.ctx); return nil })
 	}
 	l.group.Go(l.direct)
 	l.group.Go(func() error { return cmp.Or(l.examiner.run(l.ctx, l.over), l.ctx.Err(), errFinished) })

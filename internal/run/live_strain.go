@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"simulate.example/simulate/internal/tune"
 	"simulate.example/simulate/internal/usage"
 )
 
@@ -13,11 +14,13 @@ const (
 	// mean of about strainTurns. A run is starved only once they lag by a whole one.
 	strainedShare = 1.0 / 3
 	strainTurns   = 16
-	// They borrow the server's core when strained or using over borrowAbove of their
-	// own, and give it back after calmReadings in a row under returnBelow.
-	borrowAbove, returnBelow = 0.85, 0.8
-	calmReadings             = 4
-	readEvery                = 250 * time.Millisecond
+	// They are short of CPU when strained or using over shortAbove of their core,
+	// until calmReadings in a row are under calmBelow.
+	shortAbove, calmBelow = 0.8, 0.7
+	// A core that leaves less than leastSpare is not borrowed: two threads on one core only lag more.
+	leastSpare   = 0.1
+	calmReadings = 4
+	readEvery    = 250 * time.Millisecond
 )
 
 // strain follows how far the bots' turns lag. Workers may overwrite each other's notes, which a mean can spare.
@@ -34,36 +37,54 @@ func (s *strain) high(period time.Duration) bool {
 
 func (l *liveRun) strained() bool { return l.strain.high(l.game.Timestep.Period()) }
 
+// lender is the embedded server, and the bots' share of the cores beside it.
+type lender struct {
+	share  *tune.Share
+	server *child
+}
+
 // loan decides when the bots want the server's core. A second thread costs CPU, so they do without while they can.
 type loan struct {
-	wanted bool
-	calm   int
+	short, wanted bool
+	calm          int
 }
 
-// review takes a reading of the cores in use, and reports whether it changed what is wanted.
-func (l *loan) review(cores float64, strained bool) (changed bool) {
-	was := l.wanted
-	if l.calm++; strained || cores >= returnBelow {
+// review takes a reading of the cores in use and of the idle share of the server's.
+func (l *loan) review(cores, idle float64, strained bool) {
+	if l.calm++; strained || cores >= calmBelow {
 		l.calm = 0
 	}
-	l.wanted = strained || cores > borrowAbove || was && l.calm < calmReadings
-	return l.wanted != was
+	l.short = strained || cores > shortAbove || l.short && l.calm < calmReadings
+	l.wanted = l.short && idle+max(0, cores-1) >= leastSpare
 }
 
-func (l *liveRun) borrowWhenShort(ctx context.Context) {
+// relieveWhenShort gives the bots more memory, and the server's core, while they are short of CPU.
+func (l *liveRun) relieveWhenShort(ctx context.Context) {
 	readings := time.NewTicker(readEvery)
 	defer readings.Stop()
+	defer tune.TradeMemoryForTime(false)
 	var current loan
-	for last, lastAt := usage.Of(), l.now(); last != nil; {
+	share := l.lender.share
+	for last, lastIdle, lastAt := usage.Of(), share.ServerIdle(), l.now(); last != nil; {
 		select {
 		case <-readings.C:
 		case <-ctx.Done():
 			return
 		}
-		used, now := usage.Of(), l.now()
-		if used != nil && current.review(float64(used.CPU-last.CPU)/float64(now-lastAt), l.strained()) {
-			l.borrow(current.wanted)
+		used, idle, now := usage.Of(), share.ServerIdle(), l.now()
+		elapsed := float64(now - lastAt)
+		if used == nil {
+			return
 		}
-		last, lastAt = used, now
+		was := current
+		current.review(float64(used.CPU-last.CPU)/elapsed, float64(idle-lastIdle)/elapsed, l.strained())
+		if current.short != was.short {
+			tune.TradeMemoryForTime(current.short)
+		}
+		if current.wanted != was.wanted {
+			l.lender.server.requestLoan(current.wanted)
+			share.Borrow(current.wanted)
+		}
+		last, lastIdle, lastAt = used, idle, now
 	}
 }

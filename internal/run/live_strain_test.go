@@ -25,15 +25,18 @@ func TestStrainComesBeforeStarvationAndNotFromOneSlowTurn(t *testing.T) {
 func TestTheServersCoreIsBorrowedOnlyWhileTheBotsAreShort(t *testing.T) {
 	var l loan
 	for i, c := range []struct {
-		cores            float64
+		cores, idle      float64
 		strained, wanted bool
 	}{
-		{0.5, false, false}, {0.82, false, false}, {0.9, false, true}, {0.82, false, true},
-		{0.5, false, true}, {0.5, false, true}, {0.5, false, true}, {0.5, false, false}, {0.5, true, true},
+		{0.5, 0.4, false, false}, {0.75, 0.4, false, false}, {0.9, 0.4, false, true}, {0.75, 0.4, false, true},
+		{0.5, 0.4, false, true}, {0.5, 0.4, false, true}, {0.5, 0.4, false, true}, {0.5, 0.4, false, false},
+		{0.5, 0.4, true, true}, {1.3, 0, false, true}, {0.95, 0, true, false},
 	} {
-		was := l.wanted
-		if changed := l.review(c.cores, c.strained); l.wanted != c.wanted || changed != (was != c.wanted) {
-			t.Errorf("reading %d, %+v: %+v, changed: %v", i, c, l, changed)
+		if l.review(c.cores, c.idle, c.strained); l.wanted != c.wanted {
+			t.Errorf("reading %d, %+v: %+v", i, c, l)
 		}
+	}
+	if !l.short {
+		t.Error("bots with no core to borrow were taken to have enough")
 	}
 }

@@ -33,6 +33,9 @@ func (s *Share) Restore() {
 // CanLend reports whether the system lets the server decide when the bots are on its core.
 func (s *Share) CanLend() bool { return s != nil && s.cores.pinned() }
 
+// ServerIdle is how long the server's core has had nothing to do, for any process. It is 0 if unknown.
+func (s *Share) ServerIdle() time.Duration { return s.cores.idle(Server) }
+
 // Borrow gives the bots a second thread to run on the server's core, or takes it away.
 func (s *Share) Borrow(borrowing bool) {
 	if borrowing {

@@ -2,6 +2,8 @@
 
 package tune
 
+import "time"
+
 func adviseHugePages() {}
 
 func release([]byte) {}
@@ -13,6 +15,8 @@ func pin(Side) cores { return cores{} }
 func (cores) pinned() bool { return false }
 
 func (cores) unpin() {}
+
+func (cores) idle(Side) time.Duration { return 0 }
 
 func (cores) admit(*guest) {}
 

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
+	"github.com/shirou/gopsutil/v4/cpu"
 	"golang.org/x/sys/unix"
 )
 
@@ -39,6 +41,16 @@ func (c *cores) unpin() {
 	if c.pinned() {
 		confine(c.both)
 	}
+}
+
+func (c *cores) idle(side Side) time.Duration {
+	all, _ := cpu.Times(true) // without them, no core is known to be idle
+	for _, times := range all {
+		if core, err := strconv.Atoi(strings.TrimPrefix(times.CPU, "cpu")); err == nil && c.own[side].IsSet(core) {
+			return time.Duration((times.Idle + times.Iowait) * float64(time.Second))
+		}
+	}
+	return 0
 }
 
 func (c *cores) admit(g *guest) { g.move(&c.both) }

@@ -36,7 +36,18 @@ var heap = sync.OnceFunc(func() {
 // HeapForBots is Heap, but lets garbage grow to half of the heap and not to all of
 // it. A generator's heap grows with its bots, and it has no tick to make late.
 func HeapForBots() {
-	if Heap(); ballast != nil {
+	Heap()
+	TradeMemoryForTime(false)
+}
+
+// TradeMemoryForTime makes the bots' collections four times as rare, or undoes that.
+// On a core that is nearly full, each collection puts them a tick or two behind.
+func TradeMemoryForTime(trade bool) {
+	switch {
+	case ballast == nil:
+	case trade:
+		debug.SetGCPercent(200)
+	default:
 		debug.SetGCPercent(50)
 	}
 }
