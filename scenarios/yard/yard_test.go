@@ -2,7 +2,6 @@ package yard_test
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/run"
-	"simulate.example/simulate/internal/view"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
@@ -72,6 +70,11 @@ func TestAVirtualRun(t *testing.T) {
 	if promotions, rebuilds := rep.Counters["promotions"], rep.Counters["rebuilds"]; promotions != 1 || rebuilds != 2 {
 		t.Errorf("the gate opened once, for %v promotions and %v rebuilds; want 1 and 2", promotions, rebuilds)
 	}
+	for _, name := range []string{"speed_clamps", "spin_clamps", "unswept_moves"} {
+		if count, counted := rep.Counters[name]; !counted || count != 0 {
+			t.Errorf("%s = %v (counted: %v), want 0", name, count, counted)
+		}
+	}
 	// Four players, six limbs and the wrecking ball never sleep, and the blast wakes six crates.
 	if awake := rep.Gauges["awake_bodies"]; awake.Min != 11 || awake.Max != 17 {
 		t.Errorf("awake bodies = %+v, want 11 to 17", awake)
@@ -101,26 +104,5 @@ func TestWithoutItsPackagesItSaysWhatToRun(t *testing.T) {
 	}
 	if _, err := loadYard(t, dir); err == nil || !strings.Contains(err.Error(), "run `npm ci` in") {
 		t.Errorf("got %v, want to be told to run npm ci", err)
-	}
-}
-
-// BenchmarkLiveCapacity finds the largest of a few sizes at which a live run is
-// valid, passes, and drops under 1% of its game time. Use -benchtime 1x.
-func BenchmarkLiveCapacity(b *testing.B) {
-	for b.Loop() {
-		var held report.Bots
-		var checked *report.Check
-		for _, size := range []struct{ bots, predicting int }{{12, 2}, {25, 4}, {50, 8}, {100, 16}, {150, 16}, {200, 16}, {300, 16}} {
-			rep := play(b, run.Options{Checked: checked},
-				fmt.Sprint("bots=", size.bots), fmt.Sprint("cohorts.predicting.count=", size.predicting), "duration=10s")
-			checked = rep.Check
-			b.Logf("%s %q: %s", rep.Verdict, rep.Reasons, view.ProgressLine(rep))
-			if rep.Verdict != report.Pass || rep.Tick.DroppedMs > 10*rep.Progress.MeasuredS {
-				break
-			}
-			held = rep.Bots
-		}
-		b.ReportMetric(float64(held.Joined), "bots")
-		b.ReportMetric(float64(held.Predicting), "predicting")
 	}
 }

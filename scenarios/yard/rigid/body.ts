@@ -1,9 +1,11 @@
 import { RAPIER } from './engine.js';
 import type { JointSpec } from './joints.js';
-import { copyPose, length, poseAtRest, samePose, subtract, UPRIGHT, vec, ZERO, type Pose, type Quat, type Vec3 } from './math.js';
-import type { Scene } from './scene.js';
+import { NonFiniteError, speedOf, spinOf } from './limits.js';
+import { copyPose, poseAtRest, samePose, subtract, UPRIGHT, vec, ZERO, type Pose, type Quat, type Vec3 } from './math.js';
+import type { Counter, Scene } from './scene.js';
 import { interactionGroups } from './settings.js';
-import { engineShape, extent, reach, type ChildShape } from './shapes.js';
+import { engineShape, extent, reach, thickness, type ChildShape } from './shapes.js';
+import { firstRaw } from './vectors.js';
 
 /**
  * The solver moves a dynamic body, and transform writes drive a kinematic one.
@@ -30,6 +32,8 @@ export interface BodySpec {
   upright?: boolean;
   /** The body, and so all that it touches, never sleeps. */
   restless?: boolean;
+  /** When fast, the body is swept against moving bodies too, and not only anchored ones. */
+  bullet?: boolean;
   joints?: JointSpec[];
 }
 
@@ -43,6 +47,10 @@ const ENGINE_TYPES: Record<Motion, RAPIER.RigidBodyType> = {
   proxy: RAPIER.RigidBodyType.KinematicVelocityBased,
 };
 
+/** Reads from the engine land here, so that a step allocates little. */
+const [readVector, readSpin] = [vec(0, 0, 0), vec(0, 0, 0)];
+const readRotation: Quat = { ...UPRIGHT };
+
 /** One rigid body. Scene.add makes it. Positions are in world units, in double precision. */
 export class Body {
   /** What the last step left, or what was written since. Change it through the methods. */
@@ -53,6 +61,8 @@ export class Body {
   readonly reach: number;
   /** The half sizes of an unturned box around center that holds them too. */
   readonly bounds: Vec3;
+  /** The least width of its thickest shape. */
+  readonly thickness: number;
   readonly mass: number;
   readonly engine: RAPIER.RigidBody;
   readonly colliders: RAPIER.Collider[];
@@ -64,7 +74,9 @@ export class Body {
   #written = false;
   #writtenAtTick = 0;
   #forced = false;
-  #warned = false;
+  /** A proxy that the last step left exactly where it stood. So will the next, unless it is written. */
+  #still = false;
+  #warnedOf: Set<Counter> | undefined;
   readonly #bornAtStep: number;
 
   constructor(
@@ -77,12 +89,16 @@ export class Body {
     this.pose = poseAtRest(spec.position ?? scene.origin, spec.rotation);
     this.center = this.position;
     this.reach = Math.max(...spec.shapes.map(reach));
+    this.thickness = Math.max(...spec.shapes.map(thickness));
+    // Rapier would drop such a shape, and leave the body to fall through everything.
+    if (!Number.isFinite(Math.fround(this.reach))) throw new NonFiniteError(`a shape of ${spec.name} has a size or offset that is not a finite number`);
     const widest = (axis: keyof Vec3) => Math.max(...spec.shapes.map((shape) => extent(shape)[axis]));
     this.bounds = vec(widest('x'), widest('y'), widest('z'));
     this.#widenIfTurned();
 
     // Rapier's own sleep threshold cannot be set, so sleep.ts decides instead.
     const description = new RAPIER.RigidBodyDesc(ENGINE_TYPES[this.#motion]).setCanSleep(false).setUserData(this);
+    description.ccdEnabled = spec.bullet ?? false;
     description.translation = scene.toLocal(this.pose);
     description.rotation = this.rotation;
     this.engine = scene.engine.createRigidBody(spec.upright ? description.lockRotations() : description);
@@ -130,6 +146,7 @@ export class Body {
   setTransform({ x, y, z }: Vec3, q: Quat = this.rotation): void {
     Object.assign(this.pose, { x, y, z, qx: q.x, qy: q.y, qz: q.z, qw: q.w });
     this.#written = true;
+    this.#still = false;
     this.#writtenAtTick = this.scene.ticks;
     this.wake();
   }
@@ -152,8 +169,9 @@ export class Body {
   /** Acts during the next step only. It wakes nothing, so a sleeping body ignores it. */
   applyForce(force: Vec3, torque?: Vec3): void {
     if (!this.#accepts('a force')) return;
-    this.engine.addForce(force, false);
-    if (torque) this.engine.addTorque(torque, false);
+    const { raw } = this.scene.engine.bodies;
+    raw.rbAddForce(this.engine.handle, firstRaw(force), false);
+    if (torque) raw.rbAddTorque(this.engine.handle, firstRaw(torque), false);
     this.#forced = true;
   }
 
@@ -217,13 +235,20 @@ export class Body {
 
   /** @internal Copies what the solver did into pose. */
   writeBack(): void {
+    if (this.#still) return;
     const { pose, center } = this;
     const { origin } = this.scene;
     this.engine.translation(center);
-    pose.x = center.x += origin.x;
-    pose.y = center.y += origin.y;
-    pose.z = center.z += origin.z;
-    const q = this.engine.rotation();
+    center.x += origin.x;
+    center.y += origin.y;
+    center.z += origin.z;
+    const q = this.engine.rotation(readRotation);
+    this.#still = this.#motion === 'proxy' && speedOf(pose) === 0 && spinOf(pose) === 0 &&
+      center.x === pose.x && center.y === pose.y && center.z === pose.z &&
+      q.x === pose.qx && q.y === pose.qy && q.z === pose.qz && q.w === pose.qw;
+    pose.x = center.x;
+    pose.y = center.y;
+    pose.z = center.z;
     pose.qx = q.x;
     pose.qy = q.y;
     pose.qz = q.z;
@@ -242,6 +267,14 @@ export class Body {
     this.wake();
   }
 
+  /** @internal Counts each time, and warns the first. */
+  report(counter: Counter, message: string): void {
+    this.scene.count(counter);
+    if (this.#warnedOf?.has(counter)) return;
+    (this.#warnedOf ??= new Set()).add(counter);
+    this.scene.warn(message);
+  }
+
   /** @internal Rapier keeps a force until it is told otherwise. */
   clearForces(): void {
     if (!this.#forced) return;
@@ -252,13 +285,18 @@ export class Body {
 
   /** @internal Keeps the body's place in the world after the scene's origin moved. */
   followOrigin(): void {
+    this.#still = false;
     this.engine.setTranslation(subtract(this.center, this.scene.origin), false);
     // Rapier reuses contact points, which are still in the old frame. A new shape drops them.
     for (const collider of this.colliders) collider.setShape(collider.shape);
   }
 
   #jump(): void {
-    Object.assign(this.center, this.position);
+    const { center, pose } = this;
+    center.x = pose.x;
+    center.y = pose.y;
+    center.z = pose.z;
+    this.#still = false;
     this.engine.setTranslation(this.scene.toLocal(this.pose), false);
     this.engine.setRotation(this.rotation, false);
     this.#widenIfTurned();
@@ -273,13 +311,16 @@ export class Body {
   #writeVelocity(velocity: Vec3, spin: Vec3): void {
     // A proxy is restored before every step, and mostly to the velocity that it has.
     const known = this.#motion === 'proxy';
-    if (!known || length(subtract(velocity, this.velocity)) !== 0) this.engine.setLinvel(velocity, false);
-    if (!known || length(subtract(spin, this.spin)) !== 0) this.engine.setAngvel(spin, false);
+    const { pose, engine: { handle } } = this;
+    const { raw } = this.scene.engine.bodies;
+    if (!known || velocity.x !== pose.vx || velocity.y !== pose.vy || velocity.z !== pose.vz) raw.rbSetLinvel(handle, firstRaw(velocity), false);
+    if (!known || spin.x !== pose.wx || spin.y !== pose.wy || spin.z !== pose.wz) raw.rbSetAngvel(handle, firstRaw(spin), false);
+    this.#still = false;
     this.#keepVelocity(velocity, spin);
   }
 
   #readVelocity(): void {
-    this.#keepVelocity(this.engine.linvel(), this.engine.angvel());
+    this.#keepVelocity(this.engine.linvel(readVector), this.engine.angvel(readSpin));
   }
 
   #keepVelocity(velocity: Vec3, spin: Vec3): void {
@@ -301,9 +342,7 @@ export class Body {
     if (this.#motion === 'dynamic') return true;
     // Shared code pushes a body without knowing that this client holds it as a proxy.
     if (this.#motion === 'proxy') return false;
-    this.scene.count('ignored_forces');
-    if (!this.#warned) this.scene.warn(`${what} on ${this.name} was ignored: it is ${this.#motion}, not dynamic`);
-    this.#warned = true;
+    this.report('ignored_forces', `${what} on ${this.name} was ignored: it is ${this.#motion}, not dynamic`);
     return false;
   }
 }

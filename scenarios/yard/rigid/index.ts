@@ -5,6 +5,7 @@
 export type { Body, BodySpec, Motion } from './body.js';
 export { character, walk, type Gait, type Move } from './character.js';
 export type { JointSpec } from './joints.js';
+export type { Tolerances } from './limits.js';
 export * from './math.js';
 export { overlap, raycast, shapecast, type Filter, type RayHit, type SweepHit } from './queries.js';
 export { Scene, TIMESTEP, type SceneOptions } from './scene.js';

@@ -3,6 +3,7 @@ import { RAPIER } from './engine.js';
 import { add, length, rotate, scale, UPRIGHT, ZERO, type Quat, type Vec3 } from './math.js';
 import type { Scene } from './scene.js';
 import { engineShape, reach, type Shape } from './shapes.js';
+import { firstRaw, secondRaw } from './vectors.js';
 
 export interface RayHit {
   body: Body;
@@ -31,11 +32,12 @@ export function raycast(scene: Scene, from: Vec3, direction: Vec3, maxDistance: 
   const size = length(direction);
   if (size === 0) return undefined;
   const unit = scale(direction, 1 / size);
-  const ray = new RAPIER.Ray(scene.toLocal(from), unit);
+  const local = scene.toLocal(from);
   let best: RayHit | undefined;
   for (const body of near(scene, from, scale(unit, Math.min(maxDistance, FARTHEST)), 0, filter)) {
     for (const collider of body.colliders) {
-      const hit = collider.castRayAndGetNormal(ray, maxDistance, true);
+      const raw = scene.engine.colliders.raw.coCastRayAndGetNormal(collider.handle, firstRaw(local), secondRaw(unit), maxDistance, true);
+      const hit = raw && RAPIER.RayIntersection.fromBuffer(raw);
       if (!hit || (best && best.distance <= hit.timeOfImpact)) continue;
       best = { body, point: add(from, scale(unit, hit.timeOfImpact)), normal: hit.normal, distance: hit.timeOfImpact };
     }
@@ -88,11 +90,13 @@ function near(scene: Scene, from: Vec3, sweep: Vec3, radius: number, { ignore, a
   scene.refreshColliders();
   const found: Body[] = [];
   const { x, y, z } = add(from, scale(sweep, 0.5));
-  const [halfX, halfY, halfZ] = [sweep.x, sweep.y, sweep.z].map((side) => Math.abs(side) / 2 + radius + MARGIN);
+  const halfX = Math.abs(sweep.x) / 2 + radius + MARGIN;
+  const halfY = Math.abs(sweep.y) / 2 + radius + MARGIN;
+  const halfZ = Math.abs(sweep.z) / 2 + radius + MARGIN;
   for (const body of scene.bodies) {
     const { center, bounds } = body;
     if (Math.abs(center.x - x) > halfX + bounds.x || Math.abs(center.z - z) > halfZ + bounds.z) continue;
-    if (Math.abs(center.y - y) <= halfY + bounds.y) found.push(body);
+    if (body !== ignore && Math.abs(center.y - y) <= halfY + bounds.y) found.push(body);
   }
   const ignored = new Set(ignore ? [ignore] : []);
   for (const body of ignored) {

@@ -451,3 +451,72 @@ test('a spring is bounded, reaches its target, and yields to a wall', () => {
   near(rotate(free.rotation, EAST), vec(0, 1, 0), 1e-3);
   near(blocked.pose.x, 1, 0.02);
 });
+
+test('a body that Rapier disables ends the step with its name', () => {
+  const mistakes: ((body: Body) => void)[] = [
+    (body) => body.applyForce(vec(NaN, 0, 0)),
+    (body) => body.applyForce(ZERO, vec(0, Infinity, 0)),
+    (body) => body.applyForce(vec(1e39, 0, 0)),
+    (body) => body.applyImpulse(vec(NaN, 0, 0)),
+    (body) => body.setVelocity(vec(0, NaN, 0)),
+    (body) => body.setTransform(vec(0, 0, NaN)),
+    (body) => (body.setMotion('kinematic'), body.setTransform(vec(NaN, 0, 0))),
+  ];
+  for (const mistake of mistakes) {
+    const { cube, run } = bench();
+    cube(vec(5, 0, 0));
+    const body = cube(ZERO);
+    run(1);
+    mistake(body);
+    assert.throws(() => run(1), { name: 'NonFiniteError', message: /^Rapier disabled cube1, because/ }, String(mistake));
+  }
+  assert.throws(() => bench().cube(ZERO, { shapes: [sphere(NaN)] }), { name: 'NonFiniteError' });
+});
+
+test('the speed limit is 400 length units a second, and is counted', () => {
+  for (const [lengthUnit, speed, kept, clamps] of [[1, 399, 399, 0], [1, 500, 400, 2], [100, 500, 500, 0]]) {
+    const { cube, run, figures, warnings } = bench({ ...WEIGHTLESS, lengthUnit });
+    const body = cube(ZERO, { bullet: true });
+    body.setVelocity(vec(speed, 0, 0));
+    run(2);
+    near(body.pose.vx, kept, 1e-3);
+    assert.deepEqual([figures.speed_clamps, warnings.length], [clamps, Math.min(clamps, 1)]);
+  }
+  assert.throws(() => bench({ lengthUnit: 0 }), /lengthUnit is 0/);
+  assert.throws(() => bench({ ccdSubsteps: 0.5 }), /ccdSubsteps is 0.5/);
+});
+
+test('the spin limit is 45 degrees a step, and is counted', () => {
+  for (const [spin, kept, clamps] of [[47, 47, 0], [60, 15 * Math.PI, 1]]) {
+    const { cube, run, figures } = bench(WEIGHTLESS);
+    const body = cube(ZERO);
+    body.setVelocity(ZERO, vec(0, spin, 0));
+    run(1);
+    near(body.pose.wy, kept, 1e-3);
+    assert.equal(figures.spin_clamps, clamps);
+  }
+});
+
+test('a fast body passes through what it is not swept against, and is counted', () => {
+  const shoot = (motion: BodySpec['motion'], bullet: boolean, ccdSubsteps: number) => {
+    const { cube, run, figures } = bench({ ...WEIGHTLESS, ccdSubsteps });
+    cube(vec(7.5, 0, 0), { shapes: [box(0.05, 5, 5)], motion });
+    const shot = cube(ZERO, { shapes: [sphere(0.1)], bullet });
+    shot.setVelocity(vec(300, 0, 0));
+    run(3);
+    return { through: shot.pose.x > 7.5, counted: figures.unswept_moves > 0 };
+  };
+  assert.equal(shoot('anchored', false, 1).through, false);
+  assert.deepEqual(shoot('kinematic', false, 1), { through: true, counted: true });
+  assert.deepEqual(shoot('kinematic', true, 1), { through: false, counted: false });
+  assert.deepEqual(shoot('anchored', true, 0), { through: true, counted: true });
+});
+
+test('a proxy that has stood still moves again when it is restored to a velocity', () => {
+  const { cube, run } = bench();
+  const body = cube(ZERO, { motion: 'proxy' });
+  run(3);
+  body.restore({ ...poseAtRest(ZERO), vx: 60 });
+  run(1);
+  near(body.position, EAST);
+});

@@ -1,9 +1,11 @@
 import { Body, type BodySpec } from './body.js';
 import { RAPIER } from './engine.js';
 import { Joints } from './joints.js';
+import { checkedTolerances, reportLimits, requireEnabled, speedOf, spinOf, type Tolerances } from './limits.js';
 import { subtract, ZERO, type Vec3 } from './math.js';
 import { DEFAULT_SETTINGS, interactionGroups, type Settings } from './settings.js';
 import { settle } from './sleep.js';
+import { firstRaw } from './vectors.js';
 
 /** Seconds in the fixed step. */
 export const TIMESTEP = 1 / 60;
@@ -13,7 +15,7 @@ const SOLVER_ITERATIONS = 4;
 const QUERY_CAP = 64;
 
 /** A world's context fits here as it is. */
-export interface SceneOptions extends Partial<Settings> {
+export interface SceneOptions extends Partial<Settings>, Partial<Tolerances> {
   /** The point that single-precision physics is centred on. Keep it near the bodies. */
   origin?: Vec3;
   queries?: { cap<T>(site: string, matches: T[], center?: Vec3): T[] };
@@ -22,7 +24,8 @@ export interface SceneOptions extends Partial<Settings> {
   warn?: (message: string) => void;
 }
 
-const COUNTERS = ['promotions', 'rebuilds', 'ignored_forces'] as const;
+const COUNTERS = ['promotions', 'rebuilds', 'ignored_forces', 'speed_clamps', 'spin_clamps', 'unswept_moves'] as const;
+export type Counter = (typeof COUNTERS)[number];
 
 /** One rigid-body world. It holds WebAssembly memory until dispose is called. */
 export class Scene {
@@ -35,12 +38,16 @@ export class Scene {
 
   readonly #named = new Map<string, Body>();
   readonly #bodies: Body[] = [];
+  readonly #tolerances: Tolerances;
   #origin: Vec3;
   #settings = DEFAULT_SETTINGS;
 
   constructor(private readonly options: SceneOptions = {}) {
     this.#origin = { ...(options.origin ?? ZERO) };
+    this.#tolerances = checkedTolerances(options);
     this.engine = new RAPIER.World(ZERO);
+    this.engine.lengthUnit = this.#tolerances.lengthUnit;
+    this.engine.maxCcdSubsteps = this.#tolerances.ccdSubsteps;
     this.engine.numSolverIterations = SOLVER_ITERATIONS;
     this.joints = new Joints(this.engine, this.#named);
     this.configure(options);
@@ -110,7 +117,8 @@ export class Scene {
     for (const body of this.#bodies) body.flush();
     drive?.();
     this.#solve(dt);
-    const awake = this.#writeBack();
+    requireEnabled(this.#bodies);
+    const awake = this.#writeBack(dt);
     const slept = settle(this, awake, dt);
     this.options.metrics?.gauge('awake_bodies', awake.length - slept);
     // So that a count of nothing is reported as 0, and not as unmeasured.
@@ -146,7 +154,7 @@ export class Scene {
   }
 
   /** @internal */
-  count(name: (typeof COUNTERS)[number]): void {
+  count(name: Counter): void {
     this.options.metrics?.count(name, 1);
   }
 
@@ -159,21 +167,24 @@ export class Scene {
     const { engine } = this;
     engine.timestep = dt;
     // World.step would also search every body and joint for new soft bodies, of which there are none.
-    engine.physicsPipeline.step(
-      this.#settings.gravity, engine.integrationParameters, engine.islands, engine.broadPhase, engine.narrowPhase,
-      engine.bodies, engine.colliders, engine.softBodies, engine.impulseJoints, engine.multibodyJoints, engine.ccdSolver,
+    engine.physicsPipeline.raw.step(
+      firstRaw(this.#settings.gravity), engine.integrationParameters.raw, engine.islands.raw, engine.broadPhase.raw, engine.narrowPhase.raw,
+      engine.bodies.raw, engine.colliders.raw, engine.softBodies.raw, engine.impulseJoints.raw, engine.multibodyJoints.raw, engine.ccdSolver.raw,
     );
     this.collidersStale = false;
     for (const body of this.#bodies) body.clearForces();
   }
 
   /** Returns the dynamic bodies that are awake. */
-  #writeBack(): Body[] {
+  #writeBack(dt: number): Body[] {
     const active: Body[] = [];
     this.engine.forEachActiveRigidBody((moved) => active.push(moved.userData as Body));
     for (const body of active) {
+      const speed = speedOf(body.pose);
+      const spin = spinOf(body.pose);
       if (body.asleep) body.undoFailedSleep();
       else body.writeBack();
+      if (body.motion === 'dynamic') reportLimits(body, this.#tolerances, dt, speed, spin);
     }
     return active.filter((body) => body.motion === 'dynamic');
   }

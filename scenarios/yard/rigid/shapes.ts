@@ -39,6 +39,11 @@ export function reach(shape: ChildShape): number {
   }
 }
 
+/** A shape's width where it is narrowest. */
+export function thickness(shape: Shape): number {
+  return 2 * (shape.kind === 'box' ? Math.min(shape.half.x, shape.half.y, shape.half.z) : shape.radius);
+}
+
 /** The half sizes of a box around its body's centre that holds a shape, while the body is not turned. */
 export function extent(shape: ChildShape): Vec3 {
   if (shape.kind !== 'box' || shape.rotation) return vec(reach(shape), reach(shape), reach(shape));

@@ -1,5 +1,5 @@
 import type { Body } from './body.js';
-import { length } from './math.js';
+import { speedOf } from './limits.js';
 import type { Scene } from './scene.js';
 
 /** How long a body must stay slow. Without this wait it would sleep at the top of every arc. */
@@ -12,7 +12,7 @@ export function settle(scene: Scene, awake: readonly Body[], dt: number): number
   const due: Body[] = [];
   for (const body of awake) {
     // Only linear speed counts: a body that spins in place sleeps.
-    const slow = !body.spec.restless && length(body.velocity) < scene.settings.sleepSpeed;
+    const slow = !body.spec.restless && speedOf(body.pose) < scene.settings.sleepSpeed;
     body.calm = slow ? body.calm + dt : 0;
     if (ready(body, dt) && (body.calm + dt / 2) % RETRY_SECONDS < dt) due.push(body);
   }
