@@ -8,7 +8,6 @@ package bots
 import (
 	"fmt"
 	"math"
-	"sync"
 	"time"
 
 	"simulate.example/simulate/internal/behave"
@@ -24,9 +23,6 @@ import (
 
 // maxLead is the longest that a bot predicts past its latest snapshot. Then it waits.
 const maxLead = 2 * time.Second
-
-// snapshots are shared by all bots, so that the one in use is in the processor's cache.
-var snapshots = sync.Pool{New: func() any { return new(predict.Snapshot) }}
 
 // Config is what a bot runs on.
 type Config struct {
@@ -48,6 +44,7 @@ type Bot struct {
 	predictor *predict.Predictor
 	clock     clock
 	inbox     inbox
+	snapshot  predict.Snapshot
 	mirror    *wire.Mirror
 
 	patterns *behave.Driver
@@ -143,8 +140,7 @@ func (b *Bot) observe(held *heldSnapshot) (rebased bool, err error) {
 		return false, fmt.Errorf("the snapshot of step %d: %w", held.header.Step, err)
 	}
 	b.outbox.packet.Ack = held.header.Sequence
-	s := snapshots.Get().(*predict.Snapshot)
-	defer snapshots.Put(s)
+	s := &b.snapshot
 	s.Step, s.Complete, s.Gone, s.Rows = held.header.Step, held.header.Complete, b.mirror.Gone, s.Rows[:0]
 	for _, row := range b.mirror.Listed {
 		s.Rows = append(s.Rows, predict.Row{Serial: row.Serial, Collection: row.Collection.Index, ID: row.ID, Own: row.Own, Values: row.Values})
