@@ -43,13 +43,13 @@ type serverID [serverIDLength]byte
 // ackHolds finds the hold of the connection that a packet is for.
 type ackHolds struct {
 	// patience is maxHold, but for tests.
-	patience time.Duration
+	patience atomic.Int64
 	mutex    sync.Mutex
 	byID     map[serverID]*ackHold
 }
 
 func (all *ackHolds) newHold() *ackHold {
-	return &ackHold{holds: all, wake: make(chan struct{}, 1), limit: time.NewTimer(all.patience)}
+	return &ackHold{holds: all, wake: make(chan struct{}, 1), limit: time.NewTimer(maxHold)}
 }
 
 // announce must be told of each packet before QUIC is.
@@ -103,7 +103,7 @@ func (h *ackHold) read(datagrams int, out *outbox) {
 	if h.unread.Load() > 0 || h.lifted.Load() || out.sending() {
 		return
 	}
-	h.limit.Reset(h.holds.patience)
+	h.limit.Reset(time.Duration(h.holds.patience.Load()))
 	defer h.limit.Stop()
 	select {
 	case <-h.wake:

@@ -8,7 +8,7 @@ import (
 // patientEnds would hold an ACK for ever, so whatever ends a hold is not its time limit.
 func patientEnds(t *testing.T) (e ends, client, server *Conn) {
 	e = newEnds(t)
-	e.listener.holds.patience = time.Hour
+	e.listener.holds.patience.Store(int64(time.Hour))
 	client, server = e.connect(t, nil)
 	return e, client, server
 }

@@ -22,7 +22,8 @@ type serverSocket struct {
 
 func newServerSocket(udp *net.UDPConn) (net.PacketConn, *ackHolds) {
 	s := &serverSocket{UDPConn: udp, in: newReceiver(udp), out: newDelayQueue()}
-	s.holds = &ackHolds{patience: maxHold, byID: map[serverID]*ackHold{}}
+	s.holds = &ackHolds{byID: map[serverID]*ackHold{}}
+	s.holds.patience.Store(int64(maxHold))
 	sender := newSender(udp)
 	s.writing.Go(func() { s.out.feed(func(due []*packet) { _ = sender.send(due) }) })
 	return s, s.holds
