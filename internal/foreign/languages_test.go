@@ -56,7 +56,8 @@ func churn(t *testing.T, g *game.Game) (reads []layout.Vector) {
 		row := []float64{random.Float64(), random.Float64(), 1, 2, float64(random.IntN(3) - 1), float64(random.IntN(2))}
 		switch w, choice := worlds[i], random.IntN(100); {
 		case w == nil:
-			worlds[i], live[i] = host.Open(engine.Options{Side: world.Client}), [6]bool{}
+			// A Go client would leave out the proxies that are out of range.
+			worlds[i], live[i] = host.Open(engine.Options{Side: world.Server}), [6]bool{}
 		case !live[i][slot]:
 			w.Create(slot, c, "id", row)
 			live[i][slot] = true
