@@ -50,10 +50,10 @@ func New(g *game.Game, options Options) (*Search, error) {
 	unit := max(1, g.Scenario.Server.RoomSize)
 	least, most := (options.Min+unit-1)/unit, options.Max/unit
 	if options.Min < 1 || options.Min > options.Max {
-		return nil, fmt.Errorf("--min is %d and --max is %d; they must be at least 1, and in that order", options.Min, options.Max)
+		return nil, fmt.Errorf("--min is %d and --max is %d; --min must be at least 1, and no more than --max", options.Min, options.Max)
 	}
 	if least > most {
-		return nil, fmt.Errorf("no number of full rooms of %d lies between --min and --max; widen them", unit)
+		return nil, fmt.Errorf("the search adds whole rooms of %d bots, and no multiple of that lies between --min and --max; widen the range", unit)
 	}
 	return &Search{
 		game: g, options: options, unit: unit, bracket: newBracket(least, most, firstTrial/unit),
@@ -81,7 +81,7 @@ func (s *Search) Run(ctx context.Context) (*report.Report, error) {
 	if low == 0 {
 		rep := s.failed[high].Report
 		rep.Capacity = s.found()
-		rep.Reasons = slices.Insert(rep.Reasons, 0, "not even "+figure.Plural(high*s.unit, "bot")+" held")
+		rep.Reasons = slices.Insert(rep.Reasons, 0, "even the smallest trial, with "+figure.Plural(high*s.unit, "bot")+", did not pass")
 		if rep.Capacity.AtLeast {
 			rep.Verdict = report.Inconclusive
 		}

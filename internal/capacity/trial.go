@@ -63,7 +63,7 @@ func (s *Search) play(ctx context.Context, bots int, options run.Options, adjust
 		return nil, err
 	}
 	if len(g.Scenario.Events) > 0 {
-		g.Notes = append(g.Notes, "The scenario's events were left out: capacity is that of a steady load.")
+		g.Notes = append(g.Notes, "The scenario's events were left out, because capacity is measured under a steady load.")
 	}
 	g.Scenario.Events, g.Scenario.Thresholds = nil, limits(s.game)
 	if !options.Server.TellsTicks() {

@@ -54,11 +54,11 @@ func (c *checker) blame(d *difference, kind, circumstance string) {
 		}
 	}
 	if len(suspects) == 0 {
-		c.add(kind, d, "%s, %v", circumstance, d)
+		c.add(kind, d, "the world's results do not repeat: %s, %v", circumstance, d)
 		return
 	}
 	likeliest := suspects[0]
-	f := c.add(likeliest.Kind, d, "the world reads %s, and %s, %v", likeliest.Call, circumstance, d)
+	f := c.add(likeliest.Kind, d, "the world reads %s, so its results do not repeat: %s, %v", likeliest.Call, circumstance, d)
 	if likeliest.Location != "" {
 		f.Location = &likeliest.Location
 	}

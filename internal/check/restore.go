@@ -22,7 +22,7 @@ func (c *checker) findHiddenState() {
 	if fresh != nil {
 		if channels := c.missingChannels(fresh, same); len(channels) > 0 {
 			names := strings.Join(channels, ", ")
-			f := c.add(hiddenState, fresh, "the world carries %s between steps, and the schema does not: in a new world restored to step %d, %v", names, fresh.restored, fresh)
+			f := c.add(hiddenState, fresh, "the world carries %s between steps, but the schema has no field for that: in a new world restored to step %d, %v", names, fresh.restored, fresh)
 			f.Fix = fmt.Sprintf("Give %s a field for %s, and map it under `body`.", fresh.collection().Name, names)
 			return
 		}
@@ -31,9 +31,9 @@ func (c *checker) findHiddenState() {
 		c.restoreUsed(sc, same)
 	}
 	if used := c.finish(); used != nil {
-		c.add(hiddenState, used, "the world holds something that a rebase does not restore: replayed from step %d, %v", used.restored, used).Fix += c.hiddenCandidates(used.collection())
+		c.add(hiddenState, used, "the world holds something that a rebase does not restore: after a rebase to step %d and a replay, %v", used.restored, used).Fix += c.hiddenCandidates(used.collection())
 	} else if fresh != nil {
-		c.add(hiddenState, fresh, "the world holds something that its rows do not: in a new world restored to step %d, %v", fresh.restored, fresh).Fix += c.hiddenCandidates(fresh.collection())
+		c.add(hiddenState, fresh, "the world holds something that is not in its rows: in a new world restored to step %d, %v", fresh.restored, fresh).Fix += c.hiddenCandidates(fresh.collection())
 	}
 }
 
@@ -54,7 +54,7 @@ func (c *checker) hiddenCandidates(collection *layout.Collection) (advice string
 		advice += fmt.Sprintf(" Fields of %s that are not under `state`: %s.", collection.Name, strings.Join(loose, ", "))
 	}
 	if len(still) > 0 {
-		advice += fmt.Sprintf(" State that readState never changed: %s.", strings.Join(still, ", "))
+		advice += fmt.Sprintf(" These state fields never changed, so readState may not be filling them in: %s.", strings.Join(still, ", "))
 	}
 	return advice
 }

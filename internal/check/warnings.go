@@ -26,7 +26,7 @@ func (c *checker) findUnfilledPose() bool {
 func (c *checker) noteStillBodies() {
 	for _, collection := range c.game.Layout.Owned {
 		if collection.Physical() && !c.changes(collection, 0, collection.Width()) {
-			c.note("No body of %[1]s ever moved, so their prediction was not put to the test. See that createBody makes a body for %[1]q, and that the behavior steers it.", collection.Name)
+			c.note("No body of %[1]s ever moved, so their prediction was not put to the test. Make sure that createBody makes a body for %[1]q, and that the behavior steers it.", collection.Name)
 		}
 	}
 }
@@ -50,7 +50,7 @@ func (c *checker) findServerOnly() {
 		c.play(sc, world.Client, sc.length, same, nil)
 	}
 	if d := c.finish(); d != nil {
-		c.add(serverOnly, d, "in a client's build, %v", d)
+		c.add(serverOnly, d, "a client's build differs from the server's: %v", d)
 	}
 }
 

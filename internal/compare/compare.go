@@ -99,10 +99,10 @@ func Runs(base, next []*report.Report, tolerance float64) *Result {
 		r.Verdict = report.Pass
 	}
 	if slices.ContainsFunc(next, func(run *report.Report) bool { return run.Verdict == report.Fail && run.Capacity == nil }) {
-		r.Notes = append(r.Notes, "the new side's own verdict is fail; a comparison asks only whether it got worse")
+		r.Notes = append(r.Notes, "a new run has the verdict fail in its own report; this comparison asks only whether it is worse than the base")
 	}
 	if slices.ContainsFunc(all, func(run *report.Report) bool { return run.ChangedByHand }) {
-		r.Notes = append(r.Notes, "a run was changed by hand")
+		r.Notes = append(r.Notes, "someone added bots or a stall from the dashboard during one of these runs")
 	}
 	return r
 }
@@ -115,7 +115,7 @@ func (r *Result) distinct(side string, runs []*report.Report) (kept []*report.Re
 		}
 	}
 	if copies := len(runs) - len(kept); copies > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("left out %s on the %s side that only repeated another; give virtual repeats different seeds", figure.Plural(copies, "run"), side))
+		r.Notes = append(r.Notes, fmt.Sprintf("ignored %s on the %s side with exactly the same results as another; give each virtual run its own --seed", figure.Plural(copies, "run"), side))
 	}
 	return kept
 }
@@ -170,7 +170,7 @@ func hasDisabled(tick *report.Tick) bool {
 	return false
 }
 
-const needsRepeats = "too few samples; needs repeats"
+const needsRepeats = "noise not known; repeat both runs"
 
 // suspect says why a figure that was not compared must not pass for one that held, or is empty.
 func (m metric) suspect(c Change, base []estimate, next []*report.Report) string {
@@ -187,7 +187,7 @@ func (m metric) suspect(c Change, base []estimate, next []*report.Report) string
 	if *c.New <= usual*m.gross+m.floor {
 		return ""
 	}
-	return fmt.Sprintf("%s went from %s to %s, and its noise is not known; give each side repeats", m.path, m.format(*c.Base), m.format(*c.New))
+	return fmt.Sprintf("%s went from %s to %s, but these runs cannot show whether that is noise; compare two folders of three or more runs each", m.path, m.format(*c.Base), m.format(*c.New))
 }
 
 func (m metric) judge(base, next []estimate, runs []*report.Report, tolerance float64) Change {
@@ -220,7 +220,7 @@ func (m metric) judge(base, next []estimate, runs []*report.Report, tolerance fl
 	switch {
 	case size <= noise || size <= least:
 	case slices.ContainsFunc(lower, func(e estimate) bool { return e.atLeast }):
-		change.Low, change.High, change.Outcome, change.Reason = nil, nil, NotCompared, "the lower figure is only a floor"
+		change.Low, change.High, change.Outcome, change.Reason = nil, nil, NotCompared, "the lower figure is only a lower bound"
 	case moved > 0 != m.higherIsBetter:
 		change.Outcome = Regressed
 	default:

@@ -142,7 +142,7 @@ func TestWallClockFigures(t *testing.T) {
 		t.Errorf("a fifth of a millisecond: %q", result.Reasons)
 	}
 	result = one(liveRun("a", 3), liveRun("b", 6))
-	if result.Verdict != report.Pass || figureOf(t, result, "tick.work_ms.p50").Reason != "different machines" || result.Settings[0].Key != "machine" {
+	if result.Verdict != report.Pass || figureOf(t, result, "tick.work_ms.p50").Reason != "measured on different machines" || result.Settings[0].Key != "machine" {
 		t.Errorf("across machines: %+v", result)
 	}
 }

@@ -73,10 +73,10 @@ func machineOf(run *report.Report) string {
 func incomparableClocks(runs []*report.Report) string {
 	for _, run := range runs {
 		if run.Mode != runs[0].Mode {
-			return "live against virtual"
+			return "the runs are not all live or all virtual"
 		}
 		if run.Mode != report.Virtual && (run.Machine == nil || machineOf(run) != machineOf(runs[0])) {
-			return "different machines"
+			return "measured on different machines"
 		}
 	}
 	return ""

@@ -30,15 +30,15 @@ func (t *teller) because(cause measure.Cause) string {
 	case measure.ServerOnly:
 		return "The server's build of the world does something that the client's does not." + t.force()
 	case measure.Precision:
-		return "The client rebased on a row that the wire had rounded, and the difference grew past epsilon."
+		return "The client rebased on values that the snapshot had rounded, and the rounding error grew past epsilon."
 	case measure.QueryCap:
 		return "A query matched more bodies than its cap, and the two sides kept different ones."
 	case measure.HiddenState:
 		return t.hidden()
 	case measure.Unexamined:
-		return "The server's account of these steps was not to be had, so nothing was proved."
+		return "The server's record of these steps was not available, so no cause was proved."
 	}
-	return "No truth from the server made the error vanish."
+	return "The steps were run again with the server's data, but nothing made the error vanish."
 }
 
 func (t *teller) otherInput() string {
@@ -66,11 +66,11 @@ func (t *teller) neighbour() string {
 	if n == nil {
 		return ""
 	}
-	text := fmt.Sprintf(" The nearest was %s, %s away at step %d, ", n.Body, figure.Number(n.Distance), n.Step)
+	text := fmt.Sprintf(" The nearest was %s, %s away at step %d. ", n.Body, figure.Number(n.Distance), n.Step)
 	if n.Misplaced == nil {
-		return text + "and out of the client's view."
+		return text + "It was out of the client's view."
 	}
-	return text + fmt.Sprintf("which the client had %s from its true place.", figure.Number(*n.Misplaced))
+	return text + fmt.Sprintf("The client had placed it %s from its true position.", figure.Number(*n.Misplaced))
 }
 
 // force is the way that the server's body went from the client's: by position, or else by velocity.
@@ -95,9 +95,9 @@ func (t *teller) force() string {
 }
 
 func (t *teller) hidden() string {
-	text := "The server's world held something that no row shows: a fresh one does not repeat its steps."
+	text := "The server's world held something that is not in its rows: given the same rows and inputs, a fresh world gets a different result."
 	if len(t.Trials) > 0 && !t.Trials[0].Vanished {
-		text = "The client's world held something that a rebase does not restore: from the same start and inputs, a fresh one predicts otherwise."
+		text = "The client's world held something that a rebase does not restore: given the same start and inputs, a fresh world predicts something else."
 	} else if unmapped := t.unmapped(); len(unmapped) > 0 {
 		return fmt.Sprintf("The schema does not map %s, so the rebase left the client's own value, which was not the server's.", list(unmapped))
 	}

@@ -35,7 +35,7 @@ func worst(t *testing.T, cause measure.Cause, toy toys.Toy, overrides []string, 
 
 func TestAShoveIsFoundAtItsStep(t *testing.T) {
 	shove := toys.Before(101, func(row world.Row) { row.Set("z", 1) })
-	s := worst(t, measure.ServerWrite, toys.Toy{Rules: shove}, nil, "101 0 1 steer=", "<- parted; room code wrote z", "wrote z at step 101", "vanishes")
+	s := worst(t, measure.ServerWrite, toys.Toy{Rules: shove}, nil, "101 0 1 steer=", "<- first difference; room code wrote z", "wrote z at step 101", "vanishes")
 	if s.Parted != (Parting{Step: 101, Field: "z"}) || s.Step != 102 || s.Distance != 1 || len(s.Fields) != 1 {
 		t.Errorf("%+v", s)
 	}
@@ -56,7 +56,7 @@ func TestAServerOnlyForceGivesItsDirection(t *testing.T) {
 }
 
 func TestALateInputIsShownOnBothSides(t *testing.T) {
-	worst(t, measure.LateInput, toys.Toy{}, []string{"network.loss=25%", "prediction.input_redundancy=1"}, "(server ", "parted; input missing", "ran with steer = ")
+	worst(t, measure.LateInput, toys.Toy{}, []string{"network.loss=25%", "prediction.input_redundancy=1"}, "(server ", "first difference; input missing", "ran with steer = ")
 }
 
 func TestHiddenStateNamesWhatIsNotRestored(t *testing.T) {

@@ -19,14 +19,14 @@ const (
 // WriteText writes the story for a person.
 func (s *Story) WriteText(to io.Writer) error {
 	var text strings.Builder
-	whose := "its own"
+	whose := "its own body"
 	if !s.Own {
 		whose = "the other body"
 	}
 	fmt.Fprintf(&text, "Bot %d, step %d: %s\n", s.Bot, s.Step, figure.Clean(string(s.Cause)))
-	parted := fmt.Sprintf("The two sides first parted at step %d, in %s.", s.Parted.Step, s.Parted.Field)
+	parted := fmt.Sprintf("Client and server first differed at step %d, in %s.", s.Parted.Step, s.Parted.Field)
 	if s.Parted.Earlier {
-		parted = fmt.Sprintf("The two sides had already parted at step %d, in %s.", s.Parted.Step, s.Parted.Field)
+		parted = fmt.Sprintf("Client and server already differed at step %d, in %s.", s.Parted.Step, s.Parted.Field)
 	}
 	paragraph(&text, "", fmt.Sprintf("The bot mispredicted %s %s by a distance of %s, with %s past epsilon. %s", whose, s.Body, figure.Number(s.Distance), list(s.Fields), parted))
 	text.WriteString("\n")
@@ -54,7 +54,9 @@ func (s *Story) writeTable(text *strings.Builder) {
 			rows = append(rows, append([]string{"..."}, make([]string, len(heading))...))
 		}
 	}
-	table(text, "  ", rows)
+	for _, line := range figure.Table(rows, 0) {
+		text.WriteString("  " + line + "\n")
+	}
 }
 
 func (s *Story) cells(step *Step, fields []string) []string {
@@ -76,7 +78,7 @@ func (s *Story) cells(step *Step, fields []string) []string {
 	}
 	notes := slices.Clone(step.Notes)
 	if step.Step == s.Parted.Step && !s.Parted.Earlier {
-		notes = slices.Insert(notes, 0, "parted")
+		notes = slices.Insert(notes, 0, "first difference")
 	}
 	if len(notes) > 0 {
 		input = append(input, " <- "+strings.Join(notes, "; "))
@@ -89,28 +91,22 @@ func (s *Story) writeProof(text *strings.Builder) {
 		return
 	}
 	paragraph(text, "Proof:  ", fmt.Sprintf("Steps %d to %d were run again in a fresh world.", s.Steps[0].Step+1, s.Step))
-	var rows [][]string
+	var told []string
 	for _, trial := range s.Trials {
-		with, outcome, from := "with "+list(trial.Swaps), "error stays", "server"
+		with, outcome := "With "+list(trial.Swaps), "the error stays"
 		switch control := len(trial.Swaps) == 0; {
 		case control && trial.Vanished:
-			with, outcome, from = "as the client ran them", "same prediction", "client"
+			with, outcome = "As the client ran them", "they give the same prediction"
 		case control:
-			with, outcome, from = "as the client ran them", "another prediction", "client"
+			with, outcome = "As the client ran them", "they give a different prediction"
 		case trial.Vanished:
-			outcome = "error vanishes"
+			outcome = "the error vanishes"
 		}
-		row := []string{outcome, fmt.Sprintf("%s from the %s", figure.Number(trial.Left), from), with}
-		if !slices.ContainsFunc(rows, func(earlier []string) bool { return slices.Equal(earlier, row) }) {
-			rows = append(rows, row)
+		sentence := fmt.Sprintf("%s, %s (distance %s).", with, outcome, figure.Number(trial.Left))
+		if !slices.Contains(told, sentence) {
+			told = append(told, sentence)
+			paragraph(text, "        - ", sentence)
 		}
-	}
-	table(text, "          ", rows)
-}
-
-func table(text *strings.Builder, indent string, rows [][]string) {
-	for _, line := range figure.Table(rows, 0) {
-		text.WriteString(indent + line + "\n")
 	}
 }
 

@@ -56,7 +56,7 @@ func combine(axes []Axis) ([]map[string]string, error) {
 			return nil, fmt.Errorf("%q is varied twice; give all its values to one --vary", axis.Key)
 		}
 		if len(combinations)*len(axis.Values) > maxRuns {
-			return nil, fmt.Errorf("the values make more than the limit of %d runs; vary fewer", maxRuns)
+			return nil, fmt.Errorf("these values would need more than the limit of %d runs; vary fewer keys or values", maxRuns)
 		}
 		var longer []map[string]string
 		for _, combination := range combinations {

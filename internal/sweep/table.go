@@ -129,7 +129,7 @@ func (r *Result) notes() (notes []string) {
 		}
 	}
 	if alike {
-		notes = append(notes, "Every run has the same digest: these values change nothing that was simulated.")
+		notes = append(notes, "Every run gave exactly the same result, so these values change nothing that was simulated. Check that the world reads the key.")
 	}
 	return notes
 }

@@ -186,7 +186,7 @@ func (c *columns) setField(l *line, name string, raw json.RawMessage) error {
 	column := slices.Index(c.names, name)
 	if column < 0 {
 		if len(c.names) == layout.MaxFields || name == "" || len(name) > maxNameBytes {
-			return fmt.Errorf("cannot take the field %q: traces may have %d state fields, named in 1 to %d bytes; leave some out with --ignore",
+			return fmt.Errorf("cannot use the field %q: traces may have at most %d state fields, each with a name of 1 to %d bytes; leave some out with --ignore",
 				figure.Clip(name, 40), layout.MaxFields-layout.PoseChannels, maxNameBytes)
 		}
 		column, c.names = len(c.names), append(c.names, name)
@@ -211,7 +211,7 @@ func parseValue(raw json.RawMessage, state bool) (float64, error) {
 	case err == nil || errors.Is(err, strconv.ErrRange):
 		return 0, fmt.Errorf("no value may be beyond ±%g", maxValue)
 	case bytes.Equal(raw, []byte("null")):
-		return 0, errors.New("that is how JSON writers spell NaN, so mend the world, or leave out a field that has no value")
+		return 0, errors.New("JSON writers put this in place of NaN; fix the world if it gave NaN, or leave out a field that has no value")
 	case !state:
 		return 0, errors.New("it must be a number")
 	case raw[0] == 't':

@@ -119,7 +119,7 @@ func (r *reader) hold(l *line) error {
 	case r.mayRevise || first.has == l.has && slices.Equal(first.values, l.values):
 		r.repeats++
 	default:
-		return fmt.Errorf("body %q at step %d differs from line %d; the server's trace, which goes second, has one truth for each", l.body, l.step, first.number)
+		return fmt.Errorf("body %q at step %d differs from line %d; the server's trace may give a body only one value at each step, so check that it is the second file", l.body, l.step, first.number)
 	}
 	return nil
 }

@@ -74,7 +74,7 @@ func TestBadLinesAreNamed(t *testing.T) {
 		`{"step": 201, "body": null}`:                        "body is null",
 		`{"step": 201, "body": "a", "x": "NaN"}`:             `"x" is "NaN"; it must be a number`,
 		`{"step": 201, "body": "a:", "x": 1, "x": 2}`:        "a key appears twice",
-		`{"step": 201, "body": "a", "x": null}`:              "spell NaN",
+		`{"step": 201, "body": "a", "x": null}`:              "in place of NaN",
 		`{"step": 201, "body": "a", "x": 1e999}`:             "beyond ±1e+100",
 		`{"step": 201, "body": "a", "x": 1, "X": 2}`:         `"x" appears twice`,
 		`{"step": 201, "body": "a", "anim": "run"}`:          "--ignore",
@@ -98,7 +98,7 @@ func TestBadLinesAreNamed(t *testing.T) {
 func TestBadSettings(t *testing.T) {
 	trace := still(2, `"fuel": 0`)
 	for override, want := range map[string]string{
-		"bots=3":                     "traces are judged by prediction.epsilon",
+		"bots=3":                     "apply to traces: prediction.epsilon",
 		"prediction.epsilon=wide":    "--set prediction.epsilon=wide",
 		"prediction.epsilon.feul=1":  `did you mean "fuel"`,
 		"thresholds=[nonsense < 10]": "nonsense",

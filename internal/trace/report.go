@@ -72,9 +72,9 @@ func (a *analysis) doubts() []string {
 	}
 	switch {
 	case a.judged == 0:
-		return []string{"nothing was judged: no line of the client's shares its step, its body and a field with a line of the server's"}
+		return []string{"nothing was judged: the two traces have no step, body and field in common"}
 	case float64(a.judged) < leastJudgedShare*float64(a.judged+a.unjudged):
-		return []string{fmt.Sprintf("the server's trace has nothing near %s of the client's: is it cut short, or does it name bodies differently?",
+		return []string{fmt.Sprintf("the server's trace has no match for %s of the client's trace: is it cut short, or does it name bodies differently?",
 			figure.Plural(a.unjudged, "line"))}
 	case a.shared&positions == 0 && a.lone&positions != 0:
 		return []string{fmt.Sprintf("no position was judged, so every distance reads 0: only one side wrote %s", strings.Join(a.judge.columns.named(a.lone&positions), ", "))}
@@ -99,13 +99,13 @@ func (a *analysis) notes() (notes []string) {
 		}
 	}
 	if len(strangers) > 0 {
-		note("never judged: %s of the client's bodies, such as %s", figure.Count(len(strangers)), slices.Min(strangers))
+		note("the server's trace never matched %s of the client's bodies, such as %s", figure.Count(len(strangers)), slices.Min(strangers))
 	}
 	if a.lone != 0 {
-		note("not judged where only one side wrote them: %s", strings.Join(a.judge.columns.named(a.lone), ", "))
+		note("these fields were not judged on lines where only one trace has them: %s", strings.Join(a.judge.columns.named(a.lone), ", "))
 	}
 	if a.client.repeats > 0 {
-		note("skipped %s of the client's that repeat a body's step: its first prediction is the one judged", figure.Plural(a.client.repeats, "line"))
+		note("skipped %s of the client's trace that predicted a body's step again; only the first prediction is judged", figure.Plural(a.client.repeats, "line"))
 	}
 	return notes
 }

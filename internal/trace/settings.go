@@ -26,7 +26,7 @@ const blank = `{world: traces, schema: {bodies: {owned: true, fields: {x: f64}}}
 func resolve(overrides []string) (*game.Game, world.Epsilon, error) {
 	for _, override := range overrides {
 		if key, _, _ := strings.Cut(override, "="); !applies(strings.TrimSpace(key)) {
-			return nil, nil, fmt.Errorf("--set %q: traces are judged by %s alone", override, strings.Join(keys, ", "))
+			return nil, nil, fmt.Errorf("--set %q: only these keys apply to traces: %s", override, strings.Join(keys, ", "))
 		}
 	}
 	scenario, err := scenarios.Parse("analyze", []byte(blank), overrides...)

@@ -129,7 +129,7 @@ func (a *analysis) addStep(predicted, actual map[string]*line) error {
 				t.missed++
 			}
 		case a.judged > 0 && p.step()-a.first >= maxSpan:
-			return a.client.at(client.number, fmt.Errorf("step %d is over 2^32 steps after the first; step counts steps, not time", p.step()))
+			return a.client.at(client.number, fmt.Errorf("step %d is over 2^32 steps after the first; \"step\" must be a step number, not a timestamp", p.step()))
 		default:
 			a.addPair(t, p)
 		}

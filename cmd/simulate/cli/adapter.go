@@ -19,7 +19,7 @@ func RegisterAdapter(name string, dial adapter.Dial) { adapters[name] = dial }
 
 // takeAdapterFlags adds the flags for a server with its own loop or protocol.
 func (f *remoteFlags) takeAdapterFlags(cmd *cobra.Command) {
-	cmd.Flags().Func("adapter", "reach --server, which may then be a URL, through the protocol adapter of this `NAME`", func(name string) error {
+	cmd.Flags().Func("adapter", "talk to --server through the protocol adapter with this `NAME`; --server may then be a URL", func(name string) error {
 		if len(adapters) == 0 {
 			return errors.New("this program has no adapters; build one that calls cli.RegisterAdapter")
 		}

@@ -21,13 +21,17 @@ func (a *app) capacityCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "capacity SCENARIO",
 		Short: "Find the most bots that the server holds",
-		Long: `Find the most bots that hold the scenario's thresholds, by live trials on fresh
-servers: doubling, then bisecting, then repeating both ends of the bracket.
+		Long: `Find the most bots with which the server still passes the scenario's thresholds.
+Each trial is a live run on a fresh server. The search doubles the bots until a
+trial fails, bisects, and then repeats the trials on each side of the limit.
 
-Unless the scenario limits them itself, a trial also needs under 1% of its ticks
-to overrun, its ticks less than one period late at p99, and its snapshots under
-100 ms older at p99 than the slowest round trip. A trial measures for at most 8s,
-unless --duration is given. With server.room_size, the search adds whole rooms.`,
+A trial must also meet these limits, unless the scenario sets its own for them:
+  - Under 1% of its ticks overrun.
+  - At p99, a tick starts less than one period late.
+  - At p99, a snapshot's age is under the slowest round trip plus 100 ms.
+
+A trial measures for at most 8s, unless --duration is given. If the scenario sets
+server.room_size, the search adds whole rooms.`,
 		Example: `  simulate capacity arena
   simulate capacity scenario.yaml --min 50 --max 2000 --out tonight`,
 	}
@@ -35,7 +39,7 @@ unless --duration is given. With server.room_size, the search adds whole rooms.`
 	var options capacity.Options
 	cmd.Flags().IntVar(&options.Min, "min", 1, "try no fewer than `N` bots")
 	cmd.Flags().IntVar(&options.Max, "max", 10_000, "try no more than `N` bots")
-	cmd.Flags().DurationVar(&options.Stall, "stall", 100*time.Millisecond, "time the recovery from a stall of this `TIME` at the capacity; 0 skips it")
+	cmd.Flags().DurationVar(&options.Stall, "stall", 100*time.Millisecond, "at the capacity, stall the server for this `TIME` and measure its recovery; 0 skips this")
 	out := cmd.Flags().String("out", "", "keep the result in `DIR`: its reports and page")
 	remote, watching := takeRemoteFlags(cmd), takeWatchFlags(cmd)
 	remote.takeAdapterFlags(cmd)
@@ -56,7 +60,7 @@ unless --duration is given. With server.room_size, the search adds whole rooms.`
 		}
 		notes := g.Notes
 		if !remote.TellsTicks() {
-			notes = append(notes, "With no probe, only the age of snapshots and the scenario's own thresholds limit a trial.")
+			notes = append(notes, "Without --probe the server's ticks are not measured, so each trial was judged only on snapshot age and the scenario's own thresholds.")
 		}
 		if remote.Foreign() && options.Stall > 0 {
 			options.Stall, notes = 0, append(notes, "Recovery was not measured: a server with its own loop cannot be stalled.")
@@ -67,7 +71,11 @@ unless --duration is given. With server.room_size, the search adds whole rooms.`
 		options.Run.Log, options.Stall = a.stderr, max(0, options.Stall)
 		if !watching.dashboard(flags.json) {
 			options.Done = func(t report.Trial) {
-				a.notef("%s", figure.Clean(strings.TrimSpace(fmt.Sprintf("trial of %d bots: %s %s", t.Bots, t.Verdict, t.LimitedBy))))
+				line := fmt.Sprintf("trial of %d bots: %s", t.Bots, t.Verdict)
+				if t.LimitedBy != "" {
+					line += ", limited by " + string(t.LimitedBy)
+				}
+				a.notef("%s", figure.Clean(line))
 			}
 		}
 		search, err := capacity.New(g, options)

@@ -20,9 +20,10 @@ import (
 func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check SCENARIO",
-		Short: "Test a world alone for impurity and hidden state",
-		Long: `Test a scenario's world with no network: that every build gives the same numbers,
-and that a rebase restores all it holds. Each finding says where and how to mend it.
+		Short: "Test that a world is deterministic and has no hidden state",
+		Long: `Test a scenario's world, with no network. The same inputs must always give the same
+numbers, and a rebase must restore everything that the world remembers. Each finding
+says where the fault is and how to fix it.
 
 It prints a state hash. Put that in the scenario as check.hash, and the check fails
 whenever the simulation changes. Any finding that check.allow does not list exits 3.`,
@@ -30,7 +31,7 @@ whenever the simulation changes. Any finding that check.allow does not list exit
   simulate check arena --json`,
 	}
 	flags := takeScenario(cmd)
-	quick := cmd.Flags().Bool("quick", false, "run only the subset that starts a run")
+	quick := cmd.Flags().Bool("quick", false, "run only the shorter check that every run starts with")
 	out := cmd.Flags().String("out", "", "write the report's files into `DIR`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		rep, err := a.check(cmd.Context(), args[0], flags, check.Options{Quick: *quick}, *out)

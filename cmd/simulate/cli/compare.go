@@ -17,7 +17,7 @@ import (
 func (a *app) compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare BASE NEW",
-		Short: "Tell a regression from noise",
+		Short: "Compare two runs, and say whether a difference is a regression or noise",
 		Long: `Compare two kept runs, with an interval for each change, and exit 1 on a regression.
 
 BASE and NEW are each a run's folder, its report.json, or a folder of repeats.
@@ -32,7 +32,7 @@ Wall-clock figures are compared only between runs on one kind of machine.`,
 		},
 	}
 	tolerance := compare.DefaultTolerance
-	cmd.Flags().Func("tolerance", fmt.Sprintf("pass a change smaller than this `PERCENT` (default %g%%)", tolerance*100), func(text string) error {
+	cmd.Flags().Func("tolerance", fmt.Sprintf("accept a change smaller than this `PERCENT` of the base (default %g%%)", tolerance*100), func(text string) error {
 		number, isPercent := strings.CutSuffix(text, "%")
 		percent, err := strconv.ParseFloat(number, 64)
 		if tolerance = percent / 100; err != nil || !isPercent || !(percent >= 0 && percent <= 1000) {

@@ -22,7 +22,7 @@ import (
 func whyNoEpisodes(kept *keptRun) string {
 	switch {
 	case kept.Damaged || kept.Ending == nil:
-		return "episodes come last in a recording, and none was reached"
+		return "the recording is cut off or damaged before its episodes, which are stored at its end"
 	case kept.Origin.DiagnosisOff():
 		return "the run had diagnosis turned off"
 	}
@@ -38,7 +38,7 @@ func (a *app) findEpisodes(ctx context.Context, kept *keptRun, wanted choice) ([
 	case len(kept.Episodes) == 0:
 		return nil, errors.New("no such episode: " + whyNoEpisodes(kept))
 	case !kept.Virtual || wanted.bot < 0 || kept.Ending == nil || kept.Ending.Digest == "":
-		return nil, fmt.Errorf("no such episode was kept: a run keeps the worst of each cause. The nearest are:%s", nearestKept(kept, wanted))
+		return nil, fmt.Errorf("no such episode was kept, because a run keeps only the worst of each cause. The nearest are:%s", nearestKept(kept, wanted))
 	}
 	g, err := a.today(ctx, kept)
 	if err != nil {
@@ -57,7 +57,7 @@ func (a *app) findEpisodes(ctx context.Context, kept *keptRun, wanted choice) ([
 		return nil, err
 	}
 	if string(rep.Digest) != kept.Ending.Digest || g.Layout.Source.Hash() != kept.Schema.Hash() {
-		return nil, fmt.Errorf("the run does not repeat, so its world or scenario has changed. The nearest episodes that it kept are:%s", nearestKept(kept, wanted))
+		return nil, fmt.Errorf("the run gave a different result this time, so its world or scenario has changed. The nearest episodes that it kept are:%s", nearestKept(kept, wanted))
 	}
 	found := recording.EpisodesOf(g, session.Worst())
 	if episodes = wanted.among(found); len(episodes) > 0 {
@@ -114,11 +114,11 @@ func (a *app) saveEpisode(ctx context.Context, kept *keptRun, e *recording.Episo
 	}
 	switch {
 	case err != nil:
-		return note + "It could not be tried: " + err.Error(), nil
+		return note + "It could not be replayed as a test: " + err.Error(), nil
 	case result.Difference != nil:
 		return note + "`simulate replay` fails on it today, and passes once the game is mended.", nil
 	case result.Episode.Reproduces:
-		return note + "But it passes today: unless the game has been mended since the run, these steps alone do not bring the fault about. Save another episode.", nil
+		return note + "But it passes today. Unless you have fixed the game since the run, these steps are too few to reproduce the fault, so save another episode.", nil
 	}
 	return note + "It passes today. " + result.Notes[len(result.Notes)-1], nil
 }

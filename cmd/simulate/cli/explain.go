@@ -46,9 +46,9 @@ func (c choice) admits(bot int, step int64) bool {
 func (a *app) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain RUN",
-		Short: "Tell the story of a run's worst mispredictions, with the proof of each cause",
+		Short: "Show a run's worst mispredictions step by step, with the proof of each cause",
 		Long: `Show a run's worst mispredictions step by step: where client and server first
-parted, the cause, the re-steps that prove it, and what to do.
+differed, the cause, the experiments that prove it, and what to do.
 
 RUN is a folder that --out wrote.`,
 		Example: `  simulate explain run
@@ -59,7 +59,7 @@ RUN is a folder that --out wrote.`,
 	bot := cmd.Flags().Uint32("bot", 0, "explain only bot `N`")
 	step := cmd.Flags().Uint64("step", 0, "explain only the misprediction at step `S`")
 	cause := cmd.Flags().String("cause", "", "explain only those with this `CAUSE`, such as hidden-state")
-	top := cmd.Flags().Uint16("top", 3, "show at most `N` episodes, each cause's worst first")
+	top := cmd.Flags().Uint16("top", 3, "show at most `N` mispredictions, starting with the worst of each cause")
 	save := cmd.Flags().String("save", "", "write the first episode to `FILE`, as a test that replay runs")
 	kept := takeRun(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

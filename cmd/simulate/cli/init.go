@@ -13,7 +13,7 @@ import (
 func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init ts|go [DIR]",
-		Short: "Write a working starter",
+		Short: "Write a small working game and its scenario, to start from",
 		Long: `Write a small game and its scenario into DIR, or the current folder.
 If any of the files exists, nothing is written.
 

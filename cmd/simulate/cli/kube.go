@@ -80,7 +80,7 @@ func checkJob(job kube.Job, order kube.Order, printOnly bool) error {
 	case job.Image == "":
 		return errors.New("name the pods' image with --image; the Dockerfile in simulate's source builds one")
 	case order.Wait <= 0:
-		return errors.New("--shard-wait must be more than 0, for the pods to start in")
+		return errors.New("--shard-wait must be more than 0, because the pods need time to start")
 	case job.Secret == "" && token() == "" && !printOnly:
 		return errors.New("the pods need the server's token: set SIMULATE_TOKEN, or name a Secret with --secret")
 	}
@@ -174,7 +174,7 @@ func (a *app) kubeShardCommand() *cobra.Command {
 			}
 			options := run.Options{Log: a.stderr, Shard: run.Shard{Count: order.Shards, Wait: order.Wait}}
 			if options.Shard.Index, err = strconv.Atoi(os.Getenv("JOB_COMPLETION_INDEX")); err != nil {
-				return errors.New("JOB_COMPLETION_INDEX is not set, so this is no pod of an Indexed Job")
+				return errors.New("JOB_COMPLETION_INDEX is not set, so this process is not running in a pod of an Indexed Job")
 			}
 			ctx := cmd.Context()
 			g, err := a.loadGame(ctx, order.Scenario, &scenarioFlags{overrides: order.Overrides})

@@ -57,7 +57,7 @@ func (a *app) concludeRecorded(rep *report.Report, asJSON bool, out string, draf
 			return exitWith(exitBadInput, nil)
 		}
 	} else if ending.Cut != "" && (rep.Shard == nil || rep.Shard.Index == 0) {
-		a.notef("the recording's steps were cut before the run's end: %s", ending.Cut)
+		a.notef("the recording lacks some or all of the run's steps: %s", ending.Cut)
 	}
 	return err
 }
@@ -76,7 +76,7 @@ func takeRun(cmd *cobra.Command) *keptRun {
 	k := &keptRun{}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&k.scenario, "scenario", "", "take today's world from this `SCENARIO`, not from the one that was run")
+	flags.StringVar(&k.scenario, "scenario", "", "load the world from this `SCENARIO`, not from the one that was run")
 	flags.StringArrayVar(&k.overrides, "set", nil, "override any `KEY=VALUE` of the scenario, such as world=./new.ts; repeatable")
 	flags.BoolVar(&k.json, "json", false, "print the result as JSON, and nothing else, on standard output")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
@@ -110,7 +110,7 @@ func (k *keptRun) open(name string) error {
 		return nil
 	}
 	if rep, err := rundir.Open(name); err == nil && (!rep.Started.Equal(k.Ending.Started) || string(rep.Digest) != k.Ending.Digest) {
-		return fmt.Errorf("%s is from another run than the report beside it; name the file itself to use it", path)
+		return fmt.Errorf("%s and the report beside it come from different runs; to use the recording anyway, give its path in place of the folder", path)
 	}
 	return nil
 }

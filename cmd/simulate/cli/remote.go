@@ -44,7 +44,7 @@ func (a *app) meetServer(ctx context.Context, g *game.Game, f *remoteFlags) (met
 		return g, nil, nil
 	}
 	if !f.TellsTicks() && (f.Trust.Fingerprint != "" || f.Trust.CAFile != "") {
-		return nil, nil, errors.New("with --adapter, --fingerprint and --ca are for --probe: the adapter verifies its own server")
+		return nil, nil, errors.New("an adapter verifies its server itself, so --fingerprint and --ca apply only to --probe; add --probe, or leave them out")
 	}
 	f.Token = token()
 	met, f.allowsStalls, err = run.Meet(ctx, g, f.Target, func(s *scenarios.Scenario) (*game.Game, error) { return load.Game(ctx, s, a.worlds) })
@@ -52,7 +52,7 @@ func (a *app) meetServer(ctx context.Context, g *game.Game, f *remoteFlags) (met
 }
 
 func takeShardFlags(cmd *cobra.Command, shard *run.Shard) {
-	cmd.Flags().Func("shard", "run share `I/N` of the bots, counting from 0", func(typed string) error {
+	cmd.Flags().Func("shard", "run only shard `I/N` of the bots, where I counts from 0", func(typed string) error {
 		index, count, _ := strings.Cut(typed, "/")
 		var indexErr, countErr error
 		shard.Index, indexErr = strconv.Atoi(strings.TrimSpace(index))

@@ -9,7 +9,7 @@ import (
 func (a *app) replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay RUN",
-		Short: "Re-simulate a recording on today's world, and say where it first differs",
+		Short: "Run a recording again on the current code, and say where it first differs",
 		Long: `Run a recording's steps again on the world as it is today. The exit code is 0 if
 every body matches bit for bit, and 1 with the first step, body and field that do not.
 

@@ -19,9 +19,9 @@ import (
 func (a *app) sweepCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sweep SCENARIO --vary KEY=A,B,C",
-		Short: "Price a setting: run each of its values in virtual time, into one table",
+		Short: "Run each value of a setting in virtual time, and show the results in one table",
 		Long: `Run a scenario in virtual time once for each combination of the values given,
-and set what each buys beside what it costs. Exits 0 if any combination passes.`,
+and show in one table what each gains and costs. Exits 0 if any combination passes.`,
 		Example: `  simulate sweep runner --set network=mobile --vary prediction.input_margin=0,1,2,4
   simulate sweep arena --bots 50 --vary network=lan,mobile --vary seed=1,2,3`,
 	}
@@ -33,7 +33,7 @@ and set what each buys beside what it costs. Exits 0 if any combination passes.`
 	})
 	cmd.Flags().StringArrayVar(&plan.Show, "show", nil, "add a column for the report's figure at `PATH`; repeatable")
 	flags := takeScenario(cmd)
-	cmd.Flags().Bool("virtual", true, "run in virtual time; a sweep has no other")
+	cmd.Flags().Bool("virtual", true, "has no effect: a sweep always runs in virtual time")
 	out := cmd.Flags().String("out", "", "keep each run's reports in `DIR`/1, DIR/2 and so on")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(plan.Axes) == 0 {
