@@ -41,18 +41,18 @@ func (r Remedy) String() string {
 
 var remedies = map[measure.Cause]Remedy{
 	measure.LateInput:   {Network, "raise prediction.input_margin or input_redundancy"},
-	measure.BotLag:      {Generator, "a bot sent late: use fewer bots, or --virtual"},
-	measure.OtherBody:   {Design, "another body's move: predict it, or soften contact"},
-	measure.ServerWrite: {Design, "room code wrote it: move that rule into the step"},
+	measure.BotLag:      {Generator, "the bots ran late; use fewer bots, or --virtual"},
+	measure.OtherBody:   {Design, "predict the bodies that it touches, or soften contact"},
+	measure.ServerWrite: {Design, "move the room code that changes it into the step"},
 	measure.ServerOnly:  {Game, "give the client the force that only the server has"},
 	measure.Timestep:    {Game, "step the client with exactly the server's dt"},
-	measure.TickOffset:  {Game, "the two sides number their steps one apart"},
+	measure.TickOffset:  {Game, "apply each input at the same step on both sides"},
 	measure.Precision:   {Game, "send the field as f64, or set prediction.epsilon.FIELD"},
 	measure.QueryCap:    {Game, "narrow the query, or sort its hits before the cap"},
-	measure.HiddenState: {Game, "put all that the step remembers in the schema"},
+	measure.HiddenState: {Game, "add everything that the world remembers to the schema"},
 	measure.Mixed:       {"", "only several causes together explain these"},
-	measure.Unknown:     {"", "no re-step made the error vanish"},
-	measure.Unexamined:  {"", "not examined: see diagnosis.per_second"},
+	measure.Unknown:     {"", "none of the known causes explains these"},
+	measure.Unexamined:  {"", "to examine more, raise diagnosis.per_second"},
 }
 
 // For returns the remedy for a cause that a run found.
@@ -71,7 +71,7 @@ func Rank(counts map[string]int64, traced bool) (ranked []Cause) {
 	for name, count := range counts {
 		cause := Cause{measure.Cause(name), count, For(measure.Cause(name))}
 		if traced && cause.Name == measure.Unknown {
-			cause.Advice = "the traces prove no cause; a run of the world itself can"
+			cause.Advice = "traces cannot show the cause; run the world itself to find it"
 		}
 		if count > 0 {
 			ranked = append(ranked, cause)
