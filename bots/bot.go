@@ -6,6 +6,7 @@
 package bots
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -62,9 +63,15 @@ type Bot struct {
 	lastTurn time.Duration
 }
 
-// New returns a bot that joined at the given time.
+var errNoGame = errors.New("bots: only simulate can build a Bot; run a scenario with simulate.Run, or predict with predict.New")
+
+// New returns a bot that joined at the given time. Outside simulate there is no Game
+// to give it, and each method that can fail then says so.
 func New(config Config, now time.Duration) *Bot {
 	g := config.Game
+	if g == nil {
+		return &Bot{}
+	}
 	b := &Bot{
 		config: config, cohort: &g.Cohorts[g.CohortOf(config.Number)],
 		clock: clock{timestep: g.Timestep, answered: now}, mirror: wire.NewMirror(g.Layout),
@@ -99,22 +106,60 @@ func (b *Bot) Close() {
 
 // Receive takes a datagram from the server, and copies it.
 func (b *Bot) Receive(payload []byte, arrived time.Duration) error {
+	if b.config.Game == nil {
+		return errNoGame
+	}
 	b.turn.BytesDown += len(payload)
-	held, err := b.inbox.put(payload, &b.turn)
+	var header wire.Header
+	entries, err := header.Decode(payload)
 	if err != nil {
 		return fmt.Errorf("a snapshot's header: %w", err)
 	}
+	if held := b.hold(header, arrived); held != nil {
+		held.entries = append(held.entries[:0], entries...)
+	}
+	return nil
+}
+
+// Snapshot is all that a bot can see after one step, from a server that has its own protocol.
+type Snapshot struct {
+	Header wire.Header
+	Rows   []predict.Row
+	// Gone are the rows of the snapshot before that this one lacks.
+	Gone []uint32
+}
+
+// Accept takes and keeps the next snapshot. If the bot has too many to judge, it reports false: offer it again later.
+func (b *Bot) Accept(snapshot *Snapshot, arrived time.Duration) bool {
+	if b.config.Game == nil {
+		return false
+	}
+	held := b.hold(snapshot.Header, arrived)
+	if held != nil {
+		held.decoded = snapshot
+	}
+	return held != nil
+}
+
+func (b *Bot) hold(header wire.Header, arrived time.Duration) *heldSnapshot {
+	if b.inbox.full() {
+		return nil
+	}
+	held := b.inbox.put(header, &b.turn)
 	if held != nil {
 		b.heardAt = arrived
 		b.clock.observe(&held.header, arrived)
 		held.measured = measure.Snapshot{Bot: b.config.Number, Timed: b.clock.synced, RTT: b.clock.rtt, Age: b.clock.age(&held.header, arrived)}
 	}
-	return nil
+	return held
 }
 
 // Absorb judges the snapshots that have arrived. It reports true if more wait
 // behind a rebase: collect the host, then call it again.
 func (b *Bot) Absorb(now time.Duration) (more bool, err error) {
+	if b.config.Game == nil {
+		return false, errNoGame
+	}
 	if warmer, ok := b.world.(engine.Warmer); ok {
 		warmer.Warm()
 	}
@@ -135,20 +180,42 @@ func (b *Bot) Absorb(now time.Duration) (more bool, err error) {
 	return false, nil
 }
 
-func (b *Bot) observe(held *heldSnapshot) (rebased bool, err error) {
-	if err := b.mirror.Apply(held.entries); err != nil {
-		return false, fmt.Errorf("the snapshot of step %d: %w", held.header.Step, err)
+// decode fills a snapshot, and returns how many rows are in view.
+func (b *Bot) decode(held *heldSnapshot, s *predict.Snapshot) (inView int, err error) {
+	s.Step, s.Complete, s.Rows = held.header.Step, held.header.Complete, s.Rows[:0]
+	if decoded := held.decoded; decoded != nil {
+		s.Rows, s.Gone = append(s.Rows, decoded.Rows...), decoded.Gone
+		return len(s.Rows), nil
 	}
-	b.outbox.packet.Ack = held.header.Sequence
-	s := &b.snapshot
-	s.Step, s.Complete, s.Gone, s.Rows = held.header.Step, held.header.Complete, b.mirror.Gone, s.Rows[:0]
+	if err := b.mirror.Apply(held.entries); err != nil {
+		return 0, fmt.Errorf("the snapshot of step %d: %w", s.Step, err)
+	}
+	s.Gone = b.mirror.Gone
 	for _, row := range b.mirror.Listed {
 		s.Rows = append(s.Rows, predict.Row{Serial: row.Serial, Collection: row.Collection.Index, ID: row.ID, Own: row.Own, Values: row.Values})
-		if row.Own && !b.playing {
-			for i, field := range row.Collection.IntentFields {
-				b.input[row.Collection.InputOffset+i] = row.Values[field]
+	}
+	return b.mirror.Len(), nil
+}
+
+// adoptIntents starts a bot's input from what its own rows hold.
+func (b *Bot) adoptIntents(rows []predict.Row) {
+	for _, row := range rows {
+		if collection := b.config.Game.Layout.Collections[row.Collection]; row.Own {
+			for i, field := range collection.IntentFields {
+				b.input[collection.InputOffset+i] = row.Values[field]
 			}
 		}
+	}
+}
+
+func (b *Bot) observe(held *heldSnapshot) (rebased bool, err error) {
+	s := &b.snapshot
+	inView, err := b.decode(held, s)
+	if err != nil {
+		return false, err
+	}
+	if b.outbox.packet.Ack = held.header.Sequence; !b.playing {
+		b.adoptIntents(s.Rows)
 	}
 	judgement := b.predictor.Observe(s)
 	b.turn.Replayed += judgement.Replayed
@@ -156,7 +223,7 @@ func (b *Bot) observe(held *heldSnapshot) (rebased bool, err error) {
 	m := held.measured
 	m.Bodies = len(s.Rows)
 	if s.Complete {
-		m.Bodies = b.mirror.Len()
+		m.Bodies = inView
 	}
 	m.Judgeable, m.Judged = b.world != nil && b.playing, judgement.Judged
 	m.Own, m.Others, m.Predicted, m.Actual = judgement.Own, judgement.Others, judgement.Predicted, judgement.Actual
@@ -172,6 +239,9 @@ func (b *Bot) target(now time.Duration) int64 {
 
 // Advance predicts the steps that are due. The turn is running lag behind its deadline.
 func (b *Bot) Advance(now, lag time.Duration) error {
+	if b.config.Game == nil {
+		return errNoGame
+	}
 	if !b.clock.synced || b.outbox.packet.Ack == 0 {
 		return nil
 	}
@@ -218,18 +288,31 @@ func (b *Bot) decide() error {
 
 // Packet returns the datagram to send now, if any. It is valid until the next call.
 func (b *Bot) Packet(now time.Duration) []byte {
-	if !b.outbox.due(b.config.Number) {
+	input, o := b.Input(now), &b.outbox
+	if input == nil {
 		return nil
 	}
-	payload := b.outbox.pack(b.clock.send(now))
-	b.turn.BytesUp += len(payload)
-	return payload
+	o.buffer = input.Append(o.buffer[:0], o.fields)
+	b.turn.BytesUp += len(o.buffer)
+	return o.buffer
+}
+
+// Input is Packet for a server that has its own protocol.
+func (b *Bot) Input(now time.Duration) *wire.Input {
+	if b.config.Game == nil || !b.outbox.due(b.config.Number) {
+		return nil
+	}
+	b.outbox.packet.Sequence, b.outbox.unsent = b.clock.send(now), 0
+	return &b.outbox.packet
 }
 
 // Finish ends the turn, once the host is collected, and adds it to the batch.
 // It returns the events to send. A scripted bot then decides its next input, so
 // collect the host again before the next turn.
 func (b *Bot) Finish(now time.Duration) (events []world.Event, err error) {
+	if b.config.Game == nil {
+		return nil, errNoGame
+	}
 	if err := b.settle(); err != nil {
 		return nil, err
 	}

@@ -14,26 +14,23 @@ type inbox struct {
 }
 
 type heldSnapshot struct {
-	header   wire.Header
+	header wire.Header
+	// Its rows are in decoded, or else in entries, which can only be read once those before are applied.
+	decoded  *Snapshot
 	entries  []byte
 	measured measure.Snapshot
 }
 
-// maxHeld bounds the inbox. Past it a snapshot is treated as lost.
+// maxHeld bounds the inbox. Past it a datagram is treated as lost.
 const maxHeld = 256
 
-// put keeps a snapshot, or returns nil for one that a newer has overtaken.
-func (in *inbox) put(payload []byte, turn *measure.Turn) (*heldSnapshot, error) {
-	var header wire.Header
-	// An adapter's snapshot need not fit a datagram.
-	start := payload[:min(len(payload), wire.MaxDatagram)]
-	rest, err := header.Decode(start)
-	if err != nil || len(in.held) == maxHeld {
-		return nil, err
-	}
+func (in *inbox) full() bool { return len(in.held) == maxHeld }
+
+// put makes room for a snapshot, or returns nil for one that a newer has overtaken.
+func (in *inbox) put(header wire.Header, turn *measure.Turn) *heldSnapshot {
 	turn.DownArrived++
 	if header.Sequence <= in.last.Sequence {
-		return nil, nil
+		return nil
 	}
 	turn.DownSent += int(header.Sequence - in.last.Sequence)
 	turn.UpSent += int(header.Echo - in.last.Echo)
@@ -47,8 +44,8 @@ func (in *inbox) put(payload []byte, turn *measure.Turn) (*heldSnapshot, error) 
 	}
 	held := in.spare[len(in.spare)-1]
 	in.spare, in.held = in.spare[:len(in.spare)-1], append(in.held, held)
-	held.header, held.entries = header, append(held.entries[:0], payload[len(start)-len(rest):]...)
-	return held, nil
+	held.header, held.decoded = header, nil
+	return held
 }
 
 func (in *inbox) first() *heldSnapshot {

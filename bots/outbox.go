@@ -39,9 +39,3 @@ func (o *outbox) due(phase int) bool {
 	o.turns++
 	return (o.turns+phase)%o.sendEvery == 0
 }
-
-func (o *outbox) pack(sequence int64) []byte {
-	o.packet.Sequence, o.unsent = sequence, 0
-	o.buffer = o.packet.Append(o.buffer[:0], o.fields)
-	return o.buffer
-}

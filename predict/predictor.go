@@ -158,8 +158,12 @@ func New(definition world.Definition, params map[string]any) (*Predictor, error)
 }
 
 // Start returns a predictor whose caller collects the world's host before each
-// Settle, and settles each rebase before the next Observe.
+// Settle, and settles each rebase before the next Observe. Outside simulate there
+// is no Schema to give it, and the predictor then does nothing but say so in Settle.
 func (c Config) Start() *Predictor {
+	if c.Schema == nil {
+		return &Predictor{fault: errors.New("predict: only simulate can fill in a Config; use predict.New")}
+	}
 	p := &Predictor{config: c, bySerial: map[uint32]*body{}, keepsTrails: c.Trails || c.Proxies != "latest"}
 	p.journal.Pages = &journalPages
 	for _, collection := range c.Schema.Collections {
@@ -180,7 +184,7 @@ func (p *Predictor) Latest() int64 { return p.latest }
 
 // Observe takes a snapshot. One that is no newer than the last is ignored.
 func (p *Predictor) Observe(snapshot *Snapshot) Judgement {
-	if p.started && snapshot.Step <= p.latest {
+	if p.config.Schema == nil || p.started && snapshot.Step <= p.latest {
 		return Judgement{}
 	}
 	if p.unsettled && p.collect != nil {
@@ -212,6 +216,9 @@ func (p *Predictor) Observe(snapshot *Snapshot) Judgement {
 // collection in the schema's order, and is rounded in place as the server will
 // round it. Call it only after the first snapshot.
 func (p *Predictor) Advance(input []float64) {
+	if p.config.Schema == nil {
+		return
+	}
 	for i, field := range p.config.Schema.Input {
 		input[i] = field.Type.Round(input[i])
 	}
@@ -228,7 +235,11 @@ func (p *Predictor) Advance(input []float64) {
 }
 
 // MarkSentLate notes that the client was too slow to send the present step's input in time.
-func (p *Predictor) MarkSentLate() { p.steps.at(p.present).sentLate = true }
+func (p *Predictor) MarkSentLate() {
+	if p.config.Schema != nil {
+		p.steps.at(p.present).sentLate = true
+	}
+}
 
 // Settle finishes the calls since the last one. It returns their mispredictions,
 // valid until it is called again, or the fault of a world that cannot go on.

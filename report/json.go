@@ -49,6 +49,13 @@ func Read(from io.Reader) (*Report, error) {
 	if problem := r.inconsistency(); problem != "" {
 		return nil, fmt.Errorf("the report is damaged: %s; run the scenario again", problem)
 	}
+	// Before there was a list, only an adapter or a probe showed a team's own server.
+	if m := r.Machine; r.ServerLacks == nil && m != nil && m.Adapter+m.Probe != "" {
+		r.ServerLacks = []string{"truth", "journal", "control", "shards"}
+		if m.Probe == "" {
+			r.ServerLacks = append([]string{"ticks"}, r.ServerLacks...)
+		}
+	}
 	return &r, nil
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"simulate.example/simulate/internal/advice"
 )
@@ -15,7 +16,7 @@ func (r *Report) nextCommand() string {
 		return "simulate --help"
 	}
 	scenario := advice.Scenario(r.Scenario, r.Overrides)
-	remote, ownLoop := r.Machine.remoteFlags()
+	remote := r.Machine.remoteFlags()
 	run := "simulate " + scenario
 	again := run + remote
 	if r.Mode == Virtual {
@@ -24,7 +25,7 @@ func (r *Report) nextCommand() string {
 	switch m := r.Mispredictions; {
 	case r.Verdict == WorldFault:
 		return "simulate check " + scenario
-	case r.Verdict == Unreachable && ownLoop:
+	case r.Verdict == Unreachable && remote != "":
 		return again
 	case r.Verdict == Unreachable:
 		return "simulate serve " + scenario + " --listen 127.0.0.1:0"
@@ -36,9 +37,9 @@ func (r *Report) nextCommand() string {
 		return fmt.Sprintf("%s --bots %d --out run%s", run, max(r.Capacity.Bots, 1), remote)
 	case r.Bots.Requested == 0 || r.Verdict == Interrupted:
 		return again
-	case r.Tick != nil && r.Tick.Spiral && !ownLoop:
+	case r.Tick != nil && r.Tick.Spiral && remote == "":
 		return again + " --set server.max_passes=4"
-	case m != nil && m.Count > 0 && r.Dir != "" && r.Recorded && !ownLoop:
+	case m != nil && m.Count > 0 && r.Dir != "" && r.Recorded && !slices.Contains(r.ServerLacks, "journal"):
 		return "simulate explain " + advice.ShellWord(r.Dir)
 	case r.Dir == "" && (r.Verdict != Pass || m != nil && m.Count > 0):
 		return again + " --out run"
@@ -49,10 +50,10 @@ func (r *Report) nextCommand() string {
 	}
 }
 
-// remoteFlags are those that reach the run's server again. ownLoop says that the server is a studio's own.
-func (m *Machine) remoteFlags() (flags string, ownLoop bool) {
+// remoteFlags are those that reach the run's server again.
+func (m *Machine) remoteFlags() (flags string) {
 	if m == nil || m.Server == "" {
-		return "", false
+		return ""
 	}
 	flags = " --server " + advice.ShellWord(m.Server)
 	if m.Adapter != "" {
@@ -64,5 +65,5 @@ func (m *Machine) remoteFlags() (flags string, ownLoop bool) {
 	if m.Adapter == "" || m.Probe != "" {
 		flags += " --fingerprint FINGERPRINT"
 	}
-	return flags, m.Adapter != "" || m.Probe != ""
+	return flags
 }

@@ -53,6 +53,8 @@ type Report struct {
 	Capacity   *Capacity          `json:"capacity"`
 	Trace      *Trace             `json:"trace"`
 	Machine    *Machine           `json:"machine"`
+	// ServerLacks lists what a live run's server could not do: "ticks", "truth", "journal", "control" or "shards".
+	ServerLacks []string `json:"server_lacks,omitempty"`
 
 	Cohorts   map[string]*Cohort `json:"cohorts"`
 	WorstBots []Bot              `json:"worst_bots"`

@@ -21,12 +21,12 @@ func (r *Report) starvedSection() section {
 	}
 	total, _ := strconv.Atoi(r.Settings["bots"])
 	scenario := advice.Scenario(r.Scenario, r.Overrides)
-	remote, ownLoop := r.Machine.remoteFlags()
+	remote := r.Machine.remoteFlags()
 	if held < total {
 		others := slices.DeleteFunc(slices.Clone(r.Overrides), func(o string) bool { return strings.HasPrefix(o, "bots=") })
 		s.say("fewer bots:    simulate %s --bots %d%s", advice.Scenario(r.Scenario, others), held, remote)
 	}
-	if ownLoop { // It has no virtual time, and cannot gather shards.
+	if slices.Contains(r.ServerLacks, "shards") { // nor does virtual time stand for such a server
 		return s
 	}
 	s.say("virtual time:  simulate %s --virtual", scenario)

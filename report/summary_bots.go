@@ -96,7 +96,7 @@ func (r *Report) causeSection() section {
 	if r.Mispredictions == nil {
 		return s
 	}
-	if _, ownLoop := r.Machine.remoteFlags(); ownLoop {
+	if slices.Contains(r.ServerLacks, "truth") {
 		s.say("not measured")
 		return s
 	}

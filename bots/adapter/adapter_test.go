@@ -14,6 +14,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/server/host"
@@ -52,13 +53,13 @@ func (s *statue) Receive() (snapshot adapter.Snapshot, err error) {
 
 func (s *statue) Close() error { close(s.closed); return nil }
 
-func statues(after func(closed <-chan struct{}) error) run.Target {
-	return run.Target{Address: "fake://user:secret@statues/room?key=secret", Adapter: &run.Adapter{Dial: func(context.Context, adapter.Join) (adapter.Conn, error) {
+func statues(after func(closed <-chan struct{}) error) target.Remote {
+	return target.Remote{Address: "fake://user:secret@statues/room?key=secret", Adapter: &target.Adapter{Dial: func(context.Context, adapter.Join) (adapter.Conn, error) {
 		return &statue{epoch: time.Now(), after: after, closed: make(chan struct{})}, nil
 	}}}
 }
 
-func meet(t *testing.T, target run.Target, duration string) (*game.Game, run.Options) {
+func meet(t *testing.T, remote target.Remote, duration string) (*game.Game, run.Options) {
 	t.Helper()
 	loadGame := func(s *scenarios.Scenario) (*game.Game, error) { return load.Game(t.Context(), s, nil) }
 	scenario, err := scenarios.Load("runner", "bots=2", "ramp=0s", "warmup=300ms", "duration="+duration, "network={rtt: 0ms, jitter: 0ms, loss: 0}")
@@ -67,18 +68,19 @@ func meet(t *testing.T, target run.Target, duration string) (*game.Game, run.Opt
 	}
 	scenario.Thresholds = nil
 	g, err := loadGame(scenario)
+	server := remote.Target()
 	if err == nil {
-		g, _, err = run.Meet(t.Context(), g, target, loadGame)
+		g, err = server.Meet(t.Context(), g, loadGame)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	return g, run.Options{Server: &target, Checked: &report.Check{}}
+	return g, run.Options{Server: server, Checked: &report.Check{}}
 }
 
-func play(t *testing.T, target run.Target, duration string) *report.Report {
+func play(t *testing.T, remote target.Remote, duration string) *report.Report {
 	t.Helper()
-	rep, err := run.New(meet(t, target, duration)).Run(t.Context())
+	rep, err := run.New(meet(t, remote, duration)).Run(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,7 +117,7 @@ func TestALostServerIsUnreachable(t *testing.T) {
 }
 
 // probed adds a probe whose every tick is 50 ms late, and makes one query of 100 hits and one of 10.
-func probed(t *testing.T, target run.Target, queryCap int) run.Target {
+func probed(t *testing.T, remote target.Remote, queryCap int) target.Remote {
 	t.Helper()
 	probe, err := host.ListenProbe(host.Loop{Timestep: 1.0 / 60, QueryCap: queryCap}, host.Options{Token: "sesame"})
 	if err != nil {
@@ -137,8 +139,8 @@ func probed(t *testing.T, target run.Target, queryCap int) run.Target {
 			time.Sleep(period)
 		}
 	})
-	target.Probe, target.Token, target.Trust.Fingerprint = probe.Addr().String(), "sesame", probe.Fingerprint()
-	return target
+	remote.Probe, remote.Token, remote.Trust.Fingerprint = probe.Addr().String(), "sesame", probe.Fingerprint()
+	return remote
 }
 
 func TestAProbesTicksReachTheReport(t *testing.T) {
@@ -161,17 +163,17 @@ func TestAProbesTicksReachTheReport(t *testing.T) {
 
 func TestAProbeRefusesAWrongToken(t *testing.T) {
 	t.Parallel()
-	target := probed(t, statues(nil), 0)
-	target.Token = "barley"
-	if rep := play(t, target, "1s"); rep.Verdict != report.Unreachable || !strings.Contains(strings.Join(rep.Reasons, ""), "wrong token") {
+	remote := probed(t, statues(nil), 0)
+	remote.Token = "barley"
+	if rep := play(t, remote, "1s"); rep.Verdict != report.Unreachable || !strings.Contains(strings.Join(rep.Reasons, ""), "wrong token") {
 		t.Error(rep.Verdict, rep.Reasons)
 	}
 }
 
 func TestCapacityLimitsTicksOnlyWithAProbe(t *testing.T) {
 	t.Parallel()
-	for _, target := range []run.Target{statues(nil), probed(t, statues(nil), 0)} {
-		g, options := meet(t, target, "300ms")
+	for _, remote := range []target.Remote{statues(nil), probed(t, statues(nil), 0)} {
+		g, options := meet(t, remote, "300ms")
 		search, err := capacity.New(g, capacity.Options{Min: 1, Max: 1, Run: options})
 		if err != nil {
 			t.Fatal(err)
@@ -182,8 +184,8 @@ func TestCapacityLimitsTicksOnlyWithAProbe(t *testing.T) {
 		}
 		trial := rep.Capacity.Trials[0]
 		// On a busy machine any trial may be limited by the generator.
-		if held := trial.Verdict == report.Pass; held == (target.Probe != "") && trial.LimitedBy == "" || (trial.LateP99Ms != nil) != (target.Probe != "") {
-			t.Errorf("probe %q: %+v", target.Probe, trial)
+		if held := trial.Verdict == report.Pass; held == (remote.Probe != "") && trial.LimitedBy == "" || (trial.LateP99Ms != nil) != (remote.Probe != "") {
+			t.Errorf("probe %q: %+v", remote.Probe, trial)
 		}
 	}
 }

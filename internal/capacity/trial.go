@@ -11,6 +11,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
@@ -66,7 +67,7 @@ func (s *Search) play(ctx context.Context, bots int, options run.Options, adjust
 		g.Notes = append(g.Notes, "The scenario's events were left out, because capacity is measured under a steady load.")
 	}
 	g.Scenario.Events, g.Scenario.Thresholds = nil, limits(s.game)
-	if !options.Server.TellsTicks() {
+	if options.Server != nil && options.Server.Lacks(target.Ticks) != "" {
 		g.Scenario.Thresholds = slices.DeleteFunc(g.Scenario.Thresholds, func(text string) bool {
 			return strings.HasPrefix(text, "tick.") && !slices.Contains(s.game.Scenario.Thresholds, text)
 		})

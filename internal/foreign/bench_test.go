@@ -12,15 +12,16 @@ import (
 
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/scenarios"
 )
 
 // TestMain lets a live run start this binary as its server.
 func TestMain(m *testing.M) {
-	if len(os.Args) != 2 || os.Args[1] != run.ChildCommand {
+	if len(os.Args) != 2 || os.Args[1] != target.ChildCommand {
 		os.Exit(m.Run())
 	}
-	err := run.ServeChild(os.Stdin, os.Stdout, func(ctx context.Context, scenario *scenarios.Scenario) (*game.Game, error) {
+	err := target.ServeChild(os.Stdin, os.Stdout, func(ctx context.Context, scenario *scenarios.Scenario) (*game.Game, error) {
 		source, err := Load(ctx, scenario)
 		if err != nil {
 			return nil, err

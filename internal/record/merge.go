@@ -16,7 +16,7 @@ func combine(shards []*report.Report) (*report.Report, error) {
 	first := shards[0]
 	merged := &report.Report{
 		Format: report.Format, Verdict: report.Running, Mode: first.Mode, Scenario: first.Scenario, Overrides: first.Overrides, Started: first.Started,
-		World: first.World, Settings: first.Settings, Thresholds: slices.Clone(first.Thresholds), Machine: first.Machine, Progress: first.Progress,
+		World: first.World, Settings: first.Settings, Thresholds: slices.Clone(first.Thresholds), Machine: first.Machine, ServerLacks: first.ServerLacks, Progress: first.Progress,
 		Curves: map[string][]report.CurvePoint{}, Histograms: map[string]report.Histogram{},
 	}
 	groups := grouping{}

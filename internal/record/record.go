@@ -14,6 +14,7 @@ import (
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/report"
 )
 
 // Options describe the run that a Recorder is for.
@@ -24,6 +25,8 @@ type Options struct {
 	Workers int
 	// Shards is 0 or 1 for a whole run.
 	Shard, Shards int
+	// EachTick, if set, is shown the ticks as they are added.
+	EachTick func(*measure.Tick)
 }
 
 const never = time.Duration(math.MaxInt64)
@@ -48,6 +51,7 @@ type Recorder struct {
 	botsCost, serverCost *measure.Usage
 	noQueries            bool
 	droppedClients       map[string]int64
+	amendments           []func(*report.Report)
 }
 
 // New starts recording a run of a game.
@@ -119,6 +123,9 @@ func (r *Recorder) AddBots(at time.Duration, batch *measure.Batch) {
 // AddTick records one of the server's ticks, which began at a time. Ticks come
 // in order, but may come late, even after End.
 func (r *Recorder) AddTick(at time.Duration, tick *measure.Tick) {
+	if r.options.EachTick != nil {
+		defer r.options.EachTick(tick)
+	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if at >= r.end {

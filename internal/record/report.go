@@ -45,6 +45,7 @@ func (r *Recorder) Report(now time.Duration) *report.Report {
 	}
 	r.write(rep, now)
 	assess(rep)
+	r.amend(rep)
 	return rep
 }
 

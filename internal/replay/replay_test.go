@@ -18,6 +18,7 @@ import (
 	"simulate.example/simulate/internal/recording"
 	toys "simulate.example/simulate/internal/recording/recordingtest"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/serve"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/world"
@@ -146,8 +147,8 @@ func TestLiveRunsReplay(t *testing.T) {
 	defer serving.Wait()
 	defer stop()
 	serving.Go(func() { _ = server.Serve(ctx) })
-	target := &run.Target{Address: server.Addr().String(), Trust: quicnet.Trust{Fingerprint: identity.Fingerprint()}, Token: "a token for tests"}
-	if result := replay(t, g, toys.Record(t, g, run.Options{Server: target})); result.Verdict != report.Pass || result.Steps < 20 {
+	remote := target.Remote{Address: server.Addr().String(), Trust: quicnet.Trust{Fingerprint: identity.Fingerprint()}, Token: "a token for tests"}.Target()
+	if result := replay(t, g, toys.Record(t, g, run.Options{Server: remote})); result.Verdict != report.Pass || result.Steps < 20 {
 		t.Errorf("%+v, %+v", result, result.Difference)
 	}
 }

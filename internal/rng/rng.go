@@ -20,8 +20,8 @@ func Between(random *rand.Rand, low, high float64) float64 {
 	return low + float64(random.Float64()*(high-low))
 }
 
-// Lot returns a number in [0, 1) that depends only on the keys, and looks random in each.
-func Lot(keys ...uint64) float64 {
+// Priority returns a number in [0, 1) that depends only on the keys, and looks random in each.
+func Priority(keys ...uint64) float64 {
 	var source rand.PCG
 	var mixed uint64
 	for _, key := range keys {

@@ -12,9 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"simulate.example/simulate/internal/diagnose"
-	"simulate.example/simulate/internal/evidence"
-	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/world"
 )
@@ -236,25 +233,5 @@ func TestTheWorstCasesAreKeptOutsideTheSample(t *testing.T) {
 	worst := session.Worst()
 	if len(worst) == 0 || worst[0].Case.Distance < 2.9 || worst[0].Cause != "server-write" || cmp.Less(worst[0].Case.Distance, worst[len(worst)-1].Case.Distance) {
 		t.Errorf("worst: %+v", worst)
-	}
-}
-
-func TestOwnBodiesAreKeptFirstAndTheLongestErrorIsToldFirst(t *testing.T) {
-	session := New(toy{}.game(t), Options{Virtual: true})
-	keep := func(cause measure.Cause, own bool, distance float64) {
-		c := &evidence.Case{Distance: distance}
-		session.cases.keepIfWorst(&openCase{Case: c, own: own, proof: &diagnose.Proof{Cause: cause, Case: c}})
-	}
-	keep(measure.Precision, false, 9)
-	for range worstKept {
-		keep(measure.Precision, true, 1)
-	}
-	keep(measure.ServerWrite, false, 5)
-	var got []float64
-	for _, proof := range session.Worst() {
-		got = append(got, proof.Case.Distance)
-	}
-	if !slices.Equal(got, []float64{5, 1, 1, 1, 1}) {
-		t.Errorf("got %v", got)
 	}
 }

@@ -36,8 +36,8 @@ func TestCodeThatSticksInALiveRunsLastSecond(t *testing.T) {
 				rules:      func() world.Rules { return world.Rules{Update: func(world.Room, float64) { stick(world.Server) }} },
 				afterBirth: func(side world.Side, _ *skater) { stick(side) },
 			}.game(t, append(brief, "duration=1400ms", "diagnosis=off")...)
-			target, _ := listen(t, g, false)
-			rep := finish(t.Context(), t, liveSession(g, target, Shard{}), func() { armed.Store(true) })
+			remote, _ := listen(t, g, false)
+			rep := finish(t.Context(), t, liveSession(g, remote, Shard{}), func() { armed.Store(true) })
 			if hung := rep.Verdict == report.WorldFault && says(rep, "hang: "); hung != c.hangs || says(rep, "may hang") {
 				t.Fatal(describe(rep))
 			}

@@ -5,57 +5,64 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
-	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"simulate.example/simulate/internal/alarm"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/run/sample"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/tune"
 	"simulate.example/simulate/internal/usage"
-	"simulate.example/simulate/internal/wire"
 	"simulate.example/simulate/report"
 )
 
-// liveRun plays on the wall clock, over QUIC. Its director runs on one goroutine,
-// which alone touches lines.
+// joinTimeout bounds one bot's handshake, which a lossy link can draw out.
+const joinTimeout = 20 * time.Second
+
+// liveRun plays on the wall clock, against a target. Its timetable runs on one goroutine,
+// which alone touches players.
 type liveRun struct {
 	*Session
-	ctx   context.Context
-	group *errgroup.Group
-	start time.Time
-	*caller
-	// adapted is nil unless the bots speak through an adapter.
-	adapted  *adapted
-	observer *observer
-	director *director
-	examiner examiner
+	ctx       context.Context
+	group     *errgroup.Group
+	shared    target.Run
+	server    *target.Server
+	timetable *timetable
+	// examiner is nil if diagnosis is off.
+	examiner *sample.Examiner
 	workers  []*liveWorker
 	// hostPIDs are the processes that run the bots' worlds.
 	hostPIDs []int
 	strain   strain
-	// lender is nil unless the bots and the server have one core each.
-	lender *lender
+	// dealt counts, by cohort, the bots that have been given to a worker.
+	dealt map[int]int
 
-	lines map[int]*liveLine
+	players map[int]*livePlayer
 	// handshakes bounds the joins in progress: a QUIC server holds only 32 that wait to be accepted.
 	handshakes chan struct{}
 	arrivals   chan arrival
 	joined     int
-	// dealt counts, by cohort, the bots that have been given to a worker.
-	dealt map[int]int
-	// darkness is the blackouts so far, for bots that join during one.
-	darkness []blackout
+	// blackouts is the blackouts so far, for bots that join during one.
+	blackouts []blackout
 	// over is closed when the measured window is. The examiner then has the last word.
 	over chan struct{}
 }
 
+// livePlayer is a player whose conn is nil until it has joined.
+type livePlayer struct {
+	player
+	conn    target.Conn
+	leaving atomic.Bool
+}
+
 // arrival is the end of one bot's attempt to join.
 type arrival struct {
-	line *liveLine
-	err  error
+	player *livePlayer
+	conn   target.Conn
+	err    error
 }
 
 // errFinished stops a live run's goroutines when it has reached its end.
@@ -68,43 +75,10 @@ func (s *Session) runLive(ctx context.Context) error {
 		return err
 	}
 	defer stopProfile()
-	if s.options.Server != nil {
-		return s.runAgainst(ctx, s.options.Server, nil)
-	}
-	embedded, err := startChild(ctx, s.game.Scenario, s.options.Log, startPatience)
-	if err != nil {
-		return err
-	}
-	share := shareCores(tune.Bots, s.game.Scenario)
-	defer share.Restore()
-	var spare *lender
-	if share.CanLend() {
-		spare = &lender{share, embedded}
-	}
-	if runtime.GOOS == "windows" {
-		s.amendReports(func(rep *report.Report) {
-			rep.Notes = append(slices.Clip(rep.Notes), "The clock of Windows moves half a millisecond or more at a time, so shorter times can read 0. Measure tick cost on Linux.")
-		})
-	}
-	return embedded.during(ctx, func(ctx context.Context) error { return s.runAgainst(ctx, &embedded.target, spare) })
-}
-
-func (s *Session) runAgainst(ctx context.Context, target *Target, spare *lender) (err error) {
-	l := &liveRun{Session: s, lender: spare, lines: map[int]*liveLine{}, dealt: map[int]int{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
-	if target.Adapter != nil {
-		l.caller, l.adapted = &caller{target: *target}, &adapted{live: l}
-	} else {
-		if l.caller, err = newCaller(s.game, *target); err != nil {
-			return err
-		}
-		defer l.dialer.Close() //nolint:errcheck // the run is over
-	}
-	observing := l.caller
-	if target.Probe != "" {
-		if observing, err = newProbeCaller(s.game, *target); err != nil {
-			return err
-		}
-		defer observing.dialer.Close() //nolint:errcheck // likewise
+	l := &liveRun{Session: s, players: map[int]*livePlayer{}, dealt: map[int]int{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
+	l.shared = target.Run{Game: s.game, Recorder: s.recorder, Journal: s.options.Journal}
+	if shard := s.options.Shard; shard.Count > 1 {
+		l.shared.Gather, l.shared.Wait = s.game.Scenario.Bots, s.game.Scenario.Ramp+shard.Wait
 	}
 	for range s.options.Workers {
 		host, err := s.game.StartHost()
@@ -114,58 +88,53 @@ func (s *Session) runAgainst(ctx context.Context, target *Target, spare *lender)
 		defer host.Close() //nolint:errcheck // any fault has come through a turn
 		l.workers, l.hostPIDs = append(l.workers, newLiveWorker(l, host)), append(l.hostPIDs, host.PID())
 	}
-	if l.examiner.live = l; !s.game.Scenario.Diagnosis.Off {
-		if l.examiner.host, err = s.game.StartHost(); err != nil {
+	if !s.game.Scenario.Diagnosis.Off {
+		host, err := s.game.StartHost()
+		if err != nil {
 			return err
 		}
-		defer l.examiner.host.Close() //nolint:errcheck // any fault has come through a case
-		l.hostPIDs = append(l.hostPIDs, l.examiner.host.PID())
+		defer host.Close() //nolint:errcheck // any fault has come through a case
+		l.examiner = &sample.Examiner{Sampler: s.cases, Game: s.game, Host: host, Now: l.now, Strained: l.strained}
+		l.hostPIDs = append(l.hostPIDs, host.PID())
 	}
-	l.warmHosts(ctx)
-	if l.observer = (&observer{live: l}); target.TellsTicks() {
-		if l.observer, err = l.observe(ctx, observing); err != nil {
-			return &unreachableError{err}
-		}
-		defer l.observer.conn.Close("the run is over")
-		defer l.observer.finishJournal()
-	}
-	l.start = time.Now()
-	s.startClock(l.now)
-	return l.play(ctx)
+	return s.options.Server.Connect(ctx, &l.shared, l.play)
 }
 
-func (l *liveRun) now() time.Duration { return time.Since(l.start) }
+func (l *liveRun) now() time.Duration { return l.shared.Now() }
 
-func (l *liveRun) play(ctx context.Context) error {
+func (l *liveRun) play(ctx context.Context, server *target.Server) error {
+	l.warmHosts(ctx)
+	l.server, l.shared.Epoch = server, time.Now()
+	l.startClock(l.now)
+	l.recorder.Amend(func(rep *report.Report) { target.MarkUnmeasured(l.options.Server, rep) })
 	l.group, l.ctx = errgroup.WithContext(ctx)
-	l.director, l.over = newDirector(l.Session, l), make(chan struct{})
+	l.timetable, l.over = newTimetable(l.Session, l), make(chan struct{})
 	for _, w := range l.workers {
 		l.group.Go(func() error { return w.run(l.ctx) })
 	}
-	if l.target.TellsTicks() {
-		l.group.Go(func() error { return l.observer.follow(l.ctx) })
+	for _, watch := range server.Watchers {
+		l.group.Go(func() error { return watch(l.ctx) })
 	}
-	if l.adapted != nil {
-		l.group.Go(func() error { return l.adapted.watch(l.ctx) })
-	}
-	if l.target.Foreign() {
-		l.amendReports(omitCauses)
-	}
-	l.amendReports(func(rep *report.Report) {
-		if l.dialer != nil {
-			rep.Machine.UDPBufferBytes = l.dialer.ReceiveBuffer()
-		}
-		if l.options.Server != nil {
-			l.target.describe(rep.Machine)
-		}
-	})
-	if l.lender != nil {
+	if server.Core != nil {
 		l.group.Go(func() error { l.relieveWhenShort(l.ctx); return nil })
 	}
 	l.group.Go(l.direct)
-	l.group.Go(func() error { return cmp.Or(l.examiner.run(l.ctx, l.over), l.ctx.Err(), errFinished) })
-	if err := l.group.Wait(); !errors.Is(err, errFinished) {
+	l.group.Go(func() error { return cmp.Or(l.examine(), l.ctx.Err(), errFinished) })
+	if err := l.group.Wait(); !errors.Is(err, errFinished) && !errors.Is(err, target.ErrCutShort) {
 		return err
+	}
+	return nil
+}
+
+// examine returns once the window has closed and the last case is examined.
+func (l *liveRun) examine() error {
+	if l.examiner != nil {
+		l.examiner.Truth = l.server.Truth
+		return l.examiner.Run(l.ctx, l.over)
+	}
+	select {
+	case <-l.over:
+	case <-l.ctx.Done():
 	}
 	return nil
 }
@@ -178,7 +147,11 @@ func (l *liveRun) direct() error {
 	if err == nil {
 		l.awaitLastWork(end)
 	}
-	if l.recorder.SetCost(cost, l.observer.cost()); err == nil {
+	var serverCost *measure.Usage
+	if l.server.Ticks != nil {
+		serverCost = l.server.Ticks.Finish(end)
+	}
+	if l.recorder.SetCost(cost, serverCost); err == nil {
 		close(l.over)
 	}
 	return err
@@ -189,59 +162,78 @@ func (l *liveRun) followTimetable() (cost *measure.Usage, err error) {
 	defer bell.Close()
 	meter := usage.Meter{PIDs: l.hostPIDs}
 	var nextReading time.Duration
-	for going := true; going; going = err == nil && l.director.advance(l.now()) {
-		if l.now() >= max(l.director.begin, nextReading) {
+	var gathered <-chan target.Gathering
+	if l.server.Ticks != nil {
+		gathered = l.server.Ticks.Gathered()
+	}
+	for going := true; going; going = err == nil && l.timetable.advance(l.now()) {
+		if l.now() >= max(l.timetable.begin, nextReading) {
 			meter.Read()
 			nextReading = l.now() + time.Second
 		}
-		next := min(l.director.next(), max(l.director.begin, nextReading))
-		bell.Set(l.start.Add(min(next, l.now()+time.Hour)))
+		next := min(l.timetable.next(), max(l.timetable.begin, nextReading))
+		bell.Set(l.shared.Epoch.Add(min(next, l.now()+time.Hour)))
 		select {
 		case <-bell.Rings():
 		case c := <-l.byHand:
-			l.director.perform(c, l.now())
-		case gathering := <-l.observer.gathered:
+			l.timetable.perform(c, l.now())
+		case gathering := <-gathered:
 			l.release(gathering)
 		case a := <-l.arrivals:
 			err = l.arrive(a)
 		case <-l.ctx.Done():
 			err = l.ctx.Err()
 		}
+		if l.server.Ticks != nil {
+			l.server.Ticks.SetWindow(l.timetable.begin, l.timetable.end)
+		}
 	}
 	return meter.Finish(), err
 }
 
 func (l *liveRun) join(bot int) {
-	line := newLiveLine(l, bot)
-	l.lines[bot] = line
+	p := &livePlayer{player: player{number: bot}}
+	l.players[bot] = p
 	l.group.Go(func() error {
-		err := line.connect(l.ctx)
+		conn, err := l.connect(bot)
 		select {
-		case l.arrivals <- arrival{line, err}:
+		case l.arrivals <- arrival{p, conn, err}:
 		case <-l.ctx.Done():
 		}
 		return nil
 	})
 }
 
+func (l *liveRun) connect(bot int) (target.Conn, error) {
+	select {
+	case l.handshakes <- struct{}{}:
+		defer func() { <-l.handshakes }()
+	case <-l.ctx.Done():
+		return nil, l.ctx.Err()
+	}
+	ctx, cancel := context.WithTimeout(l.ctx, joinTimeout)
+	defer cancel()
+	return l.server.Join(ctx, bot)
+}
+
 func (l *liveRun) arrive(a arrival) error {
-	bot := a.line.player.number
+	p, bot := a.player, a.player.number
 	if a.err != nil {
 		l.recorder.JoinFailed(bot, a.err.Error())
-		delete(l.lines, bot)
+		delete(l.players, bot)
 	} else {
 		l.joined++
 		l.recorder.Joined(bot)
-		for _, b := range l.darkness {
-			a.line.darken(b)
+		p.conn, p.player.conn = a.conn, a.conn
+		for _, b := range l.blackouts {
+			l.blackOut(p, b)
 		}
-		l.workerFor(bot).admit(a.line)
+		l.workerFor(bot).admit(p)
 	}
-	l.director.settled(bot, l.now())
-	if l.director.unsettled == 0 && l.joined == 0 && a.err != nil {
-		return &unreachableError{fmt.Errorf("no bot could join: %w", a.err)}
+	l.timetable.settled(bot, l.now())
+	if l.timetable.unsettled == 0 && l.joined == 0 && a.err != nil {
+		return target.Unreachable(fmt.Errorf("no bot could join: %w", a.err))
 	}
-	l.observer.setWindow(l.director.begin, l.director.end)
 	return nil
 }
 
@@ -253,40 +245,46 @@ func (l *liveRun) workerFor(bot int) *liveWorker {
 }
 
 // release starts the warm-up of a sharded run, at the same moment for every shard.
-func (l *liveRun) release(gathering wire.Gathering) {
+func (l *liveRun) release(gathering target.Gathering) {
 	scenario := l.game.Scenario
 	if gathering.Bots < scenario.Bots {
-		l.doubt("only %d of the shards' %d bots had joined when the server stopped waiting", gathering.Bots, scenario.Bots)
+		l.recorder.Doubt("only %d of the shards' %d bots had joined when the server stopped waiting", gathering.Bots, scenario.Bots)
 	}
 	// Every shard must have heard before the window opens.
 	begin := gathering.At + max(scenario.Warmup, time.Second)
 	if begin < l.now() {
-		l.doubt("shard %d came after the others had begun to measure", l.options.Shard.Index)
+		l.recorder.Doubt("shard %d came after the others had begun to measure", l.options.Shard.Index)
 		begin = l.now() + scenario.Ramp + scenario.Warmup
 	}
-	l.director.schedule(begin)
-	l.observer.setWindow(l.director.begin, l.director.end)
+	l.timetable.schedule(begin)
 }
 
 func (l *liveRun) leave(bot int) {
-	if line := l.lines[bot]; line != nil {
-		line.leaving.Store(true)
-		delete(l.lines, bot)
+	if p := l.players[bot]; p != nil {
+		p.leaving.Store(true)
+		delete(l.players, bot)
 	}
 }
 
 func (l *liveRun) command(stall time.Duration, wake bool) {
-	if !l.observer.obeyed {
-		l.doubt("the server does not allow stalls or wakes, so one was skipped; start it with --allow-stalls")
+	if l.server.Control == nil {
+		l.recorder.Doubt("the server does not allow stalls or wakes, so one was skipped; start it with --allow-stalls")
 		return
 	}
-	l.observer.command(wire.Command{Stall: stall, Wake: wake})
+	l.server.Control(stall, wake)
 }
 
 func (l *liveRun) blackout(length time.Duration, affects func(bot int) bool) {
 	b := blackout{l.now(), l.now() + length, affects}
-	l.darkness = append(l.darkness, b)
-	for _, line := range l.lines {
-		line.darken(b)
+	l.blackouts = append(l.blackouts, b)
+	for _, p := range l.players {
+		l.blackOut(p, b)
+	}
+}
+
+// blackOut applies what is left of a blackout to a player that has joined.
+func (l *liveRun) blackOut(p *livePlayer, b blackout) {
+	if left := b.until - l.now(); p.conn != nil && left > 0 && b.affects(p.number) {
+		p.conn.Blackout(left)
 	}
 }

@@ -37,12 +37,6 @@ func (s *strain) high(period time.Duration) bool {
 
 func (l *liveRun) strained() bool { return l.strain.high(l.game.Timestep.Period()) }
 
-// lender is the embedded server, and the bots' share of the cores beside it.
-type lender struct {
-	share  *tune.Share
-	server *child
-}
-
 // loan decides when the bots want the server's core. A second thread costs CPU, so they do without while they can.
 type loan struct {
 	short, wanted bool
@@ -64,14 +58,14 @@ func (l *liveRun) relieveWhenShort(ctx context.Context) {
 	defer readings.Stop()
 	defer tune.TradeMemoryForTime(false)
 	var current loan
-	share := l.lender.share
-	for last, lastIdle, lastAt := usage.Of(), share.ServerIdle(), l.now(); last != nil; {
+	core := l.server.Core
+	for last, lastIdle, lastAt := usage.Of(), core.ServerIdle(), l.now(); last != nil; {
 		select {
 		case <-readings.C:
 		case <-ctx.Done():
 			return
 		}
-		used, idle, now := usage.Of(), share.ServerIdle(), l.now()
+		used, idle, now := usage.Of(), core.ServerIdle(), l.now()
 		elapsed := float64(now - lastAt)
 		if used == nil {
 			return
@@ -82,8 +76,7 @@ func (l *liveRun) relieveWhenShort(ctx context.Context) {
 			tune.TradeMemoryForTime(current.short)
 		}
 		if current.wanted != was.wanted {
-			l.lender.server.requestLoan(current.wanted)
-			share.Borrow(current.wanted)
+			core.Borrow(current.wanted)
 		}
 		last, lastIdle, lastAt = used, idle, now
 	}

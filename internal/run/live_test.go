@@ -11,6 +11,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/serve"
 	"simulate.example/simulate/internal/wire"
 	"simulate.example/simulate/report"
@@ -24,7 +25,7 @@ var brief = []string{"warmup=300ms", "duration=1s", "network.rtt=20ms", "predict
 
 const testToken = "a token for tests"
 
-func listen(t *testing.T, g *game.Game, stalls bool) (target Target, stop func()) {
+func listen(t *testing.T, g *game.Game, stalls bool) (remote target.Remote, stop func()) {
 	t.Helper()
 	identity, err := quicnet.NewIdentity()
 	if err != nil {
@@ -39,11 +40,11 @@ func listen(t *testing.T, g *game.Game, stalls bool) (target Target, stop func()
 	serving.Go(func() { _ = server.Serve(ctx) })
 	stop = func() { cancel(); serving.Wait() }
 	t.Cleanup(stop)
-	return Target{Address: server.Addr().String(), Trust: quicnet.Trust{Fingerprint: identity.Fingerprint()}, Token: testToken}, stop
+	return target.Remote{Address: server.Addr().String(), Trust: quicnet.Trust{Fingerprint: identity.Fingerprint()}, Token: testToken}, stop
 }
 
-func liveSession(g *game.Game, target Target, shard Shard) *Session {
-	return New(g, Options{Server: &target, Checked: &report.Check{}, Shard: shard})
+func liveSession(g *game.Game, remote target.Remote, shard Shard) *Session {
+	return New(g, Options{Server: remote.Target(), Checked: &report.Check{}, Shard: shard})
 }
 
 // finish runs a session. If when is set, it is called once the run is measuring.
@@ -77,9 +78,9 @@ func says(rep *report.Report, text string) bool {
 func TestOneServerTakesRunAfterRun(t *testing.T) {
 	t.Parallel()
 	g := toy{rules: eachSkater(func(step int64) bool { return step%20 == 0 }, shove(1))}.game(t, append(brief, "behavior.steer=0")...)
-	target, _ := listen(t, g, false)
+	remote, _ := listen(t, g, false)
 	for range 2 {
-		rep := finish(t.Context(), t, liveSession(g, target, Shard{}), nil)
+		rep := finish(t.Context(), t, liveSession(g, remote, Shard{}), nil)
 		m := rep.Mispredictions
 		if rep.Bots.Finished != toyBots || m == nil || m.Count == 0 || m.Causes["server-write"] == 0 || m.Causes["server-write"]+m.Causes["unexamined"] != m.Count {
 			t.Fatalf("%+v; %s", rep.Bots, describe(rep))
@@ -96,8 +97,8 @@ func TestOneServerTakesRunAfterRun(t *testing.T) {
 func TestRefusalsNameTheirReason(t *testing.T) {
 	t.Parallel()
 	g := toy{}.game(t, brief...)
-	target, _ := listen(t, g, false)
-	wrongToken, wrongCertificate := target, target
+	remote, _ := listen(t, g, false)
+	wrongToken, wrongCertificate := remote, remote
 	wrongToken.Token, wrongCertificate.Trust.Fingerprint = "another", strings.Repeat("ab", 32)
 	narrow := toy{}.definition()
 	narrow.Schema[1].Fields[2].Type = world.F64
@@ -108,8 +109,8 @@ func TestRefusalsNameTheirReason(t *testing.T) {
 	for want, session := range map[string]*Session{
 		"wrong token":          liveSession(g, wrongToken, Shard{}),
 		"fingerprint":          liveSession(g, wrongCertificate, Shard{}),
-		"schema.crates.fields": liveSession(otherSchema, target, Shard{}),
-		"timestep":             liveSession(toy{}.game(t, "server.tick_rate=30"), target, Shard{}),
+		"schema.crates.fields": liveSession(otherSchema, remote, Shard{}),
+		"timestep":             liveSession(toy{}.game(t, "server.tick_rate=30"), remote, Shard{}),
 	} {
 		if rep := finish(t.Context(), t, session, nil); rep.Verdict != report.Unreachable || !says(rep, want) || says(rep, testToken) {
 			t.Errorf("want %q, got %s", want, describe(rep))
@@ -119,15 +120,16 @@ func TestRefusalsNameTheirReason(t *testing.T) {
 
 func TestTheServersScenarioDecides(t *testing.T) {
 	t.Parallel()
-	target, _ := listen(t, toy{}.game(t, "server.snapshot_every=3", "params.crates=2"), true)
-	met, obeyed, err := Meet(t.Context(), toy{}.game(t), target, func(s *scenarios.Scenario) (*game.Game, error) {
+	remote, _ := listen(t, toy{}.game(t, "server.snapshot_every=3", "params.crates=2"), true)
+	server := remote.Target()
+	met, err := server.Meet(t.Context(), toy{}.game(t), func(s *scenarios.Scenario) (*game.Game, error) {
 		return game.Resolve(s, game.FromGo(new(toy{}.definition()), s.Params))
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	notes := strings.Join(met.Notes, "\n")
-	if !obeyed || met.Scenario.Server.SnapshotEvery != 3 || met.Scenario.Params["crates"] != 2.0 || !strings.Contains(notes, "params differ") || !strings.Contains(notes, "server.snapshot_every") {
+	if server.Lacks(target.Control) != "" || met.Scenario.Server.SnapshotEvery != 3 || met.Scenario.Params["crates"] != 2.0 || !strings.Contains(notes, "params differ") || !strings.Contains(notes, "server.snapshot_every") {
 		t.Errorf("%+v\n%s", met.Scenario.Server, notes)
 	}
 }
@@ -136,8 +138,8 @@ func TestAStallNeedsTheServersLeave(t *testing.T) {
 	t.Parallel()
 	g := toy{}.game(t, append(brief, "duration=2s", "events=[{at: 100ms, stall: 150ms}]")...)
 	for _, allowed := range []bool{true, false} {
-		target, _ := listen(t, g, allowed)
-		rep := finish(t.Context(), t, liveSession(g, target, Shard{}), nil)
+		remote, _ := listen(t, g, allowed)
+		rep := finish(t.Context(), t, liveSession(g, remote, Shard{}), nil)
 		if _, stalled := rep.Tick.Stages["stall"]; stalled != allowed || says(rep, "--allow-stalls") == allowed || allowed && rep.Tick.PassesMax < 9 {
 			t.Errorf("allowed %v: stalled %v, %d passes; %v", allowed, stalled, rep.Tick.PassesMax, rep.Validity.Reasons)
 		}
@@ -147,8 +149,8 @@ func TestAStallNeedsTheServersLeave(t *testing.T) {
 func TestATickThatOutlastsTheRunCounts(t *testing.T) {
 	t.Parallel()
 	g := toy{}.game(t, append(brief, "events=[{at: 0s, stall: 1m}]")...)
-	target, _ := listen(t, g, true)
-	rep := finish(t.Context(), t, liveSession(g, target, Shard{}), nil)
+	remote, _ := listen(t, g, true)
+	rep := finish(t.Context(), t, liveSession(g, remote, Shard{}), nil)
 	if rep.Tick == nil || *rep.Tick.Overruns == 0 || rep.Tick.Spiral || !strings.Contains(strings.Join(rep.Notes, ""), "had not ended") {
 		t.Errorf("%+v; %v", rep.Tick, rep.Notes)
 	}
@@ -157,11 +159,11 @@ func TestATickThatOutlastsTheRunCounts(t *testing.T) {
 func TestARunThatIsCutShortKeepsItsFigures(t *testing.T) {
 	t.Parallel()
 	g := toy{}.game(t, append(brief, "duration=1h")...)
-	target, stopServer := listen(t, g, false)
+	remote, stopServer := listen(t, g, false)
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	interrupted := finish(ctx, t, liveSession(g, target, Shard{}), interrupt)
-	lost := finish(t.Context(), t, liveSession(g, target, Shard{}), stopServer)
+	interrupted := finish(ctx, t, liveSession(g, remote, Shard{}), interrupt)
+	lost := finish(t.Context(), t, liveSession(g, remote, Shard{}), stopServer)
 	for want, rep := range map[report.Verdict]*report.Report{report.Interrupted: interrupted, report.Unreachable: lost} {
 		if rep.Verdict != want || rep.Mispredictions == nil || rep.Progress.MeasuredS < 0.5 {
 			t.Errorf("want %s with figures, got %s", want, describe(rep))
@@ -172,35 +174,47 @@ func TestARunThatIsCutShortKeepsItsFigures(t *testing.T) {
 func TestBotsThatCannotJoinMakeARunInconclusive(t *testing.T) {
 	t.Parallel()
 	g := toy{}.game(t, append(brief, "bots=2")...)
-	target, _ := listen(t, g, false)
+	remote, _ := listen(t, g, false)
 	for bot, want := range []report.Verdict{report.Inconclusive, report.Unreachable} {
-		intruder(t, g, target, bot)
-		rep := finish(t.Context(), t, liveSession(g, target, Shard{}), nil)
+		intruder(t, g, remote, bot)
+		rep := finish(t.Context(), t, liveSession(g, remote, Shard{}), nil)
 		if rep.Verdict != want || rep.Bots.Joined != 1-bot || !says(rep, "already playing") {
 			t.Errorf("%+v; %s", rep.Bots, describe(rep))
 		}
 	}
 }
 
+type call struct {
+	conn   *quicnet.Conn
+	stream *quicnet.Stream
+}
+
 // intruder takes a seat on the server, outside any run.
-func intruder(t *testing.T, g *game.Game, target Target, bot int) *call {
+func intruder(t *testing.T, g *game.Game, remote target.Remote, bot int) *call {
 	t.Helper()
-	c, err := newCaller(g, target)
-	if err != nil {
-		t.Fatal(err)
+	check := func(err error) {
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
-	t.Cleanup(func() { _ = c.dialer.Close() })
-	made, err := c.dial(t.Context(), wire.Hello{Role: wire.RoleBot, Bot: bot}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return made
+	dialer, err := quicnet.NewDialer(remote.Address, remote.Trust)
+	check(err)
+	t.Cleanup(func() { _ = dialer.Close() })
+	conn, err := dialer.Dial(t.Context(), nil)
+	check(err)
+	stream, err := conn.OpenStream(t.Context())
+	check(err)
+	check(wire.WriteMessage(stream, wire.Hello{
+		Protocol: wire.Version, Role: wire.RoleBot, Bot: bot, Token: remote.Token, SchemaHash: g.Layout.Source.Hash(), Timestep: float64(g.Timestep),
+	}))
+	check(wire.NewMessageReader(stream, wire.MaxServerMessage).Read(&wire.Welcome{}))
+	return &call{conn, stream}
 }
 
 func TestBadClientsAreDroppedAndCounted(t *testing.T) {
 	t.Parallel()
 	g := toy{}.game(t, append(brief, "duration=1h")...)
-	target, _ := listen(t, g, false)
+	remote, _ := listen(t, g, false)
 	ping := (&wire.Input{Sequence: 1}).Append(nil, g.Layout.Input)
 	offences := []func(*call){
 		func(c *call) { c.conn.Send([]byte("garbage")) },
@@ -211,10 +225,10 @@ func TestBadClientsAreDroppedAndCounted(t *testing.T) {
 	}
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	session := liveSession(g, target, Shard{})
+	session := liveSession(g, remote, Shard{})
 	calls := make([]*call, len(offences))
 	for i := range calls {
-		calls[i] = intruder(t, g, target, 100+i)
+		calls[i] = intruder(t, g, remote, 100+i)
 	}
 	rep := finish(ctx, t, session, func() {
 		defer interrupt()
@@ -241,8 +255,8 @@ func TestAFaultOnEitherSideEndsTheRun(t *testing.T) {
 					misbehave(b)
 				}
 			}}.game(t, append(brief, "duration=1h")...)
-			target, _ := listen(t, g, false)
-			for _, session := range []*Session{liveSession(g, target, Shard{}), New(g, Options{Virtual: true, Checked: &report.Check{}})} {
+			remote, _ := listen(t, g, false)
+			for _, session := range []*Session{liveSession(g, remote, Shard{}), New(g, Options{Virtual: true, Checked: &report.Check{}})} {
 				if rep := finish(t.Context(), t, session, nil); rep.Verdict != report.WorldFault || rep.Check.Findings[0].Kind != kind {
 					t.Errorf("%s on the %s: %s", kind, side, describe(rep))
 				}
@@ -254,11 +268,11 @@ func TestAFaultOnEitherSideEndsTheRun(t *testing.T) {
 func TestShardsShareOneWindow(t *testing.T) {
 	t.Parallel()
 	g := toy{}.game(t, append(brief, "bots=7", "warmup=2s", "events=[{at: 100ms, join: 2}]")...)
-	target, _ := listen(t, g, false)
+	remote, _ := listen(t, g, false)
 	shards := make([]*report.Report, 3)
 	var running sync.WaitGroup
 	for i := range shards {
-		running.Go(func() { shards[i] = finish(t.Context(), t, liveSession(g, target, Shard{i, 3, time.Minute}), nil) })
+		running.Go(func() { shards[i] = finish(t.Context(), t, liveSession(g, remote, Shard{i, 3, time.Minute}), nil) })
 	}
 	running.Wait()
 	merged, err := record.Merge(shards)
@@ -269,8 +283,8 @@ func TestShardsShareOneWindow(t *testing.T) {
 		t.Errorf("%+v, %d ticks, %v", merged.Bots, merged.Tick.Count, merged.Validity.Doubts)
 	}
 
-	target, _ = listen(t, g, false)
-	if alone := finish(t.Context(), t, liveSession(g, target, Shard{0, 3, time.Millisecond}), nil); alone.Verdict != report.Inconclusive || !says(alone, "stopped waiting") {
+	remote, _ = listen(t, g, false)
+	if alone := finish(t.Context(), t, liveSession(g, remote, Shard{0, 3, time.Millisecond}), nil); alone.Verdict != report.Inconclusive || !says(alone, "stopped waiting") {
 		t.Error(describe(alone))
 	}
 }
@@ -282,8 +296,8 @@ func TestAStarvedGeneratorIsNamed(t *testing.T) {
 			time.Sleep(3 * time.Millisecond)
 		}
 	}}.game(t, append(brief, "thresholds=[mispredictions.count < 0]", "diagnosis=off", "bots=3")...)
-	target, _ := listen(t, slow, false)
-	if rep := finish(t.Context(), t, liveSession(slow, target, Shard{}), nil); rep.Verdict != report.Inconclusive || !rep.Validity.Starved || !says(rep, "generator") {
+	remote, _ := listen(t, slow, false)
+	if rep := finish(t.Context(), t, liveSession(slow, remote, Shard{}), nil); rep.Verdict != report.Inconclusive || !rep.Validity.Starved || !says(rep, "generator") {
 		t.Error(describe(rep))
 	}
 }
@@ -291,9 +305,9 @@ func TestAStarvedGeneratorIsNamed(t *testing.T) {
 func TestABotThatJoinsInABlackoutIsBlackedOut(t *testing.T) {
 	t.Parallel()
 	g := toy{}.game(t, "bots=1", "warmup=0s", "duration=3s", "events=[{at: 0s, blackout: 10s}, {at: 10ms, join: 4}]")
-	target, _ := listen(t, g, false)
+	remote, _ := listen(t, g, false)
 	// Left alone, the four would get about 700 snapshots. A few may slip through as they join.
-	if rep := finish(t.Context(), t, liveSession(g, target, Shard{}), nil); rep.Network.Totals.Snapshots > 400 {
+	if rep := finish(t.Context(), t, liveSession(g, remote, Shard{}), nil); rep.Network.Totals.Snapshots > 400 {
 		t.Errorf("%d snapshots came to %+v", rep.Network.Totals.Snapshots, rep.Bots)
 	}
 }

@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -22,12 +21,15 @@ func (l *liveRun) warmHosts(ctx context.Context) {
 	if l.hostPIDs[0] == 0 || predictingBots(l.game, l.game.Scenario.Bots) == 0 {
 		return
 	}
-	hosts := []engine.Host{l.examiner.host}
+	var hosts []engine.Host
+	if l.examiner != nil {
+		hosts = append(hosts, l.examiner.Host)
+	}
 	for _, w := range l.workers {
-		hosts = append(hosts, w.crew.host)
+		hosts = append(hosts, w.botGroup.host)
 	}
 	var loading sync.WaitGroup
-	for _, host := range slices.DeleteFunc(hosts, func(h engine.Host) bool { return h == nil }) {
+	for _, host := range hosts {
 		loading.Go(func() {
 			engine.Rehearse(host, world.Client, float64(l.game.Timestep))
 		})

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -16,33 +17,35 @@ const phases = 4
 
 // liveWorker runs its bots' turns on the wall clock.
 type liveWorker struct {
-	live  *liveRun
-	crew  crew
-	slots [phases]slot
-	seats int
+	live     *liveRun
+	botGroup botGroup
+	slots    [phases]slot
+	seats    int
 
 	mutex    sync.Mutex
-	arriving []*liveLine
+	arriving []*livePlayer
 }
 
 type slot struct {
+	// live and players are the same bots, in the same order.
+	live    []*livePlayer
 	players []*player
 	// turn is the next one that is due, counted from the run's start.
 	turn int64
 }
 
 func newLiveWorker(l *liveRun, host engine.Host) *liveWorker {
-	return &liveWorker{live: l, crew: crew{game: l.game, host: host, cases: l.cases}}
+	return &liveWorker{live: l, botGroup: botGroup{game: l.game, host: host, cases: l.cases}}
 }
 
-func (w *liveWorker) admit(line *liveLine) {
+func (w *liveWorker) admit(p *livePlayer) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.arriving = append(w.arriving, line)
+	w.arriving = append(w.arriving, p)
 }
 
 func (w *liveWorker) run(ctx context.Context) error {
-	return engine.WatchHost(ctx, w.crew.host, func(beat func()) error {
+	return engine.WatchHost(ctx, w.botGroup.host, func(beat func()) error {
 		bell := alarm.New()
 		defer bell.Close()
 		timestep := w.live.game.Timestep
@@ -50,7 +53,7 @@ func (w *liveWorker) run(ctx context.Context) error {
 			phase := w.nextPhase()
 			s, shift := &w.slots[phase], timestep.Period()*time.Duration(phase)/phases
 			deadline := timestep.Due(s.turn) + shift
-			if err := bell.Wait(ctx, w.live.start.Add(deadline)); err != nil {
+			if err := bell.Wait(ctx, w.live.shared.Epoch.Add(deadline)); err != nil {
 				return err
 			}
 			beat()
@@ -79,23 +82,29 @@ func (w *liveWorker) nextPhase() (first int) {
 
 func (w *liveWorker) turn(s *slot, deadline time.Duration, missed int) error {
 	if len(s.players) == 0 {
-		return w.crew.host.Collect()
+		return w.botGroup.host.Collect()
 	}
 	now := w.live.now()
-	w.crew.runTime = now
-	sent, err := w.crew.turn(s.players, deadline, w.live.now)
+	w.botGroup.runTime = now
+	sent, err := w.botGroup.turn(s.players, deadline, w.live.now)
 	if err != nil {
 		return err
 	}
-	for i := range w.crew.batch.Turns {
-		turn := &w.crew.batch.Turns[i]
+	for i := range w.botGroup.batch.Turns {
+		turn := &w.botGroup.batch.Turns[i]
 		turn.Lag, turn.Missed = sent-deadline, missed
-		s.players[i].line.(*liveLine).amend(turn)
+		s.live[i].conn.Amend(turn)
 	}
 	w.live.strain.note(sent - deadline)
-	w.live.recorder.AddBots(now, &w.crew.batch)
-	w.live.examiner.queue(w.crew.opened)
-	s.players = slices.DeleteFunc(s.players, w.dismiss)
+	w.live.recorder.AddBots(now, &w.botGroup.batch)
+	if len(w.botGroup.opened) > 0 {
+		w.live.examiner.Queue(w.botGroup.opened)
+	}
+	for i, p := range slices.Backward(s.live) {
+		if w.dismiss(p) {
+			s.live, s.players = slices.Delete(s.live, i, i+1), slices.Delete(s.players, i, i+1)
+		}
+	}
 	return nil
 }
 
@@ -105,23 +114,18 @@ func (w *liveWorker) seatArrivals() {
 	arriving := w.arriving
 	w.arriving = nil
 	w.mutex.Unlock()
-	for _, line := range arriving {
-		w.crew.enlist(&line.player, w.live.now())
+	for _, p := range arriving {
+		w.botGroup.startBot(&p.player, w.live.now())
 		s := &w.slots[w.seats%phases]
-		s.players, w.seats = append(s.players, &line.player), w.seats+1
+		s.live, s.players, w.seats = append(s.live, p), append(s.players, &p.player), w.seats+1
 	}
 }
 
 // dismiss reports whether a player is done, and if so says why and frees it.
-func (w *liveWorker) dismiss(p *player) bool {
-	line := p.line.(*liveLine)
-	select {
-	case <-line.conn.Done():
-		p.broken = line.conn.Err()
-	default:
-	}
+func (w *liveWorker) dismiss(p *livePlayer) bool {
+	p.broken = cmp.Or(p.conn.Err(), p.broken)
 	switch {
-	case line.leaving.Load():
+	case p.leaving.Load():
 		w.live.recorder.Left(p.number)
 	case w.live.ctx.Err() != nil:
 		return false // the run is over, and its own end closes the connections
@@ -131,6 +135,6 @@ func (w *liveWorker) dismiss(p *player) bool {
 		return false
 	}
 	p.bot.Close()
-	go line.conn.Close("the bot left")
+	go p.conn.Close("the bot left")
 	return true
 }

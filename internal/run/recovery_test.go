@@ -86,8 +86,8 @@ func TestOnlyWhatWasSentIsLostAtTheEnd(t *testing.T) {
 func TestALiveBlackoutAtTheEndIsLossAndNoPass(t *testing.T) {
 	t.Parallel()
 	g := toy{}.game(t, append(brief, "warmup=1s", "duration=2s", "events=[{at: 0s, blackout: 1980ms}]")...)
-	target, _ := listen(t, g, false)
-	rep := finish(t.Context(), t, liveSession(g, target, Shard{}), nil)
+	remote, _ := listen(t, g, false)
+	rep := finish(t.Context(), t, liveSession(g, remote, Shard{}), nil)
 	if !says(rep, "4 bots did not recover") || *rep.Network.Loss < 0.5 || *rep.Network.LateInputs == 0 {
 		t.Errorf("%+v; %s", rep.Network.Totals, describe(rep))
 	}
@@ -98,8 +98,8 @@ func TestBothSendQueuesAreCountedInABlackout(t *testing.T) {
 	// Full snapshots soon fill QUIC's window. Inputs are small, and need longer.
 	g := toy{crates: 300, rules: driftingCrates(300)}.game(t, append(brief, "bots=1", "diagnosis=off", "server.tick_rate=240", "server.visible_bodies=0",
 		"warmup=1s", "duration=4s", "events=[{at: 0s, blackout: 4s}]")...)
-	target, _ := listen(t, g, false)
-	queues := finish(t.Context(), t, liveSession(g, target, Shard{}), nil).Validity.SendQueues
+	remote, _ := listen(t, g, false)
+	queues := finish(t.Context(), t, liveSession(g, remote, Shard{}), nil).Validity.SendQueues
 	if queues.Snapshots.Excused == 0 || queues.Inputs.Excused == 0 {
 		t.Errorf("inputs %+v, snapshots %+v", queues.Inputs, queues.Snapshots)
 	}

@@ -5,26 +5,27 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"sync"
 	"syscall"
 	"time"
 
 	"simulate.example/simulate/internal/check"
+	"simulate.example/simulate/internal/diagnose"
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/run/sample"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/report"
 )
 
 // Options say how a game is run.
 type Options struct {
 	Virtual bool
-	// Server is the server to use. If it is nil, a live run starts one as a child process.
-	Server *Target
+	// Server is what a live run plays against. Nil is an embedded server whose printing is discarded.
+	Server target.Target
 	// Shard is the share of the bots to run. The zero value is all of them.
 	Shard Shard
 	// Checked is the result of an earlier check of the same world, to save another.
@@ -33,10 +34,8 @@ type Options struct {
 	Workers int
 	// EachTick, if set, is shown the server's ticks in order, on one goroutine.
 	EachTick func(*measure.Tick)
-	// Log receives what an embedded server prints.
-	Log io.Writer
 	// Journal, if set, is given the server's steps.
-	Journal Journal
+	Journal target.JournalWriter
 	// Examine, if set, limits diagnosis to the mispredictions that it accepts.
 	Examine func(bot int, step int64) bool
 
@@ -48,33 +47,33 @@ type Session struct {
 	game     *game.Game
 	options  Options
 	recorder *record.Recorder
-	cases    *caseload
+	cases    *sample.Sampler
 	// byHand carries what a person asks for to the driver.
-	byHand chan cue
+	byHand chan action
 
 	mutex sync.Mutex
 	// now is the run's clock. It is nil until the bots start.
 	now           func() time.Duration
 	checked       *report.Check
 	changedByHand bool
-	// amend holds what the driver adds to each report.
-	amend []func(*report.Report)
 }
 
 // New prepares a run.
 func New(g *game.Game, options Options) *Session {
 	first, end := options.Shard.span(g.Scenario.Bots)
+	if options.Server == nil {
+		options.Server = target.Embedded{}
+	}
 	if options.Workers == 0 {
 		options.Workers = chooseWorkers(g, end-first, options)
 	}
 	recorder := record.New(g, record.Options{
 		Virtual: options.Virtual, Bots: end - first, Workers: options.Workers, Shard: options.Shard.Index, Shards: options.Shard.Count,
+		EachTick: options.EachTick,
 	})
-	cases := newCaseload(g, recorder, options.Virtual)
-	cases.only = options.Examine
 	return &Session{
 		game: g, options: options, recorder: recorder, checked: options.Checked,
-		cases: cases, byHand: make(chan cue, 64),
+		cases: sample.New(g, recorder, options.Virtual, options.Examine), byHand: make(chan action, 64),
 	}
 }
 
@@ -98,7 +97,7 @@ func (s *Session) Run(ctx context.Context) (*report.Report, error) {
 	}
 	var outcome record.Outcome
 	fault, faulty := errors.AsType[*engine.Fault](err)
-	lost, unreachable := errors.AsType[*unreachableError](err)
+	lost, unreachable := errors.AsType[*target.UnreachableError](err)
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
@@ -146,19 +145,19 @@ func (s *Session) report(now time.Duration) *report.Report {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	rep.Check, rep.ChangedByHand = s.checked, s.changedByHand
-	for _, amend := range s.amend {
-		amend(rep)
-	}
 	return rep
 }
 
+// Worst returns the proofs of the longest mispredictions of each cause, longest first.
+func (s *Session) Worst() []*diagnose.Proof { return s.cases.Worst() }
+
 // AddBots adds bots to the run, or removes the newest.
-func (s *Session) AddBots(count int) { s.ask(cue{join: max(0, count), leave: max(0, -count)}) }
+func (s *Session) AddBots(count int) { s.ask(action{join: max(0, count), leave: max(0, -count)}) }
 
 // Stall makes one server tick take this long.
-func (s *Session) Stall(length time.Duration) { s.ask(cue{stall: length}) }
+func (s *Session) Stall(length time.Duration) { s.ask(action{stall: length}) }
 
-func (s *Session) ask(c cue) {
+func (s *Session) ask(c action) {
 	select {
 	case s.byHand <- c:
 		s.mutex.Lock()
@@ -182,38 +181,3 @@ func (s *Session) startClock(now func() time.Duration) {
 	defer s.mutex.Unlock()
 	s.now = now
 }
-
-func (s *Session) amendReports(amend func(*report.Report)) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.amend = append(s.amend, amend)
-}
-
-// addTick takes the account of a tick that began at a time on the run's clock.
-func (s *Session) addTick(at time.Duration, tick *measure.Tick) {
-	s.recorder.AddTick(at, tick)
-	if s.options.EachTick != nil {
-		s.options.EachTick(tick)
-	}
-}
-
-// doubt makes the run inconclusive, for a reason that no figure shows.
-func (s *Session) doubt(format string, args ...any) {
-	reason := fmt.Sprintf(format, args...)
-	s.amendReports(func(rep *report.Report) {
-		if !slices.Contains(rep.Validity.Doubts, reason) {
-			rep.Validity.Doubts = append(rep.Validity.Doubts, reason)
-		}
-	})
-}
-
-// starve is doubt, where the fault is the generator's. No failed threshold outranks it.
-func (s *Session) starve(format string, args ...any) {
-	s.doubt(format, args...)
-	s.amendReports(func(rep *report.Report) { rep.Validity.Starved = true })
-}
-
-// unreachableError is a server that refused us, could not be reached, or was lost.
-type unreachableError struct{ error }
-
-func (e *unreachableError) Unwrap() error { return e.error }

@@ -77,8 +77,8 @@ func forbidLeaks(t *testing.T) {
 func TestALiveRunLeavesNoGoroutine(t *testing.T) {
 	forbidLeaks(t)
 	g := churn(t, 600*time.Millisecond, 600*time.Millisecond)
-	target, _ := listen(t, g, false)
-	if rep := finish(t.Context(), t, liveSession(g, target, Shard{}), nil); rep.Bots.Joined < soakBots {
+	remote, _ := listen(t, g, false)
+	if rep := finish(t.Context(), t, liveSession(g, remote, Shard{}), nil); rep.Bots.Joined < soakBots {
 		t.Errorf("%+v", rep.Bots)
 	}
 }
@@ -97,8 +97,8 @@ func runSoak(t *testing.T, length time.Duration, virtual bool) {
 	g := churn(t, length, cycle)
 	options := Options{Virtual: virtual, Checked: &report.Check{}}
 	if !virtual {
-		target, _ := listen(t, g, false)
-		options.Server = &target
+		remote, _ := listen(t, g, false)
+		options.Server = remote.Target()
 	}
 	var heap, goroutines []int
 	// Each reading falls at the same point of a cycle, when the visitors have gone.

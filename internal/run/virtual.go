@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/evidence"
+	"simulate.example/simulate/internal/journal"
+	"simulate.example/simulate/internal/run/sample"
 	"simulate.example/simulate/internal/server"
 	"simulate.example/simulate/report"
 )
@@ -17,66 +19,76 @@ import (
 // of workers changes nothing.
 type virtualRun struct {
 	*Session
-	director *director
-	server   *server.Server
-	clock    paperClock
+	timetable *timetable
+	server    *server.Server
+	clock     virtualClock
 	// time is the run's own clock, which other goroutines read for progress.
 	time atomic.Int64
 
-	serverPost   *post
+	serverRunner *hostRunner
 	workers      []*virtualWorker
-	lines        []*virtualLine // by rising bot number
+	conns        []*virtualConn // by rising bot number
 	digest       digest
 	flushJournal func()
-	// darkness is the blackouts so far, for bots that join during one.
-	darkness []blackout
+	// blackouts is the blackouts so far, for bots that join during one.
+	blackouts []blackout
 }
 
 type virtualWorker struct {
-	*post
-	crew    crew
-	players []*player
+	*hostRunner
+	botGroup botGroup
+	players  []*player
 	// arriving and leaving wait for the worker's own goroutine, which alone calls its worlds.
 	arriving, leaving []*player
 }
 
-// paperClock is the server's. Only a stall or a stated cost moves it during a tick.
-type paperClock struct {
+// virtualClock is the server's. Only a stall or a stated cost moves it during a tick.
+type virtualClock struct {
 	now  time.Duration
 	beat func()
 }
 
-func (c *paperClock) Now() time.Duration    { c.beat(); return c.now }
-func (c *paperClock) Spend(d time.Duration) { c.now += d }
+func (c *virtualClock) Now() time.Duration    { c.beat(); return c.now }
+func (c *virtualClock) Spend(d time.Duration) { c.now += d }
 
 func (s *Session) runVirtual(ctx context.Context) (err error) {
 	v := &virtualRun{Session: s, digest: newDigest()}
-	if v.serverPost, err = startPost(ctx, s.game); err != nil {
+	if v.serverRunner, err = startHostRunner(ctx, s.game); err != nil {
 		return err
 	}
-	defer v.serverPost.close()
+	defer v.serverRunner.close()
 	for range s.options.Workers {
-		p, err := startPost(ctx, s.game)
+		p, err := startHostRunner(ctx, s.game)
 		if err != nil {
 			return err
 		}
 		defer p.close()
-		v.workers = append(v.workers, &virtualWorker{post: p, crew: crew{game: s.game, host: p.host, cases: s.cases}})
+		v.workers = append(v.workers, &virtualWorker{hostRunner: p, botGroup: botGroup{game: s.game, host: p.host, cases: s.cases}})
 	}
 	v.server, err = server.New(server.Config{
-		Game: s.game, Host: v.serverPost.host, Clock: &v.clock, FirstStep: s.options.rig.firstStep, Poll: v.poll, Send: v.sendDown,
+		Game: s.game, Host: v.serverRunner.host, Clock: &v.clock, FirstStep: s.options.rig.firstStep, Poll: v.poll, Send: v.sendDown,
 	})
 	if err != nil {
 		return err
 	}
-	v.director, v.flushJournal = newDirector(s, v), v.startJournal()
+	v.timetable, v.flushJournal = newTimetable(s, v), v.startJournal()
 	s.startClock(func() time.Duration { return time.Duration(v.time.Load()) })
 	if err := v.play(); err != nil {
 		return err
 	}
 	digest := v.digest.String()
-	s.amendReports(func(rep *report.Report) { rep.Digest = report.Text(digest) })
+	s.recorder.Amend(func(rep *report.Report) { rep.Digest = report.Text(digest) })
 	return nil
+}
+
+// startJournal returns what to call after each tick.
+func (v *virtualRun) startJournal() (flush func()) {
+	if v.options.Journal == nil {
+		return func() {}
+	}
+	writer := &journal.Writer{}
+	v.server.SetJournal(writer)
+	return func() { v.options.Journal.Add(writer.Take()) }
 }
 
 func (v *virtualRun) now() time.Duration { return time.Duration(v.time.Load()) }
@@ -87,14 +99,14 @@ func (v *virtualRun) play() error {
 		// Bots take their turns halfway between the server's.
 		turnAt := timestep.Due(turn) + timestep.Period()/2
 		tickAt := max(v.server.Deadline(), v.clock.now)
-		now := min(turnAt, tickAt, v.director.next())
+		now := min(turnAt, tickAt, v.timetable.next())
 		v.time.Store(int64(now))
 		for len(v.byHand) > 0 {
-			v.director.perform(<-v.byHand, now)
+			v.timetable.perform(<-v.byHand, now)
 		}
 		var err error
 		switch {
-		case !v.director.advance(now):
+		case !v.timetable.advance(now):
 			return nil
 		case now == tickAt:
 			err = v.tick(now)
@@ -109,16 +121,16 @@ func (v *virtualRun) play() error {
 }
 
 func (v *virtualRun) tick(now time.Duration) error {
-	v.serverPost.start(func(beat func()) error {
-		v.clock = paperClock{now, beat}
+	v.serverRunner.start(func(beat func()) error {
+		v.clock = virtualClock{now, beat}
 		tick, err := v.server.Tick()
 		v.flushJournal()
 		if err == nil {
-			v.addTick(now, tick)
+			v.recorder.AddTick(now, tick)
 		}
 		return err
 	})
-	return v.serverPost.wait()
+	return v.serverRunner.wait()
 }
 
 func (v *virtualRun) turn(now time.Duration) (err error) {
@@ -132,15 +144,15 @@ func (v *virtualRun) turn(now time.Duration) (err error) {
 		return err
 	}
 	for _, w := range v.workers {
-		v.recorder.AddBots(now, &w.crew.batch)
-		v.digest.addMispredictions(w.crew.batch.Mispredictions)
+		v.recorder.AddBots(now, &w.botGroup.batch)
+		v.digest.addMispredictions(w.botGroup.batch.Mispredictions)
 	}
-	var opened []*openCase
+	var opened []*sample.Case
 	for _, w := range v.workers {
-		opened = append(opened, w.crew.opened...)
+		opened = append(opened, w.botGroup.opened...)
 	}
-	v.cases.closeTurn(now, opened)
-	for _, l := range slices.Clone(v.lines) {
+	v.cases.CloseTurn(now, opened)
+	for _, l := range slices.Clone(v.conns) {
 		if l.player.broken != nil {
 			v.recorder.Dropped(l.player.number, l.player.broken.Error())
 			v.leave(l.player.number)
@@ -153,7 +165,7 @@ func (v *virtualRun) turn(now time.Duration) (err error) {
 func (v *virtualRun) work(w *virtualWorker, now time.Duration, beat func()) error {
 	botTime := v.options.rig.botTime(now)
 	for _, p := range w.arriving {
-		w.crew.enlist(p, botTime)
+		w.botGroup.startBot(p, botTime)
 		w.players = append(w.players, p)
 	}
 	for _, p := range w.leaving {
@@ -161,14 +173,14 @@ func (v *virtualRun) work(w *virtualWorker, now time.Duration, beat func()) erro
 		w.players = slices.DeleteFunc(w.players, func(other *player) bool { return other == p })
 	}
 	w.arriving, w.leaving = nil, nil
-	w.crew.runTime = now
+	w.botGroup.runTime = now
 	players, deadline := v.options.rig.schedule(w.players, botTime)
-	if _, err := w.crew.turn(players, deadline, func() time.Duration { return botTime }); err != nil {
+	if _, err := w.botGroup.turn(players, deadline, func() time.Duration { return botTime }); err != nil {
 		return err
 	}
-	for _, c := range w.crew.opened {
+	for _, c := range w.botGroup.opened {
 		beat()
-		if err := c.examine(v.game, w.host, func(r evidence.Request) (*evidence.Truth, error) { return v.server.Truth(r), nil }); err != nil {
+		if err := c.Examine(v.game, w.host, func(r evidence.Request) (*evidence.Truth, error) { return v.server.Truth(r), nil }); err != nil {
 			return err
 		}
 	}
@@ -176,21 +188,21 @@ func (v *virtualRun) work(w *virtualWorker, now time.Duration, beat func()) erro
 }
 
 func (v *virtualRun) find(bot int) (index int, found bool) {
-	return slices.BinarySearchFunc(v.lines, bot, func(l *virtualLine, bot int) int { return l.player.number - bot })
+	return slices.BinarySearchFunc(v.conns, bot, func(l *virtualConn, bot int) int { return l.player.number - bot })
 }
 
 func (v *virtualRun) join(bot int) {
-	l := newVirtualLine(v, bot)
-	for _, b := range v.darkness {
-		l.darken(b)
+	l := newVirtualConn(v, bot)
+	for _, b := range v.blackouts {
+		l.blackOut(b)
 	}
 	at, _ := v.find(bot) // one that is added by hand can come before the ramp has ended
-	v.lines = slices.Insert(v.lines, at, l)
+	v.conns = slices.Insert(v.conns, at, l)
 	w := v.workers[bot%len(v.workers)]
 	w.arriving = append(w.arriving, &l.player)
 	v.server.Join(bot)
 	v.recorder.Joined(bot)
-	v.director.settled(bot, v.now())
+	v.timetable.settled(bot, v.now())
 }
 
 func (v *virtualRun) leave(bot int) {
@@ -199,8 +211,8 @@ func (v *virtualRun) leave(bot int) {
 		return
 	}
 	w := v.workers[bot%len(v.workers)]
-	w.leaving = append(w.leaving, &v.lines[i].player)
-	v.lines = slices.Delete(v.lines, i, i+1)
+	w.leaving = append(w.leaving, &v.conns[i].player)
+	v.conns = slices.Delete(v.conns, i, i+1)
 	v.server.Leave(bot)
 	v.recorder.Left(bot)
 }
@@ -214,15 +226,15 @@ func (v *virtualRun) command(stall time.Duration, wake bool) {
 
 func (v *virtualRun) blackout(length time.Duration, affects func(bot int) bool) {
 	b := blackout{v.now(), v.now() + length, affects}
-	v.darkness = append(v.darkness, b)
-	for _, l := range v.lines {
-		l.darken(b)
+	v.blackouts = append(v.blackouts, b)
+	for _, l := range v.conns {
+		l.blackOut(b)
 	}
 }
 
 // poll gives the server what has reached it.
 func (v *virtualRun) poll() {
-	for _, l := range v.lines {
+	for _, l := range v.conns {
 		for l.up.due(v.clock.now) {
 			payload, arrived := l.up.pop()
 			if err := v.server.Receive(l.player.number, payload, arrived); err != nil {
@@ -240,6 +252,6 @@ func (v *virtualRun) sendDown(bot int, payload []byte) {
 	v.digest.addBytes(payload)
 	i, _ := v.find(bot)
 	if payload = v.options.rig.tamperDown(bot, v.clock.now, payload); payload != nil {
-		v.lines[i].down.push(payload, v.clock.now, 0)
+		v.conns[i].down.push(payload, v.clock.now, 0)
 	}
 }

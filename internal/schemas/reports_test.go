@@ -19,19 +19,20 @@ import (
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/record"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/serve"
 	"simulate.example/simulate/internal/trace"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
 
-func listen(t *testing.T, g *game.Game) *run.Target {
+func listen(t *testing.T, g *game.Game) target.Target {
 	identity := must(quicnet.NewIdentity())
 	server := must(serve.Listen(g, serve.Options{Address: "127.0.0.1:0", Identity: identity}))
 	var serving sync.WaitGroup
 	t.Cleanup(serving.Wait)
 	serving.Go(func() { _ = server.Serve(t.Context()) })
-	return &run.Target{Address: server.Addr().String(), Trust: quicnet.Trust{Fingerprint: identity.Fingerprint()}}
+	return target.Remote{Address: server.Addr().String(), Trust: quicnet.Trust{Fingerprint: identity.Fingerprint()}}.Target()
 }
 
 // reportsOfEveryKind are real ones. Their verdicts do not matter, so neither does the machine's speed.

@@ -24,7 +24,7 @@ func Causes(r *report.Report, c *report.Corrections) Table {
 	switch {
 	case c == nil:
 		return Table{Title: "Causes", Empty: NotMeasured}
-	case r.Machine != nil && (r.Machine.Adapter != "" || r.Machine.Probe != ""):
+	case slices.Contains(r.ServerLacks, "truth"):
 		return Table{Title: "Causes", Empty: "Not measured: the server has its own loop."}
 	case r.Validity.Starved && c.Count > 0:
 		return Table{Title: "Causes", Empty: "Not ranked: the bots were starved."}

@@ -48,6 +48,12 @@ func (h *Header) Append(to []byte) []byte {
 	return appendCount(appendCount(appendCount(to, h.Received), h.InputsDue), h.InputsLate)
 }
 
+// InRange reports whether the header's numbers are ones that the protocol can carry.
+func (h *Header) InRange() bool {
+	_, err := new(Header).Decode(h.Append(make([]byte, 0, MaxHeader)))
+	return err == nil
+}
+
 // MarkIncomplete clears the Complete flag of an encoded snapshot.
 func MarkIncomplete(snapshot []byte) { snapshot[1] = 0 }
 

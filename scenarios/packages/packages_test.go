@@ -17,6 +17,7 @@ import (
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/testenv"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
@@ -24,7 +25,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// A live run starts this program again as its server.
-	if slices.Contains(os.Args, run.ChildCommand) {
+	if slices.Contains(os.Args, target.ChildCommand) {
 		cli.Main()
 	}
 	m.Run()

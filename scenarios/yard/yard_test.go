@@ -12,13 +12,14 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
 
 func TestMain(m *testing.M) {
 	// A live run starts this program again as its server.
-	if slices.Contains(os.Args, run.ChildCommand) {
+	if slices.Contains(os.Args, target.ChildCommand) {
 		cli.Main()
 	}
 	m.Run()

@@ -12,6 +12,7 @@ import (
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/serve"
 	"simulate.example/simulate/internal/testenv"
 	"simulate.example/simulate/report"
@@ -64,10 +65,11 @@ func background(t *testing.T, job func(context.Context) error) {
 	})
 }
 
-func play(t *testing.T, target run.Target) *report.Report {
+func play(t *testing.T, remote target.Remote) *report.Report {
 	t.Helper()
-	g, _, err := run.Meet(t.Context(), must(resolve(brief())), target, resolve)
-	rep := must(run.New(must(g, err), run.Options{Server: &target, Checked: &report.Check{}}).Run(t.Context()))
+	server := remote.Target()
+	g, err := server.Meet(t.Context(), must(resolve(brief())), resolve)
+	rep := must(run.New(must(g, err), run.Options{Server: server, Checked: &report.Check{}}).Run(t.Context()))
 	if rep.Bots.Finished != 2 || rep.Tick == nil {
 		t.Fatal(rep.Verdict, rep.Reasons)
 	}
@@ -78,7 +80,7 @@ func TestAnEmbeddedHostTakesARun(t *testing.T) {
 	t.Parallel()
 	server := must(host.Listen(brief(), runner.World(), host.Options{Token: "sesame"}))
 	background(t, server.Serve)
-	rep := play(t, run.Target{Address: server.Addr().String(), Token: "sesame", Trust: quicnet.Trust{Fingerprint: server.Fingerprint()}})
+	rep := play(t, target.Remote{Address: server.Addr().String(), Token: "sesame", Trust: quicnet.Trust{Fingerprint: server.Fingerprint()}})
 	if rep.Tick.Players != 2 || rep.Queries == nil {
 		t.Errorf("tick %+v, queries %v", rep.Tick, rep.Queries)
 	}
@@ -97,7 +99,7 @@ func TestTicksComeFromTheProbeWhenBotsSpeakOurProtocol(t *testing.T) {
 		}
 		return nil
 	})
-	rep := play(t, run.Target{Address: server.Addr().String(), Probe: probe.Addr().String(), Trust: quicnet.Trust{Fingerprint: options.Identity.Fingerprint()}})
+	rep := play(t, target.Remote{Address: server.Addr().String(), Probe: probe.Addr().String(), Trust: quicnet.Trust{Fingerprint: options.Identity.Fingerprint()}})
 	if rep.Tick.Players != 77 {
 		t.Errorf("tick %+v", rep.Tick)
 	}

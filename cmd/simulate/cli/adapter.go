@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"simulate.example/simulate/bots/adapter"
-	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/suggest"
 )
 
@@ -26,7 +26,7 @@ func (f *remoteFlags) takeAdapterFlags(cmd *cobra.Command) {
 		if adapters[name] == nil {
 			return errors.New(suggest.Unknown("adapter", name, slices.Sorted(maps.Keys(adapters))))
 		}
-		f.Adapter = &run.Adapter{Name: name, Dial: adapters[name]}
+		f.Adapter = &target.Adapter{Name: name, Dial: adapters[name]}
 		return nil
 	})
 	cmd.Flags().StringVar(&f.Probe, "probe", "", "take the server's ticks and queries from its probe at `HOST:PORT`")

@@ -11,6 +11,7 @@ import (
 
 	"simulate.example/simulate/internal/capacity"
 	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/report"
 )
 
@@ -59,16 +60,13 @@ server.room_size, the search adds whole rooms.`,
 			return err
 		}
 		notes := g.Notes
-		if !remote.TellsTicks() {
+		if options.Run.Server.Lacks(target.Ticks) != "" {
 			notes = append(notes, "Without --probe the server's ticks are not measured, so each trial was judged only on snapshot age and the scenario's own thresholds.")
 		}
-		if remote.Foreign() && options.Stall > 0 {
-			options.Stall, notes = 0, append(notes, "Recovery was not measured: a server with its own loop cannot be stalled.")
+		if why := options.Run.Server.Lacks(target.Control); why != "" && options.Stall > 0 {
+			options.Stall, notes = 0, append(notes, "Recovery was not measured: "+why+".")
 		}
-		if !remote.allowsStalls && options.Stall > 0 {
-			options.Stall, notes = 0, append(notes, "Recovery was not measured: the server was not started with --allow-stalls.")
-		}
-		options.Run.Log, options.Stall = a.stderr, max(0, options.Stall)
+		options.Stall = max(0, options.Stall)
 		if !watching.dashboard(flags.json) {
 			options.Done = func(t report.Trial) {
 				line := fmt.Sprintf("trial of %d bots: %s", t.Bots, t.Verdict)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/bots/adapter"
-	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/world"
 	"simulate.example/simulate/world/runner"
@@ -20,7 +20,7 @@ import (
 // world misbehaves as its environment says.
 func faultyMain() {
 	progressEvery = 400 * time.Millisecond
-	if slices.Contains(os.Args, run.ChildCommand) {
+	if slices.Contains(os.Args, target.ChildCommand) {
 		if os.Getenv("SERVER_PRINTS") != "" {
 			fmt.Print(`{"error": "a game's own log"}`, "\n", strings.Repeat("no end of line ", 10_000))
 		}

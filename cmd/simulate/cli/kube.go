@@ -16,6 +16,7 @@ import (
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
@@ -172,7 +173,7 @@ func (a *app) kubeShardCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options := run.Options{Log: a.stderr, Shard: run.Shard{Count: order.Shards, Wait: order.Wait}}
+			options := run.Options{Shard: run.Shard{Count: order.Shards, Wait: order.Wait}}
 			if options.Shard.Index, err = strconv.Atoi(os.Getenv("JOB_COMPLETION_INDEX")); err != nil {
 				return errors.New("JOB_COMPLETION_INDEX is not set, so this process is not running in a pod of an Indexed Job")
 			}
@@ -181,8 +182,8 @@ func (a *app) kubeShardCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			target := run.Target{Address: order.Server, Trust: quicnet.Trust{Fingerprint: order.Fingerprint, CAFile: order.CAFile}}
-			if g, options.Server, err = a.meetServer(ctx, g, &remoteFlags{Target: target}); err != nil {
+			server := target.Remote{Address: order.Server, Trust: quicnet.Trust{Fingerprint: order.Fingerprint, CAFile: order.CAFile}}
+			if g, options.Server, err = a.meetServer(ctx, g, &remoteFlags{server}); err != nil {
 				return err
 			}
 			session := run.New(g, options)

@@ -15,23 +15,24 @@ import (
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/recording"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/rundir"
 	"simulate.example/simulate/report"
 )
 
 // startRecording has a run record into the folder out. With none it returns nil.
-func startRecording(g *game.Game, options *run.Options, out string) (*recording.Draft, error) {
+func startRecording(g *game.Game, options *run.Options, out string, remote bool) (*recording.Draft, error) {
 	if out == "" {
 		return nil, nil
 	}
-	header := recording.Describe(g, out, options.Server != nil)
+	header := recording.Describe(g, out, remote)
 	header.Virtual = options.Virtual
 	draft, err := recording.Create(filepath.Join(out, recording.FileName), header)
-	switch {
+	switch why := options.Server.Lacks(target.Journal); {
 	case err != nil:
 		return nil, fmt.Errorf("cannot record: %w; give --out another folder", err)
-	case options.Server.Foreign():
-		draft.Cut("a server with its own loop does not send them")
+	case why != "":
+		draft.Cut(why)
 	case options.Shard.Index > 0:
 		draft.Cut("only shard 0 records them")
 	default:

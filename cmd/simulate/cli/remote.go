@@ -13,6 +13,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -21,9 +22,7 @@ func token() string { return strings.TrimSpace(os.Getenv("SIMULATE_TOKEN")) }
 
 // remoteFlags name a server that is already running.
 type remoteFlags struct {
-	run.Target
-	// allowsStalls is known once meetServer has been called.
-	allowsStalls bool
+	target.Remote
 }
 
 func takeRemoteFlags(cmd *cobra.Command) *remoteFlags {
@@ -35,20 +34,19 @@ func takeRemoteFlags(cmd *cobra.Command) *remoteFlags {
 	return f
 }
 
-// meetServer returns the game as the named server has it, and that server. With none named it changes nothing.
-func (a *app) meetServer(ctx context.Context, g *game.Game, f *remoteFlags) (met *game.Game, target *run.Target, err error) {
-	if f.Address == "" {
-		if f.allowsStalls = true; f.Target != (run.Target{}) {
-			return nil, nil, errors.New("--fingerprint, --ca, --adapter and --probe need --server")
-		}
-		return g, nil, nil
+// meetServer returns the server that the flags name, or else an embedded one, and the game as that server has it.
+func (a *app) meetServer(ctx context.Context, g *game.Game, f *remoteFlags) (met *game.Game, server target.Target, err error) {
+	switch {
+	case f.Address != "":
+		f.Token = token()
+		server = f.Target()
+	case f.Remote != (target.Remote{}):
+		return nil, nil, errors.New("--fingerprint, --ca, --adapter and --probe need --server")
+	default:
+		server = target.Embedded{Log: a.stderr}
 	}
-	if !f.TellsTicks() && (f.Trust.Fingerprint != "" || f.Trust.CAFile != "") {
-		return nil, nil, errors.New("an adapter verifies its server itself, so --fingerprint and --ca apply only to --probe; add --probe, or leave them out")
-	}
-	f.Token = token()
-	met, f.allowsStalls, err = run.Meet(ctx, g, f.Target, func(s *scenarios.Scenario) (*game.Game, error) { return load.Game(ctx, s, a.worlds) })
-	return met, &f.Target, err
+	met, err = server.Meet(ctx, g, func(s *scenarios.Scenario) (*game.Game, error) { return load.Game(ctx, s, a.worlds) })
+	return met, server, err
 }
 
 func takeShardFlags(cmd *cobra.Command, shard *run.Shard) {

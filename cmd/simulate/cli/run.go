@@ -11,6 +11,7 @@ import (
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/recording"
 	"simulate.example/simulate/internal/run"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/tune"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
@@ -59,8 +60,7 @@ SCENARIO is a YAML file or the name of a built-in one.`,
 		if g, options.Server, err = a.meetServer(cmd.Context(), g, remote); err != nil {
 			return err
 		}
-		options.Log = a.stderr
-		draft, err := startRecording(g, &options, out)
+		draft, err := startRecording(g, &options, out, remote.Address != "")
 		if err != nil {
 			return err
 		}
@@ -94,13 +94,13 @@ const childGrace = 2 * time.Second
 // childCommand is the embedded server, which a live run starts.
 func (a *app) childCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: run.ChildCommand, Hidden: true, Args: cobra.NoArgs,
+		Use: target.ChildCommand, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			context.AfterFunc(cmd.Context(), func() {
 				time.Sleep(childGrace)
 				os.Exit(a.finish(cmd.Context(), nil))
 			})
-			return run.ServeChild(os.Stdin, a.stdout, func(ctx context.Context, s *scenarios.Scenario) (*game.Game, error) {
+			return target.ServeChild(os.Stdin, a.stdout, func(ctx context.Context, s *scenarios.Scenario) (*game.Game, error) {
 				return load.Game(ctx, s, a.worlds)
 			})
 		},

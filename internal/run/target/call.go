@@ -1,4 +1,4 @@
-package run
+package target
 
 import (
 	"context"
@@ -13,23 +13,12 @@ import (
 	"simulate.example/simulate/world"
 )
 
-// Target is a server and how to be let in.
-type Target struct {
-	Address string
-	Trust   quicnet.Trust
-	Token   string
-	// Adapter, if set, carries the bots to Address, which may then be a URL.
-	Adapter *Adapter `json:"-"`
-	// Probe, if set, is where the observer connects in place of Address.
-	Probe string `json:"-"`
-}
-
 // reachTimeout bounds the first contact with a server.
 const reachTimeout = 4 * time.Second
 
 // caller opens one process's connections to a server.
 type caller struct {
-	target   Target
+	remote   Remote
 	dialer   *quicnet.Dialer
 	schema   world.Schema
 	timestep float64
@@ -45,10 +34,12 @@ type call struct {
 	welcome  wire.Welcome
 }
 
-func newCaller(g *game.Game, target Target) (*caller, error) {
-	dialer, err := quicnet.NewDialer(target.Address, target.Trust)
-	return &caller{target, dialer, g.Layout.Source, float64(g.Timestep), rand.Text()}, err
+func newCaller(g *game.Game, remote Remote) (*caller, error) {
+	dialer, err := quicnet.NewDialer(remote.Address, remote.Trust)
+	return &caller{remote, dialer, g.Layout.Source, float64(g.Timestep), rand.Text()}, err
 }
+
+func (c *caller) close() { _ = c.dialer.Close() } // nothing more is wanted of it
 
 // dial connects, says hello, and waits for the welcome.
 func (c *caller) dial(ctx context.Context, hello wire.Hello, impairment *quicnet.Impairment) (*call, error) {
@@ -57,7 +48,7 @@ func (c *caller) dial(ctx context.Context, hello wire.Hello, impairment *quicnet
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { conn.Close("no welcome came in time") })()
-	hello.Protocol, hello.Token, hello.Session = wire.Version, c.target.Token, c.session
+	hello.Protocol, hello.Token, hello.Session = wire.Version, c.remote.Token, c.session
 	hello.SchemaHash, hello.Timestep = c.schema.Hash(), c.timestep
 	made := &call{conn: conn}
 	if made.stream, err = conn.OpenStream(ctx); err == nil {
@@ -75,7 +66,7 @@ func (c *caller) dial(ctx context.Context, hello wire.Hello, impairment *quicnet
 	}
 	if err != nil {
 		conn.Close("")
-		return nil, fmt.Errorf("%s: %w", c.target.Address, err)
+		return nil, fmt.Errorf("%s: %w", c.remote.Address, err)
 	}
 	return made, nil
 }
@@ -85,4 +76,36 @@ func (c *caller) dialObserver(ctx context.Context, hello wire.Hello) (*call, err
 	defer cancel()
 	hello.Role = wire.RoleObserver
 	return c.dial(ctx, hello, nil)
+}
+
+// describeServer asks what a server's own scenario decided. It is nil if there is no answer.
+func describeServer(ctx context.Context, g *game.Game, remote Remote) (*wire.Description, error) {
+	c, err := newCaller(g, remote)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	if made, unanswered := c.dialObserver(ctx, wire.Hello{}); unanswered == nil {
+		return made.welcome.Server, nil
+	}
+	return nil, nil
+}
+
+// schemaDifference names the first thing in which two schemas differ.
+func schemaDifference(server, client world.Schema) string {
+	for i := range min(len(server), len(client)) {
+		a, b := server[i], client[i]
+		for _, part := range []struct {
+			name           string
+			server, client any
+		}{
+			{"name", a.Name, b.Name}, {"owned", a.Owned, b.Owned}, {"fields", a.Fields, b.Fields},
+			{"body", a.Body, b.Body}, {"intents", a.Intents, b.Intents}, {"state", a.State, b.State},
+		} {
+			if theirs, ours := fmt.Sprint(part.server), fmt.Sprint(part.client); theirs != ours {
+				return fmt.Sprintf("schema.%s.%s is %s on the server and %s here", b.Name, part.name, theirs, ours)
+			}
+		}
+	}
+	return fmt.Sprintf("the server has %d collections, and this scenario %d", len(server), len(client))
 }

@@ -1,6 +1,4 @@
-// Package adapt makes a studio's adapter look like a connection to our own server,
-// so that the bots cannot tell. It knows nothing of runs or reports.
-package adapt
+package target
 
 import (
 	"context"
@@ -9,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"simulate.example/simulate/bots"
 	"simulate.example/simulate/bots/adapter"
-	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/link"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/world"
@@ -19,9 +17,9 @@ import (
 // maxQueued bounds the messages that wait in each direction.
 const maxQueued = 4096
 
-// Conn is one bot's connection through an adapter. Its paths delay messages, and
-// must neither lose nor reorder them. One goroutine calls Send, Post, Drain and Amend.
-type Conn struct {
+// adapterConn is one bot's connection through an adapter. Its paths delay messages, and
+// must neither lose nor reorder them.
+type adapterConn struct {
 	adapted    adapter.Conn
 	translator *translator
 	epoch      time.Time
@@ -45,46 +43,48 @@ type delayed struct {
 }
 
 type arrival struct {
-	at      time.Time
-	payload []byte
-	bytes   int
+	at time.Time
+	// snapshot is nil if a newer had overtaken it.
+	snapshot *bots.Snapshot
+	bytes    int
 }
 
-// Start takes over an adapter's connection until ctx ends. It calls heard for each snapshot.
-func Start(ctx context.Context, adapted adapter.Conn, schema *layout.Schema, up, down *link.Path, heard func()) *Conn {
-	c := &Conn{
-		adapted: adapted, translator: newTranslator(schema), epoch: time.Now(), up: up, down: down, heard: heard,
+// startAdapterConn takes over an adapter's connection until ctx ends. It calls heard for each snapshot.
+func startAdapterConn(ctx context.Context, run *Run, bot int, adapted adapter.Conn, heard func()) *adapterConn {
+	c := &adapterConn{
+		adapted: adapted, translator: newTranslator(run.Game.Layout), epoch: run.Epoch, heard: heard,
 		outgoing: make(chan delayed, maxQueued),
 	}
+	c.up, c.down = run.paths(bot)
 	c.ctx, c.end = context.WithCancelCause(ctx)
 	go func() { c.end(c.write()) }()
 	go func() { c.end(c.read()) }()
 	return c
 }
 
-// Wait returns why the connection ended, once it has and the adapter's is closed. Call it once.
-func (c *Conn) Wait() error {
-	<-c.Done()
+// wait returns why the connection ended, once it has and the adapter's is closed. Call it once.
+func (c *adapterConn) wait() error {
+	<-c.ctx.Done()
 	_ = c.adapted.Close() // the reason that matters is already known
 	return c.Err()
 }
 
-// Done is closed when the connection has ended, and Err then says why.
-func (c *Conn) Done() <-chan struct{} { return c.ctx.Done() }
-
 // Err is context.Canceled if our side ended the connection.
-func (c *Conn) Err() error { return context.Cause(c.ctx) }
+func (c *adapterConn) Err() error { return context.Cause(c.ctx) }
 
 // Close ends the connection. An adapter has no way to pass on the reason.
-func (c *Conn) Close(string) { c.end(nil) }
+func (c *adapterConn) Close(string) { c.end(nil) }
 
-// Send queues a bot's packet, and never blocks.
-func (c *Conn) Send(payload []byte) {
-	inputs, err := c.translator.inputs(payload)
-	if err != nil {
-		c.end(err)
-		return
+// Blackout is never called, since a scenario that has one is refused.
+func (c *adapterConn) Blackout(time.Duration) {}
+
+func (c *adapterConn) Send(bot *bots.Bot, now time.Duration) {
+	if input := bot.Input(now); input != nil {
+		c.send(c.translator.inputs(input))
 	}
+}
+
+func (c *adapterConn) send(inputs adapter.Inputs) {
 	c.queue(func() error {
 		bytes, err := c.adapted.Send(inputs)
 		c.bytesUp.Add(int64(bytes))
@@ -93,16 +93,17 @@ func (c *Conn) Send(payload []byte) {
 }
 
 // Post queues an event behind the inputs, and never blocks.
-func (c *Conn) Post(event world.Event) {
+func (c *adapterConn) Post(event world.Event) error {
 	sender, able := c.adapted.(interface{ SendEvent(world.Event) error })
 	if !able {
 		c.end(errors.New("the behavior sends events, but the adapter has no SendEvent method"))
-		return
+		return c.Err()
 	}
 	c.queue(func() error { return sender.SendEvent(event) })
+	return nil
 }
 
-func (c *Conn) queue(write func() error) {
+func (c *adapterConn) queue(write func() error) {
 	select {
 	case c.outgoing <- delayed{c.cross(c.up), write}:
 	default:
@@ -111,12 +112,12 @@ func (c *Conn) queue(write func() error) {
 }
 
 // cross returns when a message that sets out now reaches the end of a path.
-func (c *Conn) cross(path *link.Path) time.Time {
+func (c *adapterConn) cross(path *link.Path) time.Time {
 	arrives, _ := path.Send(time.Since(c.epoch))
 	return c.epoch.Add(arrives)
 }
 
-func (c *Conn) write() error {
+func (c *adapterConn) write() error {
 	for {
 		select {
 		case message := <-c.outgoing:
@@ -127,13 +128,13 @@ func (c *Conn) write() error {
 			if err := message.write(); err != nil {
 				return err
 			}
-		case <-c.Done():
+		case <-c.ctx.Done():
 			return nil
 		}
 	}
 }
 
-func (c *Conn) read() error {
+func (c *adapterConn) read() error {
 	for c.ctx.Err() == nil {
 		snapshot, err := c.adapted.Receive()
 		if err != nil {
@@ -141,7 +142,7 @@ func (c *Conn) read() error {
 		}
 		c.heard()
 		arrived := arrival{at: c.cross(c.down), bytes: snapshot.Bytes}
-		if arrived.payload, err = c.translator.snapshot(&snapshot); err != nil {
+		if arrived.snapshot, err = c.translator.snapshot(&snapshot); err != nil {
 			return err
 		}
 		c.mutex.Lock()
@@ -155,21 +156,22 @@ func (c *Conn) read() error {
 	return nil
 }
 
-// Drain hands over the snapshots that have come to the end of their path.
-func (c *Conn) Drain(receive func(payload []byte, arrived time.Time)) {
+// Deliver hands over the snapshots that have come to the end of their path.
+func (c *adapterConn) Deliver(bot *bots.Bot) error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for now := time.Now(); len(c.incoming) > 0 && !c.incoming[0].at.After(now); c.incoming = c.incoming[1:] {
 		first := &c.incoming[0]
-		if c.bytesDown += first.bytes; first.payload != nil {
-			receive(first.payload, first.at)
+		if first.snapshot != nil && !bot.Accept(first.snapshot, first.at.Sub(c.epoch)) {
+			break
 		}
+		c.bytesDown += first.bytes
 	}
+	return nil
 }
 
-// Amend corrects what the bot measured of packets that never travelled: sizes
-// become those of the adapter's messages, and loss is unknown.
-func (c *Conn) Amend(turn *measure.Turn) {
+// Amend gives the sizes of the adapter's messages. Loss is unknown.
+func (c *adapterConn) Amend(turn *measure.Turn) {
 	turn.BytesUp, turn.BytesDown, c.bytesDown = int(c.bytesUp.Swap(0)), c.bytesDown, 0
 	turn.UpSent, turn.UpArrived, turn.DownSent, turn.DownArrived = 0, 0, 0, 0
 }

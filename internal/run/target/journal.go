@@ -1,4 +1,4 @@
-package run
+package target
 
 import (
 	"bufio"
@@ -9,27 +9,16 @@ import (
 	"sync"
 	"time"
 
-	"simulate.example/simulate/internal/journal"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/wire"
 )
 
-// Journal keeps the server's steps. It is called by one goroutine at a time.
-type Journal interface {
+// JournalWriter keeps the server's steps. It is called by one goroutine at a time.
+type JournalWriter interface {
 	// Add takes the calls of one tick, and must not keep the bytes.
 	Add(calls []byte)
 	// Cut says why no more will come, though the run went on.
 	Cut(reason string)
-}
-
-// startJournal returns what to call after each tick.
-func (v *virtualRun) startJournal() (flush func()) {
-	if v.options.Journal == nil {
-		return func() {}
-	}
-	writer := &journal.Writer{}
-	v.server.SetJournal(writer)
-	return func() { v.options.Journal.Add(writer.Take()) }
 }
 
 // journalPatience is the wait for a journal's end. A server whose world has failed stays a little longer than this.
@@ -37,8 +26,7 @@ const journalPatience = 1500 * time.Millisecond
 
 // receiveJournal reads the server's journal from the observer's second stream,
 // until finish is called. What goes wrong cuts the journal and spares the run.
-func (s *Session) receiveJournal(ctx context.Context, conn *quicnet.Conn) (finish func()) {
-	into := s.options.Journal
+func receiveJournal(ctx context.Context, conn *quicnet.Conn, into JournalWriter) (finish func()) {
 	if into == nil {
 		return func() {}
 	}
@@ -67,7 +55,7 @@ func (s *Session) receiveJournal(ctx context.Context, conn *quicnet.Conn) (finis
 	})
 }
 
-func copyJournal(into Journal, from io.Reader) (err error) {
+func copyJournal(into JournalWriter, from io.Reader) (err error) {
 	for calls := []byte(nil); ; into.Add(calls) {
 		if calls, err = wire.ReadJournal(from, calls); err != nil || len(calls) == 0 {
 			return err

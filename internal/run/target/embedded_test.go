@@ -1,4 +1,4 @@
-package run
+package target
 
 import (
 	"errors"
@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"simulate.example/simulate/scenarios"
 )
 
 // TestMain makes this program an embedded server that never gets ready.
@@ -21,8 +23,8 @@ func TestMain(m *testing.M) {
 
 func TestAServerThatIsNeverReadyIsGivenUpOn(t *testing.T) {
 	t.Parallel()
-	_, err := startChild(t.Context(), toy{}.game(t).Scenario, io.Discard, time.Millisecond)
-	if _, unreachable := errors.AsType[*unreachableError](err); !unreachable || !strings.Contains(err.Error(), "was not ready in 1ms") {
+	_, err := startChild(t.Context(), &scenarios.Scenario{}, io.Discard, time.Millisecond)
+	if _, unreachable := errors.AsType[*UnreachableError](err); !unreachable || !strings.Contains(err.Error(), "was not ready in 1ms") {
 		t.Error(err)
 	}
 }

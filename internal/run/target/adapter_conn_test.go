@@ -1,15 +1,16 @@
-package adapt
+package target
 
 import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	"simulate.example/simulate/bots/adapter"
-	"simulate.example/simulate/internal/link"
-	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
+	"simulate.example/simulate/world/runner"
 )
 
 // mute is a server that sends nothing. Each message to it waits to be taken from sent.
@@ -49,19 +50,26 @@ func (g *gushing) Receive() (adapter.Snapshot, error) {
 
 func newMute(t *testing.T) mute { return mute{make(chan any), t.Context().Done()} }
 
-func connect(t *testing.T, server adapter.Conn) *Conn {
-	direct := scenarios.Network{}
-	return Start(t.Context(), server, crates(t), link.New(direct, 1, 0, link.Up), link.New(direct, 1, 0, link.Down), func() {})
+func connect(t *testing.T, server adapter.Conn) *adapterConn {
+	scenario, err := scenarios.Load("runner", "network=none")
+	if err != nil {
+		t.Fatal(err)
+	}
+	g, err := game.Resolve(scenario, game.FromGo(new(runner.World()), nil))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return startAdapterConn(t.Context(), &Run{Game: g, Epoch: time.Now()}, 0, server, func() {})
 }
 
-func ping(sequence int64) []byte { return (&wire.Input{Sequence: sequence}).Append(nil, nil) }
+func ping(sequence int64) adapter.Inputs { return adapter.Inputs{Sequence: sequence} }
 
 func TestAnEventKeepsItsPlaceAmongTheInputs(t *testing.T) {
 	server := eventful{newMute(t)}
 	conn := connect(t, server)
-	conn.Send(ping(1))
-	conn.Post(world.Event{Name: "fire"})
-	conn.Send(ping(2))
+	conn.send(ping(1))
+	_ = conn.Post(world.Event{Name: "fire"})
+	conn.send(ping(2))
 	first, event, second := (<-server.sent).(adapter.Inputs), (<-server.sent).(world.Event), (<-server.sent).(adapter.Inputs)
 	if first.Sequence != 1 || event.Name != "fire" || second.Sequence != 2 || conn.Err() != nil {
 		t.Error(first, event, second, conn.Err())
@@ -70,14 +78,14 @@ func TestAnEventKeepsItsPlaceAmongTheInputs(t *testing.T) {
 
 func TestAConnectionThatCannotGoOnSaysWhy(t *testing.T) {
 	deaf, unread := connect(t, newMute(t)), connect(t, newMute(t))
-	deaf.Post(world.Event{Name: "fire"})
+	_ = deaf.Post(world.Event{Name: "fire"})
 	for range maxQueued + 2 {
-		unread.Send(ping(1))
+		unread.send(ping(1))
 	}
-	for want, conn := range map[string]*Conn{
+	for want, conn := range map[string]*adapterConn{
 		"no SendEvent method": deaf, "faster than the server read": unread, "faster than the bot read": connect(t, &gushing{mute: newMute(t)}),
 	} {
-		if err := conn.Wait(); !strings.Contains(err.Error(), want) {
+		if err := conn.wait(); !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}

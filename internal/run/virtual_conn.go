@@ -1,15 +1,17 @@
 package run
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"simulate.example/simulate/bots"
 	"simulate.example/simulate/internal/link"
 	"simulate.example/simulate/world"
 )
 
-// virtualLine is one bot's modelled connection.
-type virtualLine struct {
+// virtualConn is one bot's modelled connection.
+type virtualConn struct {
 	run      *virtualRun
 	player   player
 	up, down flight
@@ -30,15 +32,15 @@ type blackout struct {
 	affects     func(bot int) bool
 }
 
-func newVirtualLine(v *virtualRun, bot int) *virtualLine {
+func newVirtualConn(v *virtualRun, bot int) *virtualConn {
 	network, seed := v.game.Cohorts[v.game.CohortOf(bot)].Network, v.game.Scenario.Seed
-	l := &virtualLine{run: v, oneWay: network.RTT / 2}
-	l.player = player{number: bot, line: l}
+	l := &virtualConn{run: v, oneWay: network.RTT / 2}
+	l.player = player{number: bot, conn: l}
 	l.up.path, l.down.path = link.New(network, seed, bot, link.Up), link.New(network, seed, bot, link.Down)
 	return l
 }
 
-func (l *virtualLine) darken(b blackout) {
+func (l *virtualConn) blackOut(b blackout) {
 	if b.affects(l.player.number) {
 		l.up.path.Blackout(b.from, b.until)
 		l.down.path.Blackout(b.from, b.until)
@@ -46,22 +48,25 @@ func (l *virtualLine) darken(b blackout) {
 	}
 }
 
-// The line keeps the run's time, whatever the bot's own clock says.
+// The connection keeps the run's time, whatever the bot's own clock says.
 
-func (l *virtualLine) drain(_ time.Duration, receive func(payload []byte, arrived time.Duration)) {
+func (l *virtualConn) Deliver(bot *bots.Bot) (err error) {
 	for l.down.due(l.run.now()) {
 		payload, arrived := l.down.pop()
-		receive(payload, l.run.options.rig.botTime(arrived))
+		err = cmp.Or(err, bot.Receive(payload, l.run.options.rig.botTime(arrived)))
+	}
+	return err
+}
+
+func (l *virtualConn) Send(bot *bots.Bot, botTime time.Duration) {
+	if payload, now := bot.Packet(botTime), l.run.now(); payload != nil {
+		l.up.push(payload, now, l.run.options.rig.delayUp(l.player.number, now, payload))
 	}
 }
 
-func (l *virtualLine) send(payload []byte, _ time.Duration) {
-	now := l.run.now()
-	l.up.push(payload, now, l.run.options.rig.delayUp(l.player.number, now, payload))
-}
-
-func (l *virtualLine) post(event world.Event, _ time.Duration) {
+func (l *virtualConn) Post(event world.Event) error {
 	l.events = append(l.events, flyingEvent{event, max(l.run.now(), l.darkUntil) + l.oneWay})
+	return nil
 }
 
 // flight is the datagrams on their way in one direction, in order of arrival.

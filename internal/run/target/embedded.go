@@ -1,4 +1,4 @@
-package run
+package target
 
 import (
 	"bufio"
@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/tune"
 	"simulate.example/simulate/scenarios"
@@ -44,9 +45,57 @@ type readiness struct {
 	Error       string        `json:"simulate.error"`
 }
 
-// child is the embedded server: this program again, so that the bots' collector cannot show up as overruns.
+// Embedded is our server in a child process: this program again, so that the bots' collector cannot show up as overruns.
+type Embedded struct {
+	// Log receives what the server prints.
+	Log io.Writer
+}
+
+// Meet changes nothing, since the server is given the run's own scenario.
+func (Embedded) Meet(_ context.Context, g *game.Game, _ Load) (*game.Game, error) { return g, nil }
+
+// Lacks only a machine of its own.
+func (Embedded) Lacks(capability Capability) string {
+	if capability == OwnCores {
+		return "the server shares this machine"
+	}
+	return ""
+}
+
+// Connect starts a fresh server, and stops it afterwards.
+func (e Embedded) Connect(ctx context.Context, run *Run, play func(context.Context, *Server) error) error {
+	c, err := startChild(ctx, run.Game.Scenario, e.Log, startPatience)
+	if err != nil {
+		return err
+	}
+	share := shareCores(tune.Bots, run.Game.Scenario)
+	defer share.Restore()
+	if runtime.GOOS == "windows" {
+		run.Recorder.Note("The clock of Windows moves half a millisecond or more at a time, so shorter times can read 0. Measure tick cost on Linux.")
+	}
+	return c.during(ctx, func(ctx context.Context) error {
+		return connectToOurs(ctx, run, c.remote, func(ctx context.Context, server *Server) error {
+			if share.CanLend() {
+				server.Core = lentCore{share, c}
+			}
+			return play(ctx, server)
+		})
+	})
+}
+
+type lentCore struct {
+	*tune.Share
+	server *child
+}
+
+func (c lentCore) Borrow(wanted bool) {
+	c.server.requestLoan(wanted)
+	c.Share.Borrow(wanted)
+}
+
+// child is the process of an embedded server.
 type child struct {
-	target  Target
+	remote  Remote
 	process *exec.Cmd
 	stdin   io.WriteCloser
 	stdout  *os.File
@@ -57,7 +106,7 @@ type child struct {
 func startChild(ctx context.Context, scenario *scenarios.Scenario, log io.Writer, patience time.Duration) (*child, error) {
 	c, err := spawn(log)
 	if err != nil {
-		return nil, &unreachableError{fmt.Errorf("the embedded server could not be started: %w", err)}
+		return nil, Unreachable(fmt.Errorf("the embedded server could not be started: %w", err))
 	}
 	token := rand.Text()
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -69,17 +118,17 @@ func startChild(ctx context.Context, scenario *scenarios.Scenario, log io.Writer
 	}
 	switch {
 	case ready.Address != "":
-		c.target = Target{Address: ready.Address, Trust: quicnet.Trust{Fingerprint: ready.Fingerprint}, Token: token}
+		c.remote = Remote{Address: ready.Address, Trust: quicnet.Trust{Fingerprint: ready.Fingerprint}, Token: token}
 		return c, nil
 	case ready.Fault != nil:
 		err = ready.Fault
 	case ready.Error != "":
-		err = &unreachableError{errors.New("the embedded server could not start: " + ready.Error)}
+		err = Unreachable(errors.New("the embedded server could not start: " + ready.Error))
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		err = &unreachableError{fmt.Errorf("the embedded server was not ready in %v", patience)}
+		err = Unreachable(fmt.Errorf("the embedded server was not ready in %v", patience))
 	default:
 		<-c.exited
-		err = &unreachableError{fmt.Errorf("the embedded server ended before it was ready (%v)", c.process.ProcessState)}
+		err = Unreachable(fmt.Errorf("the embedded server ended before it was ready (%v)", c.process.ProcessState))
 	}
 	c.stop()
 	return nil, err
@@ -135,13 +184,13 @@ func (c *child) during(ctx context.Context, play func(context.Context) error) er
 			cancel(last.Fault)
 		}
 		<-c.exited
-		cancel(&unreachableError{fmt.Errorf("the server was lost: its process ended (%v)", c.process.ProcessState)})
+		cancel(Unreachable(fmt.Errorf("the server was lost: its process ended (%v)", c.process.ProcessState)))
 	}()
 	err := play(ctx)
 	if errors.Is(err, context.Canceled) {
 		return cmp.Or(context.Cause(ctx), err)
 	}
-	if _, lost := errors.AsType[*unreachableError](err); !lost {
+	if _, lost := errors.AsType[*UnreachableError](err); !lost {
 		return err
 	}
 	// How it ended says more than the connection did.

@@ -1,4 +1,4 @@
-package adapt
+package target
 
 import (
 	"fmt"
@@ -9,7 +9,6 @@ import (
 
 	"simulate.example/simulate/bots/adapter"
 	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/wire"
 	"simulate.example/simulate/world"
 )
 
@@ -26,30 +25,18 @@ func crate(id string) adapter.Row {
 	return adapter.Row{Collection: "crates", ID: id, Values: map[string]float64{"x": 0.1}}
 }
 
-func TestARowThatIsLeftOutGoesEvenIfASnapshotIsSkipped(t *testing.T) {
-	schema := crates(t)
-	translator, mirror := newTranslator(schema), wire.NewMirror(schema)
+func TestARowThatIsLeftOutHasGone(t *testing.T) {
+	translator := newTranslator(crates(t))
 	const since1970 = 56 * 365 * 24 * time.Hour
 	for step, rows := range [][]adapter.Row{{crate("a"), crate("b")}, {crate("b")}, {crate("b")}} {
 		due := since1970 + time.Duration(step)*time.Second
-		payload, err := translator.snapshot(&adapter.Snapshot{Step: int64(step), Due: due, Sent: due, Rows: rows})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if step == 1 {
-			continue
-		}
-		var header wire.Header
-		entries, err := header.Decode(payload)
-		if err == nil {
-			err = mirror.Apply(entries)
-		}
-		if err != nil || header.Due != due-since1970 || mirror.Len() != len(rows) || mirror.Listed[0].Values[0] != 0.1 {
-			t.Fatalf("step %d: %v, %+v, %d rows", step, err, header, mirror.Len())
+		got, err := translator.snapshot(&adapter.Snapshot{Step: int64(step), Due: due, Sent: due, Rows: rows})
+		if err != nil || got.Header.Due != due-since1970 || len(got.Rows) != len(rows) || got.Rows[0].Values[0] != 0.1 || len(got.Gone) != step%2 {
+			t.Fatalf("step %d: %v, %+v", step, err, got)
 		}
 	}
-	if payload, err := translator.snapshot(&adapter.Snapshot{Step: 1}); payload != nil || err != nil {
-		t.Errorf("an overtaken snapshot gave %v, %v", payload, err)
+	if got, err := translator.snapshot(&adapter.Snapshot{Step: 1}); got != nil || err != nil {
+		t.Errorf("an overtaken snapshot gave %v, %v", got, err)
 	}
 }
 
@@ -84,9 +71,9 @@ func TestAWholeFieldIsRoundedAsPredictionsAre(t *testing.T) {
 		t.Fatal(err)
 	}
 	for given, want := range map[float64]float64{2.9999: 3, 300: 255, -1: 0} {
-		payload, err := newTranslator(schema).snapshot(&adapter.Snapshot{Rows: []adapter.Row{{Collection: "crates", Values: map[string]float64{"x": given}}}})
-		if err != nil || float64(payload[len(payload)-1]) != want {
-			t.Errorf("%v became %v, %v", given, payload, err)
+		got, err := newTranslator(schema).snapshot(&adapter.Snapshot{Rows: []adapter.Row{{Collection: "crates", Values: map[string]float64{"x": given}}}})
+		if err != nil || got.Rows[0].Values[0] != want {
+			t.Errorf("%v became %v, %v", given, got, err)
 		}
 	}
 }
@@ -96,21 +83,15 @@ func FuzzSnapshot(f *testing.F) {
 	schema := crates(f)
 	f.Add(int64(4), int64(7), int64(1e9), int64(2e9), int64(3e9), int64(9), int64(1), "a", 0.5)
 	f.Fuzz(func(t *testing.T, step, echo, arrived, due, sent, inputs, late int64, id string, x float64) {
-		payload, err := newTranslator(schema).snapshot(&adapter.Snapshot{
+		got, err := newTranslator(schema).snapshot(&adapter.Snapshot{
 			Step: step, Echo: echo, EchoArrived: time.Duration(arrived), Due: time.Duration(due), Sent: time.Duration(sent), InputsDue: inputs, InputsLate: late,
 			Rows: []adapter.Row{{Collection: "crates", ID: id, Values: map[string]float64{"x": x}}},
 		})
 		if err != nil {
 			return
 		}
-		var header wire.Header
-		mirror := wire.NewMirror(schema)
-		entries, err := header.Decode(payload)
-		if err == nil {
-			err = mirror.Apply(entries)
-		}
-		if err != nil || header.Step != step || header.Echo != echo || header.InputsDue != inputs || header.InputsLate != late || mirror.Listed[0].Values[0] != x && !math.IsNaN(x) {
-			t.Errorf("%v: %+v", err, header)
+		if header := got.Header; header.Step != step || header.Echo != echo || header.InputsDue != inputs || header.InputsLate != late || got.Rows[0].Values[0] != x && !math.IsNaN(x) {
+			t.Errorf("%+v", header)
 		}
 	})
 }

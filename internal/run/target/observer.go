@@ -1,4 +1,4 @@
-package run
+package target
 
 import (
 	"context"
@@ -23,13 +23,12 @@ const (
 
 // observer is the unimpaired connection that carries the server's own account.
 type observer struct {
-	live *liveRun
+	run *Run
 	*call
-	// obeyed says that the server takes commands.
-	obeyed bool
-	heard  chan struct{}
-	// gathered delivers the end of the wait for other shards, on the run's clock, once.
-	gathered chan wire.Gathering
+	// ourLoop is false for a probe, which sees neither the game's clients nor what runs between ticks.
+	ourLoop  bool
+	heard    chan struct{}
+	gathered chan Gathering
 	released bool
 	writing  sync.Mutex
 	// finishJournal must be called before the connection is closed.
@@ -58,24 +57,26 @@ type reading struct {
 	measure.Usage
 }
 
-func (l *liveRun) observe(ctx context.Context, observing *caller) (*observer, error) {
-	hello := wire.Hello{Journal: l.options.Journal != nil}
-	if shard := l.options.Shard; shard.Count > 1 {
-		hello.Gather, hello.Wait = l.game.Scenario.Bots, l.game.Scenario.Ramp+shard.Wait
-	}
-	c, err := observing.dialObserver(ctx, hello)
+func observe(ctx context.Context, run *Run, through *caller) (*observer, error) {
+	c, err := through.dialObserver(ctx, wire.Hello{Journal: run.Journal != nil, Gather: run.Gather, Wait: run.Wait})
 	if err != nil {
-		return nil, err
+		return nil, Unreachable(err)
 	}
 	if server := c.welcome.Server; server == nil || server.Settings == nil && server.QueryCap == 0 {
-		l.recorder.ExpectNoQueries()
+		run.Recorder.ExpectNoQueries()
 	}
 	return &observer{
-		live: l, call: c, obeyed: c.welcome.Server != nil && c.welcome.Server.Stalls,
-		heard: make(chan struct{}, 1), gathered: make(chan wire.Gathering, 1), skew: never, begin: never, end: never,
-		finishJournal: l.receiveJournal(ctx, c.conn),
+		run: run, call: c, heard: make(chan struct{}, 1), gathered: make(chan Gathering, 1), skew: never, begin: never, end: never,
+		finishJournal: receiveJournal(ctx, c.conn, run.Journal),
 	}, nil
 }
+
+func (o *observer) close() {
+	o.finishJournal()
+	o.conn.Close("the run is over")
+}
+
+func (o *observer) Gathered() <-chan Gathering { return o.gathered }
 
 // follow records telemetry until ctx ends, the world fails, or the server is lost.
 func (o *observer) follow(ctx context.Context) error {
@@ -89,8 +90,7 @@ func (o *observer) follow(ctx context.Context) error {
 			return o.blame(err)
 		case <-ctx.Done():
 			o.noticeFreeze()
-			o.finishJournal()
-			o.conn.Close("the run is over")
+			o.close()
 			<-failed //nolint:errcheck // we closed the connection
 			return ctx.Err()
 		case <-o.heard:
@@ -103,13 +103,13 @@ func (o *observer) follow(ctx context.Context) error {
 	}
 	o.conn.Close("the server said nothing")
 	<-failed //nolint:errcheck // we closed the connection
-	return o.blame(&unreachableError{fmt.Errorf("the server was lost: it said nothing for %v", lookEvery*silentLooks)})
+	return o.blame(Unreachable(fmt.Errorf("the server was lost: it said nothing for %v", lookEvery*silentLooks)))
 }
 
 // noticeFreeze spoils the run if this process stood still during the window. The
 // bots' own lag can miss that: it is a percentile, and is not sampled past the end.
 func (o *observer) noticeFreeze() {
-	from, to := o.looked, o.live.now()
+	from, to := o.looked, o.run.Now()
 	if o.looked = to; to-from < frozenFor {
 		return
 	}
@@ -118,27 +118,30 @@ func (o *observer) noticeFreeze() {
 	measuring := to > o.begin && from < o.end
 	o.mutex.Unlock()
 	if measuring {
-		o.live.starve("this process was suspended, or got no processor, for %v", o.freeze.Round(time.Second))
+		o.run.Recorder.Starve("this process was suspended, or got no processor, for %v", o.freeze.Round(time.Second))
 	}
 }
+
+// ErrCutShort ends a run whose recorder has been told why.
+var ErrCutShort = errors.New("the run cannot go on")
 
 // blame ends the run without a word against a server that was lost just after a
 // freeze: it may have given up on us, or QUIC may have backed off.
 func (o *observer) blame(err error) error {
 	o.noticeFreeze()
 	const patience = lookEvery * silentLooks
-	if _, lost := errors.AsType[*unreachableError](err); !lost || o.freeze == 0 || o.live.now()-o.thawed > 2*patience {
+	if _, lost := errors.AsType[*UnreachableError](err); !lost || o.freeze == 0 || o.run.Now()-o.thawed > 2*patience {
 		return err
 	}
-	o.live.starve("the connection to the server did not outlast the %v for which this process stood still", o.freeze.Round(time.Second))
-	return errFinished
+	o.run.Recorder.Starve("the connection to the server did not outlast the %v for which this process stood still", o.freeze.Round(time.Second))
+	return ErrCutShort
 }
 
 func (o *observer) read() error {
 	for {
 		var telemetry wire.Telemetry
 		if err := o.messages.Read(&telemetry); err != nil {
-			return &unreachableError{fmt.Errorf("the server was lost: %w", err)}
+			return Unreachable(fmt.Errorf("the server was lost: %w", err))
 		}
 		o.record(&telemetry)
 		if telemetry.Fault != nil {
@@ -154,19 +157,19 @@ func (o *observer) read() error {
 func (o *observer) record(t *wire.Telemetry) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	o.skew = min(o.skew, o.live.now()-t.Now)
+	o.skew = min(o.skew, o.run.Now()-t.Now)
 	for i := 0; i < len(t.Ticks) && !o.closed; i++ {
-		o.live.addTick(t.Ticks[i].Start+o.skew, &t.Ticks[i])
+		o.run.Recorder.AddTick(t.Ticks[i].Start+o.skew, &t.Ticks[i])
 		o.ticked = t.Ticks[i].Start + t.Ticks[i].Work + o.skew
 	}
 	o.running = t.Running
-	if o.live.target.Probe == "" { // a probe does not see the game's clients
-		o.live.recorder.SetDroppedClients(t.Dropped)
+	if o.ourLoop {
+		o.run.Recorder.SetDroppedClients(t.Dropped)
 	}
 	o.latest = t.Now + o.skew
 	if t.Gathered != nil && !o.released {
 		o.released = true
-		o.gathered <- wire.Gathering{At: t.Gathered.At + o.skew, Bots: t.Gathered.Bots}
+		o.gathered <- Gathering{At: t.Gathered.At + o.skew, Bots: t.Gathered.Bots}
 	}
 	if t.Usage == nil || o.last.at >= o.end {
 		return
@@ -177,16 +180,37 @@ func (o *observer) record(t *wire.Telemetry) {
 	o.peakRSS = max(o.peakRSS, t.Usage.RSS)
 }
 
-func (o *observer) setWindow(begin, end time.Duration) {
+func (o *observer) SetWindow(begin, end time.Duration) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	o.begin, o.end = begin, end
 }
 
-// cost is what the server used over the window so far, or nil if it did not say.
-func (o *observer) cost() *measure.Usage {
+func (o *observer) Reported(until time.Duration) bool {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
+	return o.latest >= until
+}
+
+func (o *observer) Outlasted(end time.Duration) bool {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if o.running != nil {
+		return o.running.Start+o.skew >= end
+	}
+	// Our own loop also runs game code between ticks, and never rests. A team's own may.
+	return o.ticked >= end || o.ticked == 0 || !o.ourLoop
+}
+
+func (o *observer) Finish(end time.Duration) *measure.Usage {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	// On a server that is far behind, the open tick is the longest, and may be the only one.
+	if tick := o.running; tick != nil && tick.Start+o.skew < end && tick.Work > o.run.Game.Timestep.Period() {
+		o.closed = true
+		o.run.Recorder.AddTick(tick.Start+o.skew, tick)
+		o.run.Recorder.Note("The server's last tick had not ended when the run did, so its work counts only as far as it got.")
+	}
 	if o.last.at <= o.first.at || o.last.at <= o.begin {
 		return nil
 	}
@@ -223,5 +247,5 @@ func (o *observer) truth(ctx context.Context, request evidence.Request) (*eviden
 	if err != nil {
 		return nil, err
 	}
-	return wire.DecodeTruth(answer, o.live.game.Layout)
+	return wire.DecodeTruth(answer, o.run.Game.Layout)
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"errors"
 	"runtime"
 	"slices"
@@ -8,8 +9,11 @@ import (
 
 	"simulate.example/simulate/bots"
 	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/run/sample"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/world"
 )
 
@@ -24,8 +28,8 @@ const predictingForTwo = 12
 func chooseWorkers(g *game.Game, botCount int, options Options) int {
 	cores := runtime.GOMAXPROCS(0)
 	// A worker whose world is in another process spends much of its turn waiting, so those are not held back.
-	if !options.Virtual && options.Server == nil && g.Scenario.World.Name != "" {
-		cores-- // the embedded server's
+	if !options.Virtual && options.Server.Lacks(target.OwnCores) != "" && g.Scenario.World.Name != "" {
+		cores-- // the server's
 	}
 	workers := botCount / botsPerWorker
 	if !options.Virtual && g.Scenario.World.Name == "" && predictingBots(g, botCount) >= predictingForTwo {
@@ -34,72 +38,76 @@ func chooseWorkers(g *game.Game, botCount int, options Options) int {
 	return max(1, min(cores, workers))
 }
 
-// line is a bot's connection to the server.
-type line interface {
-	// drain hands over what has arrived by now.
-	drain(now time.Duration, receive func(payload []byte, arrived time.Duration))
-	send(payload []byte, now time.Duration)
-	post(event world.Event, now time.Duration)
+// connection is the part of a [target.Conn] that a turn uses, and that a virtual run models.
+type connection interface {
+	Deliver(bot *bots.Bot) error
+	Send(bot *bots.Bot, now time.Duration)
+	Post(event world.Event) error
 }
 
-// player is a bot on a line.
+// player is a bot and its connection.
 type player struct {
 	number int
-	line   line
+	conn   connection
 	bot    *bots.Bot
 	// broken is why the bot cannot go on, though the run can.
 	broken error
-	// receive is kept so that a turn allocates nothing.
-	receive func(payload []byte, arrived time.Duration)
 }
 
-// crew is the bots of one worker, which share a host and collect it together.
-type crew struct {
+// botGroup is the bots of one worker, which share a host and collect it together.
+type botGroup struct {
 	game  *game.Game
 	host  engine.Host
-	cases *caseload
+	cases *sample.Sampler
 	batch measure.Batch
 	// now is when the current turn began, on the bots' clock, and runTime the same on the run's.
 	now, runTime time.Duration
 	// opened is the cases that the turn brought.
-	opened []*openCase
+	opened []*sample.Case
 }
 
-// enlist gives a player its bot.
-func (c *crew) enlist(p *player, now time.Duration) {
-	p.bot = bots.New(bots.Config{Game: c.game, Host: c.host, Number: p.number, Batch: &c.batch, Witness: c.witness(p.number)}, now)
-	p.receive = func(payload []byte, arrived time.Duration) {
-		if p.broken == nil {
-			p.broken = p.bot.Receive(payload, arrived)
+// startBot gives a player its bot.
+func (g *botGroup) startBot(p *player, now time.Duration) {
+	p.bot = bots.New(bots.Config{Game: g.game, Host: g.host, Number: p.number, Batch: &g.batch, Witness: g.witness(p.number)}, now)
+}
+
+// witness returns what one of the bots tells of its mispredictions.
+func (g *botGroup) witness(bot int) func(int64, uint32, bool, float64, func() *evidence.Case) {
+	if g.game.Scenario.Diagnosis.Off {
+		return nil
+	}
+	return func(step int64, serial uint32, own bool, distance float64, gather func() *evidence.Case) {
+		if opened := g.cases.Open(g.runTime, bot, step, serial, own, distance, gather); opened != nil {
+			g.opened = append(g.opened, opened)
 		}
 	}
 }
 
 // turn runs one tick of some players, which was due at deadline. It fills the
 // batch, and returns when their inputs had left.
-func (c *crew) turn(players []*player, deadline time.Duration, clock func() time.Duration) (sent time.Duration, err error) {
-	c.batch.Reset()
-	c.now, c.opened = clock(), c.opened[:0]
+func (g *botGroup) turn(players []*player, deadline time.Duration, clock func() time.Duration) (sent time.Duration, err error) {
+	g.batch.Reset()
+	g.now, g.opened = clock(), g.opened[:0]
 	// A world in another process wants all the bots' calls in one frame. In this
 	// process, a bot takes its whole turn while its memory is in the processor's cache.
 	together := max(1, len(players))
-	if c.host.PID() == 0 {
+	if g.host.PID() == 0 {
 		together = 1
 	}
-	for group := range slices.Chunk(players, together) {
-		if sent, err = c.play(group, deadline, clock); err != nil {
+	for some := range slices.Chunk(players, together) {
+		if sent, err = g.play(some, deadline, clock); err != nil {
 			return 0, err
 		}
 	}
-	return sent, c.host.Collect()
+	return sent, g.host.Collect()
 }
 
 // play takes a group of players through the turn, side by side.
-func (c *crew) play(players []*player, deadline time.Duration, clock func() time.Duration) (sent time.Duration, err error) {
+func (g *botGroup) play(players []*player, deadline time.Duration, clock func() time.Duration) (sent time.Duration, err error) {
 	for _, p := range players {
-		p.line.drain(c.now, p.receive)
+		p.broken = cmp.Or(p.broken, p.conn.Deliver(p.bot))
 	}
-	if err := c.absorb(players); err != nil {
+	if err := g.absorb(players); err != nil {
 		return 0, err
 	}
 	for _, p := range players {
@@ -107,44 +115,42 @@ func (c *crew) play(players []*player, deadline time.Duration, clock func() time
 		if err := p.bot.Advance(sent, sent-deadline); err != nil {
 			return 0, err
 		}
-		if payload := p.bot.Packet(sent); payload != nil {
-			p.line.send(payload, sent)
-		}
+		p.conn.Send(p.bot, sent)
 	}
-	if err := c.host.Collect(); err != nil {
+	if err := g.host.Collect(); err != nil {
 		return 0, err
 	}
 	for _, p := range players {
-		events, err := p.bot.Finish(c.now)
+		events, err := p.bot.Finish(g.now)
 		if err != nil {
 			return 0, err
 		}
 		for _, event := range events {
-			p.line.post(event, sent)
+			p.broken = cmp.Or(p.broken, p.conn.Post(event))
 		}
 	}
 	return sent, nil
 }
 
 // absorb has every bot judge its snapshots. A second snapshot waits for the first's replay.
-func (c *crew) absorb(players []*player) error {
+func (g *botGroup) absorb(players []*player) error {
 	for {
 		waiting := false
 		for _, p := range players {
 			if p.broken != nil {
 				continue
 			}
-			more, err := p.bot.Absorb(c.now)
+			more, err := p.bot.Absorb(g.now)
 			if _, faulty := errors.AsType[*engine.Fault](err); faulty {
 				// A world that crashed leaves its reads unfilled, so its own fault comes first.
-				return errors.Join(c.host.Collect(), err)
+				return errors.Join(g.host.Collect(), err)
 			}
 			p.broken, waiting = err, waiting || more
 		}
 		if !waiting {
 			return nil
 		}
-		if err := c.host.Collect(); err != nil {
+		if err := g.host.Collect(); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,251 @@
+// Package sample chooses which mispredictions of a run are examined, has them
+// examined in the time that there is, and records their causes. It proves nothing itself.
+package sample
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"simulate.example/simulate/internal/diagnose"
+	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/evidence"
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/rng"
+)
+
+// The default budgets, in cases per measured second. A virtual run of a Go world has none.
+const (
+	liveBudget            = 40
+	virtualExternalBudget = 100
+)
+
+// Under the default budget of a virtual run, a case that re-steps fewer than
+// wholeCase bodies in all counts as that share of one, down to leastShare.
+const (
+	wholeCase  = 1000
+	leastShare = 0.1
+)
+
+const (
+	// worstKept is how many of the longest mispredictions are kept for each cause.
+	worstKept = 4
+	// maxSample bounds the memory of a sampled run.
+	maxSample = 50_000
+)
+
+// Sampler decides which mispredictions are examined, and records their causes.
+//
+// Each gets a random priority in [0, 1), and the sample is those whose priority is under the
+// cutoff. The cutoff only falls, and when it does the causes above it are
+// withdrawn. So at the end every misprediction, early or late, calm or in a
+// burst, had the same chance.
+type Sampler struct {
+	recorder *record.Recorder
+	seed     uint64
+	// budget is in cases per second. 0 is no limit.
+	budget float64
+	// bySize says that small cases take less of the budget.
+	bySize bool
+	only   func(bot int, step int64) bool
+
+	mutex  sync.Mutex
+	cutoff float64
+	sample []sampled
+	// verdicts are the few distinct ones, which the sample shares.
+	verdicts []*verdict
+	// longest are the greatest distances so far, falling. A longer one is examined whatever its priority.
+	longest []float64
+	worst   map[measure.Cause][]*Case
+	// allowance is the cases that a virtual run may still examine, as of allowedAt.
+	allowance float64
+	allowedAt time.Duration
+}
+
+// sampled is what it takes to withdraw a cause. A long run has many, so it is kept small.
+type sampled struct {
+	priority, distance float64
+	at                 time.Duration
+	bot                int32
+	own                bool
+	*verdict
+}
+
+type verdict struct {
+	cause measure.Cause
+	parts []measure.Cause
+}
+
+func (drawn sampled) diagnosis(withdrawn bool) measure.Diagnosis {
+	return measure.Diagnosis{Bot: int(drawn.bot), At: drawn.at, Own: drawn.own, Cause: drawn.cause, Parts: drawn.parts, Distance: drawn.distance, Withdrawn: withdrawn}
+}
+
+// Case is a misprediction on its way to a proof.
+type Case struct {
+	*evidence.Case
+	at       time.Duration
+	priority float64
+	own      bool
+	proof    *diagnose.Proof
+}
+
+// New returns the sampler of one run. If only is set, it limits diagnosis to the mispredictions that it accepts.
+func New(g *game.Game, recorder *record.Recorder, virtual bool, only func(bot int, step int64) bool) *Sampler {
+	budget := g.Scenario.Diagnosis.PerSecond
+	if !virtual {
+		budget = cmp.Or(budget, liveBudget)
+	} else if g.Scenario.World.Name == "" {
+		budget = cmp.Or(budget, virtualExternalBudget)
+	}
+	return &Sampler{
+		recorder: recorder, seed: g.Scenario.Seed, budget: float64(budget), cutoff: 1, only: only,
+		bySize:  g.Scenario.Diagnosis.PerSecond == 0,
+		longest: make([]float64, worstKept), worst: map[measure.Cause][]*Case{},
+	}
+}
+
+// Open returns the case of a misprediction that was measured at a time, or nil if it is not to be examined.
+func (s *Sampler) Open(at time.Duration, bot int, step int64, serial uint32, own bool, distance float64, gather func() *evidence.Case) *Case {
+	if s.only != nil && (!s.recorder.Measuring(at) || !s.only(bot, step)) {
+		return nil
+	}
+	priority := rng.Priority(s.seed, uint64(bot), uint64(step), uint64(serial))
+	if !s.wants(priority, own, distance) || !s.recorder.Measuring(at) {
+		return nil
+	}
+	opened := &Case{Case: gather(), at: at, priority: priority, own: own}
+	opened.Bot = bot
+	return opened
+}
+
+func (s *Sampler) wants(priority float64, own bool, distance float64) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return priority < s.cutoff || own && distance > s.longest[worstKept-1]
+}
+
+// Examine proves the case's cause.
+func (c *Case) Examine(g *game.Game, host engine.Host, fetch diagnose.Fetch) (err error) {
+	c.proof, err = diagnose.Examine(g, host, c.Case, fetch)
+	return err
+}
+
+// close records an examined case.
+func (s *Sampler) close(c *Case) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.keepIfWorst(c)
+	if c.priority >= s.cutoff {
+		return
+	}
+	drawn := sampled{priority: c.priority, distance: c.Distance, at: c.at, bot: int32(c.Bot), own: c.own, verdict: s.verdictOf(c.proof)}
+	s.recorder.AddDiagnosis(drawn.diagnosis(false))
+	if s.budget > 0 {
+		if s.sample = append(s.sample, drawn); len(s.sample) > maxSample {
+			s.lower(s.cutoff * 0.75)
+		}
+	}
+}
+
+func (s *Sampler) verdictOf(proof *diagnose.Proof) *verdict {
+	at := slices.IndexFunc(s.verdicts, func(v *verdict) bool { return v.cause == proof.Cause && slices.Equal(v.parts, proof.Parts) })
+	if at < 0 {
+		at, s.verdicts = len(s.verdicts), append(s.verdicts, &verdict{proof.Cause, proof.Parts})
+	}
+	return s.verdicts[at]
+}
+
+func (s *Sampler) keepIfWorst(c *Case) {
+	if c.own && c.Distance > s.longest[worstKept-1] {
+		s.longest[worstKept-1] = c.Distance
+		slices.SortFunc(s.longest, func(a, b float64) int { return cmp.Compare(b, a) })
+	}
+	kept := append(s.worst[c.proof.Cause], c)
+	slices.SortFunc(kept, worseFirst)
+	s.worst[c.proof.Cause] = slices.Delete(kept, min(len(kept), worstKept), len(kept))
+}
+
+// worseFirst puts own bodies before others, and then the longer error first.
+func worseFirst(a, b *Case) int {
+	if a.own != b.own {
+		if a.own {
+			return -1
+		}
+		return 1
+	}
+	return cmp.Or(cmp.Compare(b.Distance, a.Distance), cmp.Compare(a.priority, b.priority))
+}
+
+// lower brings the cutoff down, and withdraws the causes that are no longer in the sample.
+func (s *Sampler) lower(cutoff float64) {
+	if cutoff >= s.cutoff {
+		return
+	}
+	s.cutoff = cutoff
+	s.sample = slices.DeleteFunc(s.sample, func(drawn sampled) bool {
+		if drawn.priority >= cutoff {
+			s.recorder.AddDiagnosis(drawn.diagnosis(true))
+		}
+		return drawn.priority >= cutoff
+	})
+}
+
+// abandon gives up on a case. All with a higher priority must then go too, or the
+// sample would favour the moments when there was time to spare.
+func (s *Sampler) abandon(c *Case) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.lower(c.priority)
+}
+
+// CloseTurn records the cases of one virtual turn, and holds the run to its budget.
+func (s *Sampler) CloseTurn(now time.Duration, examined []*Case) {
+	slices.SortFunc(examined, func(a, b *Case) int { return cmp.Compare(a.priority, b.priority) })
+	var cost float64
+	for _, c := range examined {
+		s.close(c)
+		cost += s.cost(c)
+	}
+	if s.budget == 0 {
+		return
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.allowance = math.Min(2*s.budget, s.allowance+s.budget*(now-s.allowedAt).Seconds()) - cost
+	if s.allowedAt = now; s.allowance < 0 {
+		s.allowance = s.budget / 8
+		s.lower(s.cutoff * 0.7)
+	}
+}
+
+// cost is what an examined case takes of a virtual run's budget.
+func (s *Sampler) cost(c *Case) float64 {
+	if !s.bySize {
+		return 1
+	}
+	bodies := len(c.Bodies)
+	if truth := c.proof.Truth; truth != nil {
+		bodies = max(bodies, len(truth.At(c.Step)))
+	}
+	return min(max(float64(len(c.proof.Trials)*c.Steps()*bodies)/wholeCase, leastShare), 1)
+}
+
+// Worst returns the proofs of the longest mispredictions of each cause, longest first.
+func (s *Sampler) Worst() []*diagnose.Proof {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	var kept []*Case
+	for _, cause := range measure.Causes {
+		kept = append(kept, s.worst[cause]...)
+	}
+	slices.SortFunc(kept, func(a, b *Case) int { return cmp.Or(cmp.Compare(b.Distance, a.Distance), worseFirst(a, b)) })
+	proofs := make([]*diagnose.Proof, len(kept))
+	for i, c := range kept {
+		proofs[i] = c.proof
+	}
+	return proofs
+}

@@ -1,0 +1,80 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"simulate.example/simulate/bots/adapter"
+)
+
+// Adapter is a team's own protocol.
+type Adapter struct {
+	Name string
+	Dial adapter.Dial
+}
+
+// adapterConns is a run's connections through an adapter. They are all that shows whether its server is there.
+type adapterConns struct {
+	run    *Run
+	remote Remote
+	// ctx ends them all, and closing waits for that.
+	ctx     context.Context
+	end     context.CancelFunc
+	closing sync.WaitGroup
+
+	open  atomic.Int64
+	heard atomic.Bool
+	// lost is why the last open connection ended, unless its bot left.
+	lost atomic.Pointer[error]
+}
+
+func newAdapterConns(run *Run, remote Remote) *adapterConns {
+	a := &adapterConns{run: run, remote: remote}
+	a.ctx, a.end = context.WithCancel(context.Background())
+	return a
+}
+
+func (a *adapterConns) close() {
+	a.end()
+	a.closing.Wait()
+}
+
+func (a *adapterConns) join(ctx context.Context, bot int) (Conn, error) {
+	made, err := a.remote.Adapter.Dial(ctx, adapter.Join{Server: a.remote.Address, Bot: bot, Timestep: float64(a.run.Game.Timestep)})
+	if err != nil {
+		return nil, err
+	}
+	conn := startAdapterConn(a.ctx, a.run, bot, made, func() { a.heard.Store(true) })
+	a.open.Add(1)
+	a.closing.Go(func() {
+		if err := conn.wait(); a.open.Add(-1) == 0 && !errors.Is(err, context.Canceled) {
+			a.lost.Store(&err)
+		}
+	})
+	return conn, nil
+}
+
+// watch ends the run when every connection has. Without a probe to tell a slow server from a lost one, silence ends it too.
+func (a *adapterConns) watch(ctx context.Context) error {
+	looks := time.NewTicker(lookEvery)
+	defer looks.Stop()
+	for silent := 0; silent < silentLooks; silent++ {
+		select {
+		case <-looks.C:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		open := a.open.Load()
+		if lost := a.lost.Swap(nil); lost != nil && open == 0 {
+			return Unreachable(fmt.Errorf("every bot's connection ended: %w", *lost))
+		}
+		if a.heard.Swap(false) || open == 0 || a.remote.Probe != "" {
+			silent = -1
+		}
+	}
+	return Unreachable(fmt.Errorf("the server was lost: no bot had a snapshot for %v", lookEvery*silentLooks))
+}

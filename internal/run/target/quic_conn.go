@@ -1,0 +1,107 @@
+package target
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"simulate.example/simulate/bots"
+	"simulate.example/simulate/internal/link"
+	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/quicnet"
+	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/report"
+	"simulate.example/simulate/scenarios"
+	"simulate.example/simulate/world"
+)
+
+// maxQueuedEvents bounds the events that wait for one bot's stream.
+const maxQueuedEvents = 1024
+
+// quicConn is a bot's connection in our own protocol: datagrams, and a stream for events.
+type quicConn struct {
+	*call
+	run        *Run
+	impairment *quicnet.Impairment
+	events     chan world.Event
+	// unsent is how many of the inputs that its send queue dropped are in some turn.
+	unsent int
+}
+
+// paths returns the two directions of a bot's modelled link.
+func (r *Run) paths(bot int) (up, down *link.Path) {
+	network, seed := r.Game.Cohorts[r.Game.CohortOf(bot)].Network, r.Game.Scenario.Seed
+	return link.New(network, seed, bot, link.Up), link.New(network, seed, bot, link.Down)
+}
+
+func (c *caller) joiner(run *Run) func(context.Context, int) (Conn, error) {
+	run.Recorder.Amend(func(rep *report.Report) { rep.Machine.UDPBufferBytes = c.dialer.ReceiveBuffer() })
+	blackouts := slices.ContainsFunc(run.Game.Scenario.Events, func(e scenarios.Event) bool { return e.Blackout > 0 })
+	return func(ctx context.Context, bot int) (_ Conn, err error) {
+		conn := &quicConn{run: run}
+		if blackouts || run.Game.Cohorts[run.Game.CohortOf(bot)].Network != (scenarios.Network{}) {
+			conn.impairment = quicnet.NewImpairment(run.paths(bot))
+		}
+		conn.call, err = c.dial(ctx, wire.Hello{Role: wire.RoleBot, Bot: bot}, conn.impairment)
+		return conn, err
+	}
+}
+
+func (c *quicConn) Deliver(bot *bots.Bot) (err error) {
+	c.conn.Drain(func(payload []byte, arrived time.Time) {
+		err = cmp.Or(err, bot.Receive(payload, arrived.Sub(c.run.Epoch)))
+	})
+	return err
+}
+
+func (c *quicConn) Send(bot *bots.Bot, now time.Duration) {
+	if payload := bot.Packet(now); payload != nil {
+		c.conn.Send(payload)
+	}
+}
+
+// Post hands the event to a goroutine, because writing to a stream can block.
+func (c *quicConn) Post(event world.Event) error {
+	if c.events == nil {
+		c.events = make(chan world.Event, maxQueuedEvents)
+		go c.writeEvents()
+	}
+	select {
+	case c.events <- event:
+		return nil
+	default:
+		return errors.New("it sent events faster than the server took them")
+	}
+}
+
+func (c *quicConn) writeEvents() {
+	for {
+		select {
+		case event := <-c.events:
+			if wire.WriteMessage(c.stream, event) != nil {
+				return
+			}
+		case <-c.conn.Done():
+			return
+		}
+	}
+}
+
+func (c *quicConn) Amend(turn *measure.Turn) {
+	total := c.conn.Superseded()
+	turn.Unsent, c.unsent = total-c.unsent, total
+}
+
+func (c *quicConn) Blackout(length time.Duration) { c.impairment.Blackout(length) }
+func (c *quicConn) Close(reason string)           { c.conn.Close(reason) }
+
+func (c *quicConn) Err() error {
+	select {
+	case <-c.conn.Done():
+		return c.conn.Err()
+	default:
+		return nil
+	}
+}
