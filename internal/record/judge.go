@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"simulate.example/simulate/internal/check"
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/report"
@@ -95,22 +96,16 @@ func forgetWarmup(rep *report.Report) {
 }
 
 func addFault(rep *report.Report, fault *engine.Fault) {
-	finding := report.Finding{Kind: fault.Kind, Message: fault.Message, Body: fault.Body, Field: fault.Field, Stack: fault.Stack, Stops: true}
-	if fault.Location != "" {
-		finding.Location = new(fault.Location)
-	}
-	if fault.Step != 0 {
-		finding.Step = new(fault.Step)
-	}
+	finding := check.FromFault(fault)
 	// The check's result may be shared with other runs.
-	var check report.Check
+	var checked report.Check
 	if rep.Check != nil {
-		check = *rep.Check
+		checked = *rep.Check
 	}
-	if !slices.ContainsFunc(check.Findings, func(f report.Finding) bool { return f.Stops && f.Kind == fault.Kind && f.Message == fault.Message }) {
-		check.Findings = append([]report.Finding{finding}, check.Findings...)
+	if !slices.ContainsFunc(checked.Findings, func(f report.Finding) bool { return f.Stops && f.Kind == fault.Kind && f.Message == fault.Message }) {
+		checked.Findings = append([]report.Finding{finding}, checked.Findings...)
 	}
-	rep.Check = &check
+	rep.Check = &checked
 }
 
 func interruption(rep *report.Report, outcome Outcome) []string {

@@ -2,6 +2,7 @@ package record
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -136,4 +137,12 @@ func TestFindings(t *testing.T) {
 	expectVerdict(t, checked(&report.Report{}, warning), report.WorldFault, "hidden-state")
 	expectVerdict(t, checked(live(t).play(nil).result(), warning), report.Pass, "")
 	expectVerdict(t, checked(New(newGame(t), Options{Bots: 4}).Report(0), report.Finding{Kind: "random", Stops: true}), report.WorldFault, "random")
+}
+
+func TestAFaultInMidRunGetsTheFixThatACheckWouldGive(t *testing.T) {
+	rep := &report.Report{Mode: report.Virtual}
+	Judge(rep, Outcome{Fault: &engine.Fault{Kind: engine.NonFinite, Step: 901, Message: "x became NaN"}})
+	if finding := rep.Check.Findings[0]; !strings.Contains(finding.Fix, "Guard divisions") || *finding.Step != 901 || !finding.Stops {
+		t.Errorf("%+v", finding)
+	}
 }
