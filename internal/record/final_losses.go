@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -63,22 +64,22 @@ func (r *Recorder) writeFinalLosses(rep *report.Report, byCohort []finalLosses) 
 	var all finalLosses
 	for i, lost := range byCohort {
 		all.add(lost)
-		lost.addTo(rep.Cohorts[r.game.Cohorts[i].Name].Network, rep.World.PeriodMs)
+		lost.addTo(rep.Cohorts[r.game.Cohorts[i].Name].Network, rep)
 	}
-	all.addTo(rep.Network, rep.World.PeriodMs)
-	all.addTo(rep.Timeline[len(rep.Timeline)-1].Network, rep.World.PeriodMs)
+	all.addTo(rep.Network, rep)
+	all.addTo(rep.Timeline[len(rep.Timeline)-1].Network, rep)
 }
 
-func (l *finalLosses) addTo(n *report.Network, periodMs float64) {
+func (l *finalLosses) addTo(n *report.Network, rep *report.Report) {
 	if n == nil || *l == (finalLosses{}) {
 		return
 	}
 	n.Totals.UpSent += l.up
 	n.Totals.DownSent += l.down
 	if n.Totals.InputsDue += l.lateInputs; l.lateInputs > 0 {
-		addKnown(&n.LateInputs, &l.lateInputs)
+		n.LateInputs = new(*cmp.Or(n.LateInputs, new(int64)) + l.lateInputs)
 	}
-	deriveRates(n, periodMs)
+	derive(n, rep)
 }
 
 // tickEnds is when the latest ticks that could send snapshots ended. A server that is stalled sends none, and so loses none.

@@ -108,7 +108,7 @@ func (c *corrections) diagnose(d measure.Diagnosis) {
 // figures lists every field and cause that could have occurred, so that one which did not reads 0.
 func (c *corrections) figures(out sheet, judged []*layout.Collection) report.Corrections {
 	figures := report.Corrections{
-		Judged: c.judged, Count: c.count, Rate: ratio(c.count, c.judged), Snaps: new(c.snaps),
+		Judged: c.judged, Count: c.count, Snaps: new(c.snaps),
 		Distance: out.spread("distance", &c.distance), Jump: out.spread("jump", &c.jump),
 		Fields: map[string]int64{}, Causes: c.occurred(),
 	}
@@ -126,7 +126,7 @@ func (c *corrections) figures(out sheet, judged []*layout.Collection) report.Cor
 	if len(c.mixed) > 0 {
 		figures.Mixed = c.mixed.named()
 	}
-	return figures
+	return *derive(&figures, out.report)
 }
 
 // causes counts proved causes.

@@ -26,7 +26,6 @@ func combine(shards []*report.Report) (*report.Report, error) {
 		if shard.Progress.MeasuredS > merged.Progress.MeasuredS {
 			merged.Progress = shard.Progress
 		}
-		addBots(merged, shard)
 		addCheck(merged, shard.Check)
 		merged.WorstBots = keepWorst(append(merged.WorstBots, shard.WorstBots...))
 		for _, group := range shard.BotGroups {
@@ -39,10 +38,15 @@ func combine(shards []*report.Report) (*report.Report, error) {
 	// Every shard is told of the same ticks. The one that heard the most speaks for all.
 	witness := slices.MaxFunc(shards, func(a, b *report.Report) int { return cmp.Compare(ticksHeard(a), ticksHeard(b)) })
 	takeServer(merged, witness, shards)
-	merged.Validity.SendQueues = mergeSendQueues(witness, shards)
 	merged.Cost, merged.Map = mergeCost(witness, shards), mergeMap(witness, shards)
 	m := merger{out: sheet{report: merged, detail: detail{curve: true, samples: true}}}
 	m.figures(witness, shards)
+	for _, shard := range shards {
+		// The others' figures would hide a shard that measured nothing.
+		if shard.Progress.Phase == report.Done && shard.Bots.Joined > 0 && (shard.Network == nil || shard.Network.Totals.Snapshots == 0) {
+			merged.Validity.Doubts = append(merged.Validity.Doubts, fmt.Sprintf("shard %d measured no snapshot", shard.Shard.Index))
+		}
+	}
 	return merged, m.err
 }
 
@@ -59,45 +63,6 @@ func ticksHeard(shard *report.Report) int64 {
 		return -1
 	}
 	return shard.Tick.Count
-}
-
-func addBots(merged, shard *report.Report) {
-	sum, bots := &merged.Bots, shard.Bots
-	sum.Requested += bots.Requested
-	sum.Joined += bots.Joined
-	sum.Finished += bots.Finished
-	sum.Predicting += bots.Predicting
-	sum.Interpolating += bots.Interpolating
-	sum.Failed += bots.Failed
-	sum.Dropped += bots.Dropped
-	sum.Left += bots.Left
-	addCounts(&sum.Errors, bots.Errors)
-
-	validity := &merged.Validity
-	validity.Starved = validity.Starved || shard.Validity.Starved
-	validity.Judgeable += shard.Validity.Judgeable
-	validity.Judged += shard.Validity.Judged
-	validity.SilentBots += shard.Validity.SilentBots
-	validity.StaleBots += shard.Validity.StaleBots
-	addKnown(&validity.UnrecoveredBots, shard.Validity.UnrecoveredBots)
-	validity.UnrecoveredS = max(validity.UnrecoveredS, shard.Validity.UnrecoveredS)
-	if held := shard.Validity.HoldsBots; held > 0 {
-		validity.HoldsBots = min(held, cmp.Or(validity.HoldsBots, held))
-	}
-	validity.Doubts = union(validity.Doubts, shard.Validity.Doubts)
-	// The others' figures would hide a shard that measured nothing.
-	if shard.Progress.Phase == report.Done && bots.Joined > 0 && (shard.Network == nil || shard.Network.Totals.Snapshots == 0) {
-		validity.Doubts = append(validity.Doubts, fmt.Sprintf("shard %d measured no snapshot", shard.Shard.Index))
-	}
-}
-
-func addCounts[N int | int64](sum *map[string]N, counts map[string]N) {
-	if *sum == nil && counts != nil {
-		*sum = map[string]N{}
-	}
-	for name, count := range counts {
-		(*sum)[name] += count
-	}
 }
 
 func addCheck(merged *report.Report, check *report.Check) {

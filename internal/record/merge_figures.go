@@ -3,208 +3,179 @@ package record
 import (
 	"cmp"
 	"fmt"
-	"maps"
+	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
 
 	"simulate.example/simulate/report"
 )
 
-// merger adds up the bots' figures of several shards. It keeps the first error.
+// merger adds up the bots' figures of several shards, and keeps the first error.
+//
+// It goes by the types of the report's fields, so a new figure needs no code here:
+// whole numbers are added, and histograms merged. What follows from those is then
+// worked out by derive, as it is for a single process.
 type merger struct {
 	out sheet
 	err error
 }
 
-// share is one shard's part of something.
-type share[T any] struct {
+// share is one shard's value of some field.
+type share struct {
 	shard *report.Report
-	part  *T
+	part  reflect.Value
 }
 
 // within returns a smaller part of each share that has it.
-func within[Whole, Part any](wholes []share[Whole], part func(*Whole) *Part) (parts []share[Part]) {
+func within(wholes []share, part func(reflect.Value) reflect.Value) (parts []share) {
 	for _, whole := range wholes {
-		if found := part(whole.part); found != nil {
-			parts = append(parts, share[Part]{whole.shard, found})
+		if found := part(whole.part); found.IsValid() {
+			parts = append(parts, share{whole.shard, found})
 		}
 	}
 	return parts
 }
 
 func (m *merger) figures(witness *report.Report, shards []*report.Report) {
-	merged, names := m.out.report, map[string]bool{}
-	var all []share[report.Report]
-	for _, shard := range shards {
-		all = append(all, share[report.Report]{shard, shard})
-		for name := range shard.Cohorts {
-			names[name] = true
+	merged, plain := m.out.report, m.out.keeping(detail{})
+	sum := func(out sheet, name string, field func(*report.Report) any) {
+		shares := make([]share, len(shards))
+		for i, shard := range shards {
+			shares[i] = share{shard, reflect.ValueOf(field(shard)).Elem()}
 		}
+		m.add(out, name, reflect.ValueOf(field(merged)).Elem(), shares)
 	}
-	merged.Mispredictions = m.mispredictions(m.out.under("mispredictions"), within(all, func(r *report.Report) *report.Mispredictions { return r.Mispredictions }))
-	merged.Network = m.network(m.out.under("network"), within(all, func(r *report.Report) *report.Network { return r.Network }))
-	merged.Validity.BotLagMs = m.spread(m.out, "validity.bot_lag_ms", within(all, func(r *report.Report) *report.Spread { return r.Validity.BotLagMs }))
+	sum(m.out, "bots", func(r *report.Report) any { return &r.Bots })
+	sum(m.out, "mispredictions", func(r *report.Report) any { return &r.Mispredictions })
+	sum(m.out, "network", func(r *report.Report) any { return &r.Network })
+	sum(m.out, "validity", func(r *report.Report) any { return &r.Validity })
+	sum(plain, "cohorts", func(r *report.Report) any { return &r.Cohorts })
+	sum(plain, "timeline", func(r *report.Report) any { return &r.Timeline })
+	for n, heard := range witness.Timeline {
+		merged.Timeline[n].Tick, merged.Timeline[n].Queries = heard.Tick, heard.Queries
+	}
+	if heard := witness.Validity.SendQueues; heard != nil {
+		merged.Validity.SendQueues.Snapshots = heard.Snapshots
+	}
+}
 
-	out := m.out.keeping(detail{})
-	merged.Cohorts = map[string]*report.Cohort{}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		merged.Cohorts[name] = m.cohort(out.under("cohorts").under(name), within(all, func(r *report.Report) *report.Cohort { return r.Cohorts[name] }))
+// add sets into, the field of a name, from each shard's value of it.
+func (m *merger) add(out sheet, name string, into reflect.Value, shares []share) {
+	if len(shares) == 0 {
+		return
 	}
-	for n := 0; ; n++ {
-		shares := within(all, func(r *report.Report) *report.Interval {
-			if n >= len(r.Timeline) {
-				return nil
+	switch sum := into.Addr().Interface().(type) {
+	case *report.Spread:
+		*sum = m.spread(out, name, shares)
+	case *report.Bias:
+		var predicted, actual int64
+		for _, s := range shares {
+			part := s.part.Interface().(report.Bias)
+			predicted, actual = predicted+parts(part.Predicted), actual+parts(part.Actual)
+		}
+		*sum = bias(predicted, actual)
+	case *[]string:
+		for _, s := range shares {
+			if s.part.Len() > 0 {
+				*sum = union(*sum, s.part.Interface().([]string))
 			}
-			return &r.Timeline[n]
-		})
-		if len(shares) == 0 {
-			return
 		}
-		merged.Timeline = append(merged.Timeline, m.interval(out.under("timeline").under(strconv.Itoa(n)), witness, shares))
+	case **report.IntervalTick, **report.Site, **float64:
+		// The first two are the server's, and the last is derived.
+	default:
+		m.addByKind(out, name, into, shares)
 	}
 }
 
-func (m *merger) cohort(out sheet, shares []share[report.Cohort]) *report.Cohort {
-	sum := &report.Cohort{
-		Predicts:       shares[0].part.Predicts,
-		Mispredictions: m.mispredictions(out.under("mispredictions"), within(shares, func(c *report.Cohort) *report.Mispredictions { return c.Mispredictions })),
-		Network:        m.network(out.under("network"), within(shares, func(c *report.Cohort) *report.Network { return c.Network })),
-	}
-	for _, s := range shares {
-		sum.Bots += s.part.Bots
-	}
-	return sum
-}
-
-func (m *merger) interval(out sheet, witness *report.Report, shares []share[report.Interval]) report.Interval {
-	sum := report.Interval{
-		Second:   shares[0].part.Second,
-		BotLagMs: m.spread(out, "bot_lag_ms", within(shares, func(i *report.Interval) *report.Spread { return i.BotLagMs })),
-		Network:  m.network(out.under("network"), within(shares, func(i *report.Interval) *report.Network { return i.Network })),
-	}
-	for _, s := range shares {
-		sum.Seconds = max(sum.Seconds, s.part.Seconds)
-		if s.shard == witness {
-			sum.Tick, sum.Queries = s.part.Tick, s.part.Queries
+func (m *merger) addByKind(out sheet, name string, into reflect.Value, shares []share) {
+	switch into.Kind() {
+	case reflect.Pointer:
+		if shares = within(shares, reflect.Value.Elem); shares != nil {
+			into.Set(reflect.New(into.Type().Elem()))
+			m.add(out, name, into.Elem(), shares)
+		}
+	case reflect.Struct:
+		for field, value := range into.Fields() {
+			inner, key := out.under(name), strings.Split(field.Tag.Get("json"), ",")[0]
+			if field.Anonymous {
+				inner, key = out, name
+			}
+			m.add(inner, key, value, within(shares, func(v reflect.Value) reflect.Value { return v.FieldByIndex(field.Index) }))
+		}
+		derive(into.Addr().Interface(), m.out.report)
+	case reflect.Map:
+		for _, s := range shares {
+			if into.IsNil() && !s.part.IsNil() {
+				into.Set(reflect.MakeMap(into.Type()))
+			}
+			for _, key := range slices.DeleteFunc(s.part.MapKeys(), func(key reflect.Value) bool { return into.MapIndex(key).IsValid() }) {
+				value := reflect.New(into.Type().Elem()).Elem()
+				m.add(out.under(name), key.String(), value, within(shares, func(v reflect.Value) reflect.Value { return v.MapIndex(key) }))
+				into.SetMapIndex(key, value)
+			}
+		}
+	case reflect.Slice:
+		for n := 0; slices.ContainsFunc(shares, func(s share) bool { return n < s.part.Len() }); n++ {
+			into.Set(reflect.Append(into, reflect.Zero(into.Type().Elem())))
+			long := slices.DeleteFunc(slices.Clone(shares), func(s share) bool { return n >= s.part.Len() })
+			m.add(out.under(name), strconv.Itoa(n), into.Index(n), within(long, func(v reflect.Value) reflect.Value { return v.Index(n) }))
+		}
+	default:
+		for _, s := range shares {
+			m.addScalar(out.path+name, into, s.part)
 		}
 	}
-	if sum.Network != nil && sum.Seconds > 0 {
-		sum.Bots = meanBots(out.report, sum.Network.Totals, sum.Seconds)
-	}
-	if parts := within(shares, func(i *report.Interval) *report.IntervalMispredictions { return i.Mispredictions }); parts != nil {
-		own := &report.IntervalMispredictions{}
-		own.Distance = *m.spread(out, "mispredictions.distance", within(parts, func(i *report.IntervalMispredictions) *report.Spread { return &i.Distance }))
-		for _, s := range parts {
-			own.Judged += s.part.Judged
-			own.Count += s.part.Count
-			addCounts(&own.Causes, s.part.Causes)
-		}
-		own.Rate, sum.Mispredictions = ratio(own.Count, own.Judged), own
-	}
-	return sum
 }
 
-func (m *merger) mispredictions(out sheet, shares []share[report.Mispredictions]) *report.Mispredictions {
-	if len(shares) == 0 {
-		return nil
-	}
-	sum := &report.Mispredictions{
-		Corrections: m.corrections(out, within(shares, func(m *report.Mispredictions) *report.Corrections { return &m.Corrections })),
-		Others:      m.corrections(out.under("others"), within(shares, func(m *report.Mispredictions) *report.Corrections { return &m.Others })),
-	}
-	var predicted, actual int64
-	for _, s := range shares {
-		addKnown(&sum.Steps, s.part.Steps)
-		addKnown(&sum.Replayed, s.part.Replayed)
-		predicted += parts(s.part.Bias.Predicted)
-		actual += parts(s.part.Bias.Actual)
-	}
-	sum.Bias = bias(predicted, actual)
-	return sum
-}
+// notSummed are the whole numbers of which the least above 0 is kept.
+var notSummed = regexp.MustCompile(`^(validity\.holds_bots|timeline\.\d+\.second)$`)
 
-func (m *merger) corrections(out sheet, shares []share[report.Corrections]) report.Corrections {
-	sum := report.Corrections{
-		Distance: *m.spread(out, "distance", within(shares, func(c *report.Corrections) *report.Spread { return &c.Distance })),
-		Jump:     *m.spread(out, "jump", within(shares, func(c *report.Corrections) *report.Spread { return &c.Jump })),
+// addScalar adds counts. Of a flag or a length of time it keeps the greatest.
+func (m *merger) addScalar(path string, into, part reflect.Value) {
+	switch {
+	case into.Kind() == reflect.Bool:
+		into.SetBool(into.Bool() || part.Bool())
+	case into.CanFloat():
+		into.SetFloat(max(into.Float(), part.Float()))
+	case notSummed.MatchString(path):
+		into.SetInt(min(cmp.Or(into.Int(), part.Int()), cmp.Or(part.Int(), into.Int())))
+	case into.CanInt():
+		into.SetInt(into.Int() + part.Int())
+	default:
+		m.err = cmp.Or(m.err, fmt.Errorf("there is no rule to merge %s", path))
 	}
-	for _, s := range shares {
-		sum.Judged += s.part.Judged
-		sum.Count += s.part.Count
-		addKnown(&sum.Snaps, s.part.Snaps)
-		addCounts(&sum.Fields, s.part.Fields)
-		addCounts(&sum.Causes, s.part.Causes)
-		addCounts(&sum.Mixed, s.part.Mixed)
-	}
-	sum.Rate = ratio(sum.Count, sum.Judged)
-	return sum
-}
-
-func (m *merger) network(out sheet, shares []share[report.Network]) *report.Network {
-	if len(shares) == 0 {
-		return nil
-	}
-	sum := &report.Network{
-		RTTMs:         *m.spread(out, "rtt_ms", within(shares, func(n *report.Network) *report.Spread { return &n.RTTMs })),
-		SnapshotAgeMs: *m.spread(out, "snapshot_age_ms", within(shares, func(n *report.Network) *report.Spread { return &n.SnapshotAgeMs })),
-	}
-	for _, s := range shares {
-		total, part := &sum.Totals, s.part.Totals
-		addKnown(&sum.LateInputs, s.part.LateInputs)
-		total.Turns += part.Turns
-		total.Missed += part.Missed
-		total.Lead += part.Lead
-		total.Snapshots += part.Snapshots
-		total.Bodies += part.Bodies
-		total.BytesUp += part.BytesUp
-		total.BytesDown += part.BytesDown
-		total.UpSent += part.UpSent
-		total.UpArrived += part.UpArrived
-		total.DownSent += part.DownSent
-		total.DownArrived += part.DownArrived
-		total.InputsDue += part.InputsDue
-	}
-	deriveRates(sum, out.report.World.PeriodMs)
-	return sum
 }
 
 // spread merges the histograms behind some spreads. If a live view is among
 // them, which has none, it gives the highest percentiles instead.
-func (m *merger) spread(out sheet, name string, shares []share[report.Spread]) *report.Spread {
-	if len(shares) == 0 {
-		return nil
-	}
+func (m *merger) spread(out sheet, name string, shares []share) report.Spread {
 	var sum histogram
 	var bound report.Spread
 	exact := true
 	for _, s := range shares {
-		if s.part.Count == 0 {
+		part := s.part.Interface().(report.Spread)
+		if part.Count == 0 {
 			continue
 		}
 		bound = report.Spread{
-			Count: bound.Count + s.part.Count, P50: higher(bound.P50, s.part.P50), P90: higher(bound.P90, s.part.P90),
-			P99: higher(bound.P99, s.part.P99), Max: higher(bound.Max, s.part.Max),
+			Count: bound.Count + part.Count, P50: higher(bound.P50, part.P50), P90: higher(bound.P90, part.P90),
+			P99: higher(bound.P99, part.P99), Max: higher(bound.Max, part.Max),
 		}
 		stored, kept := s.shard.Histograms[out.path+name]
 		if !kept && s.shard.Verdict == report.Running {
 			exact = false
-		} else if m.err == nil && !sum.absorb(stored, s.part) {
+		} else if m.err == nil && !sum.absorb(stored, &part) {
 			m.err = fmt.Errorf("shard %d is damaged: its histogram of %q is missing or does not fit its figures", s.shard.Shard.Index, out.path+name)
 		}
 	}
 	if !exact || m.err != nil {
-		return &bound
+		return bound
 	}
-	return new(out.spread(name, &sum))
-}
-
-// addKnown leaves a sum null until some part of it is not.
-func addKnown[N int | int64](sum **N, part *N) {
-	if part != nil {
-		*sum = new(*part + *cmp.Or(*sum, new(N)))
-	}
+	return out.spread(name, &sum)
 }
 
 func higher(a, b *float64) *float64 {

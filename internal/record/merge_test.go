@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -117,5 +118,26 @@ func TestAFailedShardKeepsTheOthersData(t *testing.T) {
 	}
 	if merged, err = MergePartial(nil, 2); err != nil || merged.Verdict != report.Inconclusive || !slices.Contains(merged.Reasons, "shards 0/2, 1/2 are missing") {
 		t.Errorf("MergePartial of nothing: %v, %v", merged, err)
+	}
+}
+
+func TestANewFigureIsMergedWithNoCodeOfItsOwn(t *testing.T) {
+	type novel struct {
+		Count   int64            `json:"count"`
+		Unknown *int64           `json:"unknown"`
+		ByName  map[string]int64 `json:"by_name"`
+		Label   string           `json:"label"`
+	}
+	var sum novel
+	m := merger{}
+	m.add(sheet{}, "novel", reflect.ValueOf(&sum).Elem(), []share{
+		{nil, reflect.ValueOf(novel{Count: 2, ByName: map[string]int64{"a": 1}})},
+		{nil, reflect.ValueOf(novel{Count: 3, ByName: map[string]int64{"a": 1, "b": 4}})},
+	})
+	if diff := cmp.Diff(novel{Count: 5, ByName: map[string]int64{"a": 2, "b": 4}}, sum); diff != "" {
+		t.Error(diff)
+	}
+	if m.err == nil || !strings.Contains(m.err.Error(), "novel.label") {
+		t.Errorf("a figure that cannot be added gave %v", m.err)
 	}
 }

@@ -50,31 +50,5 @@ func (n *network) figures(out sheet) *report.Network {
 	if n.InputsDue > 0 || n.lateInputs > 0 {
 		figures.LateInputs = new(n.lateInputs)
 	}
-	deriveRates(figures, out.report.World.PeriodMs)
-	return figures
-}
-
-func botSeconds(t report.Traffic, periodMs float64) float64 {
-	return float64(t.Turns+t.Missed) * periodMs / 1000
-}
-
-func deriveRates(n *report.Network, periodMs float64) {
-	t := n.Totals
-	// A packet can be sent before a window and arrive inside it.
-	lostUp, lostDown := max(t.UpSent-t.UpArrived, 0), max(t.DownSent-t.DownArrived, 0)
-	n.Loss, n.LossUp, n.LossDown = ratio(lostUp+lostDown, t.UpSent+t.DownSent), ratio(lostUp, t.UpSent), ratio(lostDown, t.DownSent)
-	n.LeadSteps = ratio(t.Lead, t.Turns)
-	if n.LateInputs != nil {
-		n.LateInputRate = ratio(*n.LateInputs, t.InputsDue)
-	}
-	seconds := botSeconds(t, periodMs)
-	n.BytesUpPerBotSecond, n.BytesDownPerBotSecond = ratio(t.BytesUp, seconds), ratio(t.BytesDown, seconds)
-	// Snapshots came, so messages went both ways, but an adapter did not give their sizes.
-	if t.Snapshots > 0 && t.BytesUp == 0 {
-		n.BytesUpPerBotSecond = nil
-	}
-	if t.Snapshots > 0 && t.BytesDown == 0 {
-		n.BytesDownPerBotSecond = nil
-	}
-	n.BodiesPerBotSecond, n.SnapshotsPerBotSecond = ratio(t.Bodies, seconds), ratio(t.Snapshots, seconds)
+	return derive(figures, out.report)
 }

@@ -2,6 +2,7 @@ package record
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,26 +45,6 @@ func (r *Recorder) sendQueues(s *span) *report.SendQueues {
 		return nil
 	}
 	return &queues
-}
-
-// mergeSendQueues adds up the bots' queues, and counts the server's once.
-func mergeSendQueues(witness *report.Report, shards []*report.Report) *report.SendQueues {
-	all := partsOf(shards, func(r *report.Report) *report.SendQueues { return r.Validity.SendQueues })
-	if all == nil {
-		return nil
-	}
-	var sum report.SendQueues
-	for _, inputs := range partsOf(all, func(q *report.SendQueues) *report.Unsent { return q.Inputs }) {
-		if sum.Inputs == nil {
-			sum.Inputs = &report.Unsent{}
-		}
-		sum.Inputs.Dropped += inputs.Dropped
-		sum.Inputs.Excused += inputs.Excused
-	}
-	if heard := witness.Validity.SendQueues; heard != nil {
-		sum.Snapshots = heard.Snapshots
-	}
-	return &sum
 }
 
 // weighUnsent leaves undecided each failed threshold that our own send queues
@@ -111,16 +92,15 @@ func withoutUnsent(rep *report.Report, inputs, snapshots int64) *report.Report {
 			if n.LateInputs != nil {
 				n.LateInputs = new(max(0, *n.LateInputs-steps))
 			}
-			deriveRates(n, rep.World.PeriodMs)
+			derive(n, rep)
 		}
 		if m != nil && steps > 0 {
 			m = new(*m)
 			if m.Count = max(0, m.Count-steps); m.Count == 0 {
 				m.Distance, m.Jump = report.Spread{}, report.Spread{}
 			}
-			m.Rate = ratio(m.Count, m.Judged)
-			causes := map[string]int64{}
-			addCounts(&causes, m.Causes)
+			derive(&m.Corrections, rep)
+			causes := maps.Clone(m.Causes)
 			if late, listed := causes[string(measure.LateInput)]; listed {
 				causes[string(measure.LateInput)] = max(0, late-steps)
 			}

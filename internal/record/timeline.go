@@ -88,15 +88,15 @@ func (r *Recorder) writeTimeline(out sheet, t *timeline, length time.Duration) {
 
 func (r *Recorder) fillInterval(out sheet, figures *report.Interval, i *interval) {
 	figures.Network = i.network.figures(out.under("network"))
-	figures.Bots = meanBots(out.report, i.network.Traffic, figures.Seconds)
+	derive(figures, out.report)
 	if !r.options.Virtual {
 		figures.BotLagMs = new(out.spread("bot_lag_ms", &i.lag))
 	}
 	if out.report.Mispredictions != nil {
-		figures.Mispredictions = &report.IntervalMispredictions{
-			Judged: i.own.judged, Count: i.own.count, Rate: ratio(i.own.count, i.own.judged),
+		figures.Mispredictions = derive(&report.IntervalMispredictions{
+			Judged: i.own.judged, Count: i.own.count,
 			Distance: out.spread("mispredictions.distance", &i.distance), Causes: i.own.occurred(),
-		}
+		}, out.report)
 	}
 	if i.ticks.count == 0 {
 		return
@@ -108,9 +108,4 @@ func (r *Recorder) fillInterval(out sheet, figures *report.Interval, i *interval
 	if r.timed() {
 		figures.Tick.Overruns, figures.Tick.WorkMs, figures.Tick.LateMs = new(i.ticks.overruns), new(i.ticks.work.spread()), new(i.ticks.late.spread())
 	}
-}
-
-// meanBots counts turns. A late one falls in the next interval, which must not then have more bots than joined.
-func meanBots(rep *report.Report, t report.Traffic, seconds float64) float64 {
-	return min(botSeconds(t, rep.World.PeriodMs)/seconds, float64(rep.Bots.Joined))
 }
