@@ -7,6 +7,7 @@ import (
 
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
 
@@ -61,7 +62,7 @@ func (w *Watch) result(interrupted bool) (*report.Report, error) {
 			return nil, err
 		}
 		if interrupted {
-			record.Judge(merged, record.Outcome{Interrupted: true})
+			verdict.Judge(merged, verdict.Outcome{Interrupted: true})
 		}
 	}
 	merged.Scenario = cmp.Or(w.Scenario, merged.Scenario)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/world"
 )
@@ -49,8 +50,8 @@ func (r *Recorder) worstBots(c *census) []report.Bot {
 	for i, b := range c.worst {
 		w := &worst[i]
 		w.Bot, w.Count, w.MaxDistance = b.number, b.own.count, b.maxDistance
-		w.Cohort, w.Judged, w.Rate = r.game.Cohorts[b.cohort].Name, b.own.judged, ratio(b.own.count, b.own.judged)
-		w.WorstStep, w.RTTMs, w.Causes = b.worstStep, ratio(millis(b.rttSum), b.timed), b.own.occurred()
+		w.Cohort, w.Judged, w.Rate = r.game.Cohorts[b.cohort].Name, b.own.judged, verdict.Ratio(b.own.count, b.own.judged)
+		w.WorstStep, w.RTTMs, w.Causes = b.worstStep, verdict.Ratio(millis(b.rttSum), b.timed), b.own.occurred()
 		if late := b.lateInputs + b.lost.lateInputs; b.inputsDue > 0 || late > 0 {
 			w.LateInputs = new(late)
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/world"
 )
@@ -139,7 +140,7 @@ func TestOnlyTheWindowCounts(t *testing.T) {
 		t.Errorf("the view is %s, %s", view.Verdict, view.Progress.Phase)
 	}
 	expect(t, view, figures{"mispredictions.count": 1})
-	Judge(view, Outcome{Interrupted: true})
+	verdict.Judge(view, verdict.Outcome{Interrupted: true})
 	expect(t, view, figures{"mispredictions.count": null})
 
 	f.Begin(time.Second)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
 
@@ -79,7 +80,7 @@ func (l *finalLosses) addTo(n *report.Network, rep *report.Report) {
 	if n.Totals.InputsDue += l.lateInputs; l.lateInputs > 0 {
 		n.LateInputs = new(*cmp.Or(n.LateInputs, new(int64)) + l.lateInputs)
 	}
-	derive(n, rep)
+	verdict.Derive(n, rep)
 }
 
 // tickEnds is when the latest ticks that could send snapshots ended. A server that is stalled sends none, and so loses none.

@@ -9,6 +9,7 @@ import (
 
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
@@ -97,12 +98,12 @@ func (f fixture) serve(ticks ...measure.Tick) fixture {
 	return f
 }
 
-func (f fixture) result() *report.Report { return f.ended(Outcome{}) }
+func (f fixture) result() *report.Report { return f.ended(verdict.Outcome{}) }
 
-func (f fixture) ended(outcome Outcome) *report.Report {
+func (f fixture) ended(outcome verdict.Outcome) *report.Report {
 	f.End(f.game.Scenario.Duration)
 	rep := f.Report(f.game.Scenario.Duration)
-	Judge(rep, outcome)
+	verdict.Judge(rep, outcome)
 	return rep
 }
 

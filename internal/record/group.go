@@ -6,6 +6,7 @@ import (
 
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
 
@@ -64,7 +65,7 @@ func predictedIn(schema *layout.Schema) (predicted []*layout.Collection) {
 }
 
 func bias(predicted, actual int64) report.Bias {
-	return report.Bias{Ratio: ratio(predicted, actual), Predicted: float64(predicted) / partsPerUnit, Actual: float64(actual) / partsPerUnit}
+	return report.Bias{Ratio: verdict.Ratio(predicted, actual), Predicted: float64(predicted) / partsPerUnit, Actual: float64(actual) / partsPerUnit}
 }
 
 // score is the least that is kept of some bodies' mispredictions.
@@ -126,7 +127,7 @@ func (c *corrections) figures(out sheet, judged []*layout.Collection) report.Cor
 	if len(c.mixed) > 0 {
 		figures.Mixed = c.mixed.named()
 	}
-	return *derive(&figures, out.report)
+	return *verdict.Derive(&figures, out.report)
 }
 
 // causes counts proved causes.

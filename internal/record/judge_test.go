@@ -8,6 +8,7 @@ import (
 
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
 
@@ -16,9 +17,9 @@ func starve(_ time.Duration, turn *measure.Turn, _ *measure.Snapshot) { turn.Lag
 func TestVerdictPrecedence(t *testing.T) {
 	const failing, unmeasured = "thresholds=[bots.joined > 9, tick.overruns == 0]", "thresholds=[tick.overruns == 0]"
 	fault, lost := &engine.Fault{Kind: engine.Crash, Message: "boom"}, errors.New("the server was lost")
-	expectVerdict(t, live(t, failing).play(starve).ended(Outcome{true, fault, lost}), report.Interrupted, "stopped after 2")
-	expectVerdict(t, live(t, failing).play(starve).ended(Outcome{false, fault, lost}), report.WorldFault, "crash: boom")
-	expectVerdict(t, live(t, failing).play(starve).ended(Outcome{false, nil, lost}), report.Unreachable, "was lost")
+	expectVerdict(t, live(t, failing).play(starve).ended(verdict.Outcome{Interrupted: true, Fault: fault, Unreachable: lost}), report.Interrupted, "stopped after 2")
+	expectVerdict(t, live(t, failing).play(starve).ended(verdict.Outcome{Interrupted: false, Fault: fault, Unreachable: lost}), report.WorldFault, "crash: boom")
+	expectVerdict(t, live(t, failing).play(starve).ended(verdict.Outcome{Interrupted: false, Fault: nil, Unreachable: lost}), report.Unreachable, "was lost")
 	expectVerdict(t, live(t, failing).play(starve).result(), report.Inconclusive, "the generator was starved")
 	expectVerdict(t, live(t, failing).result(), report.Fail, "bots.joined > 9 failed: it was 4")
 	expectVerdict(t, live(t, unmeasured).play(nil).result(), report.Inconclusive, "not measured")
@@ -74,7 +75,7 @@ func TestNothingJudgedIsNeverAPass(t *testing.T) {
 	expectVerdict(t, live(t).play(bodiless).result(), report.Inconclusive, "no body was judged")
 
 	traces := &report.Report{Mode: report.Traced, Mispredictions: &report.Mispredictions{}}
-	Judge(traces, Outcome{})
+	verdict.Judge(traces, verdict.Outcome{})
 	expectVerdict(t, traces, report.Inconclusive, "no body was judged")
 }
 
@@ -128,7 +129,7 @@ func TestSilenceAndStaleness(t *testing.T) {
 func TestFindings(t *testing.T) {
 	checked := func(rep *report.Report, findings ...report.Finding) *report.Report {
 		rep.Check = &report.Check{Findings: findings}
-		Judge(rep, Outcome{})
+		verdict.Judge(rep, verdict.Outcome{})
 		return rep
 	}
 	warning, allowed := report.Finding{Kind: "hidden-state"}, report.Finding{Kind: "hidden-state", Allowed: true}
@@ -141,7 +142,7 @@ func TestFindings(t *testing.T) {
 
 func TestAFaultInMidRunGetsTheFixThatACheckWouldGive(t *testing.T) {
 	rep := &report.Report{Mode: report.Virtual}
-	Judge(rep, Outcome{Fault: &engine.Fault{Kind: engine.NonFinite, Step: 901, Message: "x became NaN"}})
+	verdict.Judge(rep, verdict.Outcome{Fault: &engine.Fault{Kind: engine.NonFinite, Step: 901, Message: "x became NaN"}})
 	if finding := rep.Check.Findings[0]; !strings.Contains(finding.Fix, "Guard divisions") || *finding.Step != 901 || !finding.Stops {
 		t.Errorf("%+v", finding)
 	}

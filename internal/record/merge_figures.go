@@ -11,6 +11,7 @@ import (
 
 	"github.com/HdrHistogram/hdrhistogram-go"
 
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
 
@@ -18,7 +19,7 @@ import (
 //
 // It goes by the types of the report's fields, so a new figure needs no code here:
 // whole numbers are added, and histograms merged. What follows from those is then
-// worked out by derive, as it is for a single process.
+// worked out by [verdict.Derive], as it is for a single process.
 type merger struct {
 	out sheet
 	err error
@@ -106,7 +107,7 @@ func (m *merger) addByKind(out sheet, name string, into reflect.Value, shares []
 			}
 			m.add(inner, key, value, within(shares, func(v reflect.Value) reflect.Value { return v.FieldByIndex(field.Index) }))
 		}
-		derive(into.Addr().Interface(), m.out.report)
+		verdict.Derive(into.Addr().Interface(), m.out.report)
 	case reflect.Map:
 		for _, s := range shares {
 			if into.IsNil() && !s.part.IsNil() {

@@ -2,6 +2,7 @@ package record
 
 import (
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
 
@@ -50,5 +51,5 @@ func (n *network) figures(out sheet) *report.Network {
 	if n.InputsDue > 0 || n.lateInputs > 0 {
 		figures.LateInputs = new(n.lateInputs)
 	}
-	return derive(figures, out.report)
+	return verdict.Derive(figures, out.report)
 }

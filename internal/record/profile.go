@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
 
@@ -96,8 +97,8 @@ func (p *profile) figures(table map[string]*stage, ticks int64, timed bool) map[
 	for name, s := range table {
 		stage := report.Stage{Order: s.order, In: s.in, Calls: s.calls}
 		if timed {
-			stage.TotalMs, stage.MeanMs, stage.MaxMs = new(millis(s.total)), ratio(millis(s.total), ticks), new(millis(s.max))
-			stage.Share, stage.Overruns = ratio(int64(s.total), int64(p.work)), new(s.overruns)
+			stage.TotalMs, stage.MeanMs, stage.MaxMs = new(millis(s.total)), verdict.Ratio(millis(s.total), ticks), new(millis(s.max))
+			stage.Share, stage.Overruns = verdict.Ratio(int64(s.total), int64(p.work)), new(s.overruns)
 		}
 		figures[name] = stage
 	}

@@ -1,4 +1,4 @@
-// Package record turns the cores' measurements into a report, judges it, and
+// Package record turns the cores' measurements into a report, and
 // merges the reports of shards. It has no clock, and does not know which driver feeds it.
 //
 // Its figures do not depend on the order in which different bots' batches come,
@@ -187,14 +187,6 @@ func entry[T any](table *map[string]*T, name string) (*T, bool) {
 }
 
 func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
-
-// ratio is nil when there is nothing to divide by.
-func ratio[A, B int64 | float64](part A, whole B) *float64 {
-	if whole == 0 {
-		return nil
-	}
-	return new(float64(part) / float64(whole))
-}
 
 // finite keeps a number within what JSON can hold. NaN reads as the worst.
 func finite(value float64) float64 {

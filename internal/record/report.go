@@ -6,6 +6,7 @@ import (
 
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/internal/usage"
 	"simulate.example/simulate/report"
 )
@@ -26,7 +27,7 @@ func describe(g *game.Game, settings map[string]string) *report.Report {
 }
 
 // Report returns the figures so far, with live thresholds and validity. From the
-// time given to End it is the result, ready for [Judge]. The caller owns it, but
+// time given to End it is the result, ready for [verdict.Judge]. The caller owns it, but
 // must not write through its Settings or its spreads' pointers.
 func (r *Recorder) Report(now time.Duration) *report.Report {
 	rep := describe(r.game, r.settings)
@@ -44,7 +45,7 @@ func (r *Recorder) Report(now time.Duration) *report.Report {
 		rep.Thresholds = append(rep.Thresholds, report.Threshold{Text: text})
 	}
 	r.write(rep, now)
-	assess(rep)
+	verdict.Assess(rep)
 	r.amend(rep)
 	return rep
 }
@@ -60,7 +61,7 @@ func (r *Recorder) write(rep *report.Report, now time.Duration) {
 	rep.Curves, rep.Histograms = map[string][]report.CurvePoint{}, map[string]report.Histogram{}
 
 	s, length := r.window, measured
-	if warmingUp(rep) {
+	if verdict.WarmingUp(rep) {
 		s, length = r.warmup, now
 	}
 	final := phase == report.Done

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
 
@@ -134,7 +135,7 @@ func (r *Recorder) writeServer(out sheet, s *server) {
 		tick.Passes[strconv.Itoa(passes)] = count
 	}
 	if r.timed() {
-		tick.Overruns, tick.OverrunRate = new(s.overruns), ratio(s.overruns, s.count)
+		tick.Overruns, tick.OverrunRate = new(s.overruns), verdict.Ratio(s.overruns, s.count)
 		tick.WorkMs, tick.LateMs = new(out.spread("work_ms", &s.work)), new(out.spread("late_ms", &s.late))
 	}
 	// A server that tells neither its stages nor its thread's time has not told its pauses either.

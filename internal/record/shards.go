@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
 
@@ -24,7 +25,7 @@ func Merge(shards []*report.Report) (*report.Report, error) {
 	if len(shards) < count {
 		return nil, fmt.Errorf("%s; give every shard's folder", missing(shards, count))
 	}
-	var outcome Outcome
+	var outcome verdict.Outcome
 	for _, shard := range shards {
 		switch shard.Verdict {
 		case report.Running:
@@ -43,7 +44,7 @@ func Merge(shards []*report.Report) (*report.Report, error) {
 	if !overlap(shards) {
 		merged.Validity.Doubts = append(merged.Validity.Doubts, "the shards did not run at one time, by their machines' clocks: is a folder left from an earlier run?")
 	}
-	Judge(merged, outcome)
+	verdict.Judge(merged, outcome)
 	return merged, nil
 }
 
@@ -80,7 +81,7 @@ func MergePartial(shards []*report.Report, count int, reasons ...string) (*repor
 	planned, _ := strconv.Atoi(merged.Settings["bots"])
 	merged.Bots.Requested = max(merged.Bots.Requested, planned)
 	merged.Validity.Doubts = append(doubts, merged.Validity.Doubts...)
-	Judge(merged, Outcome{})
+	verdict.Judge(merged, verdict.Outcome{})
 	if merged.Verdict != report.WorldFault {
 		merged.Verdict, merged.Reasons = report.Inconclusive, union(doubts, merged.Reasons)
 	}
@@ -94,23 +95,23 @@ func MergeViews(views []*report.Report) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(views, func(view *report.Report) bool { return !warmingUp(view) }) {
+	if slices.ContainsFunc(views, func(view *report.Report) bool { return !verdict.WarmingUp(view) }) {
 		views = withoutWarmups(views)
 	}
 	merged, err := combine(views)
 	if err != nil {
 		return nil, err
 	}
-	assess(merged)
+	verdict.Assess(merged)
 	return merged, nil
 }
 
 func withoutWarmups(shards []*report.Report) []*report.Report {
 	shards = slices.Clone(shards)
 	for i, shard := range shards {
-		if warmingUp(shard) {
+		if verdict.WarmingUp(shard) {
 			shards[i] = new(*shard)
-			forgetWarmup(shards[i])
+			verdict.ForgetWarmup(shards[i])
 		}
 	}
 	return shards

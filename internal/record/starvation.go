@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
 
@@ -30,7 +31,7 @@ func (p *bestPace) add(at time.Duration, turns int) {
 // botsHeld estimates how many bots a starved machine holds: the turns that they
 // did take are its full speed. It is 0 for a run that did not lag.
 func (r *Recorder) botsHeld(rep *report.Report) int {
-	if !lagged(rep) || rep.Network == nil {
+	if !verdict.Lagged(rep) || rep.Network == nil {
 		return 0
 	}
 	joined := float64(rep.Bots.Joined)
@@ -41,9 +42,4 @@ func (r *Recorder) botsHeld(rep *report.Report) int {
 	// Two digits are as many as it deserves.
 	grain := math.Pow10(max(0, int(math.Log10(held))-1))
 	return int(math.Floor(held/grain) * grain)
-}
-
-func lagged(rep *report.Report) bool {
-	lag := rep.Validity.BotLagMs
-	return lag != nil && lag.P99 != nil && *lag.P99 > rep.World.PeriodMs
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
 
@@ -88,12 +89,12 @@ func (r *Recorder) writeTimeline(out sheet, t *timeline, length time.Duration) {
 
 func (r *Recorder) fillInterval(out sheet, figures *report.Interval, i *interval) {
 	figures.Network = i.network.figures(out.under("network"))
-	derive(figures, out.report)
+	verdict.Derive(figures, out.report)
 	if !r.options.Virtual {
 		figures.BotLagMs = new(out.spread("bot_lag_ms", &i.lag))
 	}
 	if out.report.Mispredictions != nil {
-		figures.Mispredictions = derive(&report.IntervalMispredictions{
+		figures.Mispredictions = verdict.Derive(&report.IntervalMispredictions{
 			Judged: i.own.judged, Count: i.own.count,
 			Distance: out.spread("mispredictions.distance", &i.distance), Causes: i.own.occurred(),
 		}, out.report)

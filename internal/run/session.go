@@ -16,6 +16,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/internal/run/sample"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/report"
@@ -95,7 +96,7 @@ func (s *Session) Run(ctx context.Context) (*report.Report, error) {
 			err = s.runLive(ctx)
 		}
 	}
-	var outcome record.Outcome
+	var outcome verdict.Outcome
 	fault, faulty := errors.AsType[*engine.Fault](err)
 	lost, unreachable := errors.AsType[*target.UnreachableError](err)
 	switch {
@@ -115,7 +116,7 @@ func (s *Session) Run(ctx context.Context) (*report.Report, error) {
 	s.recorder.End(now)
 	rep := s.report(now)
 	rep.Started = started.UTC().Truncate(time.Second)
-	record.Judge(rep, outcome)
+	verdict.Judge(rep, outcome)
 	return rep, nil
 }
 

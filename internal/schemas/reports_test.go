@@ -18,6 +18,7 @@ import (
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/serve"
@@ -41,9 +42,9 @@ func reportsOfEveryKind(t *testing.T) map[string]*report.Report {
 	g := must(load.Game(ctx, must(scenarios.Load("arena", "bots=4", "ramp=0s", "warmup=300ms", "duration=400ms")), nil))
 	checked := record.Describe(g)
 	checked.Check = new(must(check.Run(ctx, g, check.Options{Quick: true})))
-	record.Judge(checked, record.Outcome{})
+	verdict.Judge(checked, verdict.Outcome{})
 	unloaded := &report.Report{Scenario: "broken.yaml"}
-	record.Judge(unloaded, record.Outcome{Fault: &engine.Fault{Kind: "crash", Message: "it threw"}})
+	verdict.Judge(unloaded, verdict.Outcome{Fault: &engine.Fault{Kind: "crash", Message: "it threw"}})
 
 	virtual := run.Options{Virtual: true, Checked: checked.Check}
 	stopping, stop := context.WithCancel(ctx)

@@ -17,6 +17,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
 
@@ -58,7 +59,7 @@ func Analyze(ctx context.Context, client, server File, options Options) (*report
 		return nil, err
 	}
 	rep := a.report()
-	record.Judge(rep, record.Outcome{Interrupted: ctx.Err() != nil})
+	verdict.Judge(rep, verdict.Outcome{Interrupted: ctx.Err() != nil})
 	return rep, nil
 }
 

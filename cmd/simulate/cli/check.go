@@ -14,6 +14,7 @@ import (
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
 
@@ -48,7 +49,7 @@ func (a *app) check(ctx context.Context, name string, flags *scenarioFlags, opti
 	g, err := a.loadGame(ctx, name, flags)
 	if fault, ok := errors.AsType[*engine.Fault](err); ok {
 		rep := &report.Report{Scenario: name, Check: &report.Check{Findings: []report.Finding{check.FromFault(fault)}}}
-		record.Judge(rep, record.Outcome{Interrupted: ctx.Err() != nil})
+		verdict.Judge(rep, verdict.Outcome{Interrupted: ctx.Err() != nil})
 		return rep, nil
 	} else if err != nil {
 		return nil, err
@@ -62,7 +63,7 @@ func (a *app) check(ctx context.Context, name string, flags *scenarioFlags, opti
 	}
 	rep := record.Describe(g)
 	rep.Check = &result
-	record.Judge(rep, record.Outcome{Interrupted: ctx.Err() != nil})
+	verdict.Judge(rep, verdict.Outcome{Interrupted: ctx.Err() != nil})
 	return rep, nil
 }
 

@@ -1,4 +1,6 @@
-package record
+// Package verdict works out what follows from a report's own figures: its rates, its
+// validity, its thresholds and its verdict. It does not know how the figures were measured.
+package verdict
 
 import (
 	"cmp"
@@ -23,14 +25,14 @@ type Outcome struct {
 // need be set, and decides validity and the verdict. A report with no mode
 // is a check's, which any finding that is not allowed fails.
 func Judge(rep *report.Report, outcome Outcome) {
-	if warmingUp(rep) {
-		forgetWarmup(rep)
+	if WarmingUp(rep) {
+		ForgetWarmup(rep)
 	}
 	rep.Format, rep.Mode, rep.Progress.Phase = report.Format, cmp.Or(rep.Mode, report.Checked), report.Done
 	if outcome.Fault != nil {
 		addFault(rep, outcome.Fault)
 	}
-	assess(rep)
+	Assess(rep)
 	failed, undecided := thresholdReasons(rep)
 	var starved []string
 	doubts := rep.Validity.Reasons
@@ -61,8 +63,8 @@ func Judge(rep *report.Report, outcome Outcome) {
 	fillLists(rep)
 }
 
-// assess is the part of judging that a live view shows too.
-func assess(rep *report.Report) {
+// Assess is the part of judging that a live view shows too.
+func Assess(rep *report.Report) {
 	validate(rep)
 	evaluate(rep)
 	if doubts := weighUnsent(rep); doubts != nil {
@@ -80,12 +82,13 @@ func evaluate(rep *report.Report) {
 	}
 }
 
-func warmingUp(rep *report.Report) bool {
+// WarmingUp says whether a live view is from before measuring began.
+func WarmingUp(rep *report.Report) bool {
 	return rep.Progress.Phase == report.Joining || rep.Progress.Phase == report.WarmingUp
 }
 
-// forgetWarmup removes what a live view shows before measuring begins.
-func forgetWarmup(rep *report.Report) {
+// ForgetWarmup removes what a live view shows before measuring begins.
+func ForgetWarmup(rep *report.Report) {
 	tick := rep.Tick
 	rep.Tick, rep.Mispredictions, rep.Queries, rep.Network, rep.Cost, rep.Map = nil, nil, nil, nil, nil, nil
 	rep.Counters, rep.Gauges, rep.Cohorts, rep.WorstBots, rep.Timeline, rep.BotGroups, rep.Curves = nil, nil, nil, nil, nil, nil, nil

@@ -1,4 +1,4 @@
-package record
+package verdict
 
 import (
 	"fmt"
@@ -14,10 +14,10 @@ const leastJudgedShare = 0.9
 // validate decides from a report's own figures whether it can be trusted, so a merged report is held to the same rules.
 func validate(rep *report.Report) {
 	v := &rep.Validity
-	v.Reasons, v.JudgedShare = []string{}, ratio(v.Judged, v.Judgeable)
+	v.Reasons, v.JudgedShare = []string{}, Ratio(v.Judged, v.Judgeable)
 	doubt := func(format string, values ...any) { v.Reasons = append(v.Reasons, fmt.Sprintf(format, values...)) }
 
-	if lagged(rep) {
+	if Lagged(rep) {
 		v.Starved = true
 		doubt("the generator was starved: bots ran %s behind their schedule at p99, and a tick is %s",
 			figure.Millis(*v.BotLagMs.P99), figure.Millis(rep.World.PeriodMs))
@@ -78,4 +78,10 @@ func commonest(errors map[string]int) string {
 		return ""
 	}
 	return ": " + slices.MaxFunc(slices.Sorted(maps.Keys(errors)), func(a, b string) int { return errors[a] - errors[b] })
+}
+
+// Lagged says whether the bots were more than a tick behind their schedule at p99.
+func Lagged(rep *report.Report) bool {
+	lag := rep.Validity.BotLagMs
+	return lag != nil && lag.P99 != nil && *lag.P99 > rep.World.PeriodMs
 }
