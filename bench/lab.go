@@ -105,9 +105,9 @@ func (l *lab) noteOnce(format string, args ...any) {
 }
 
 func (l *lab) writeNotes(w io.Writer) {
-	m := usage.Machine()
+	processor, _ := usage.Hardware()
 	fmt.Fprintf(w, "\nFigures are medians over the rounds, and live runs were measured for %v. %s, %d cores, %s/%s, %s.\n\n",
-		l.window, m.CPU, m.Cores, m.OS, m.Arch, m.Go)
+		l.window, processor, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
 	for _, line := range l.notes {
 		fmt.Fprintln(w, "-", line)
 	}

@@ -16,6 +16,7 @@ import (
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/rng"
 	"simulate.example/simulate/internal/wire"
 	"simulate.example/simulate/predict"
@@ -279,7 +280,7 @@ func (b *Bot) decide() error {
 	for i, value := range b.decision.Input {
 		if math.IsNaN(value - value) {
 			name := b.config.Game.Layout.Input[i].Name
-			return &engine.Fault{Kind: engine.NonFinite, Field: name, Message: fmt.Sprintf("the behavior set %s to %v", name, value)}
+			return &fault.Fault{Kind: fault.NonFinite, Field: name, Message: fmt.Sprintf("the behavior set %s to %v", name, value)}
 		}
 	}
 	copy(b.input, b.decision.Input)

@@ -7,6 +7,7 @@ import (
 
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/world"
 )
 
@@ -21,7 +22,7 @@ type body struct {
 	// row is the server's, as of the step currentAt. It was last listed at listedAt.
 	currentAt, listedAt int64
 	row                 []float64
-	pin                 engine.Pin
+	pin                 layout.Pin
 	*details
 }
 
@@ -95,8 +96,8 @@ func (p *Predictor) find(serial uint32, after *body) *body {
 
 func nonFiniteRow(step int64, collection *layout.Collection, row *Row, field int) error {
 	name, body := collection.Fields[field].Name, engine.BodyName(collection.Name, row.ID)
-	return &engine.Fault{
-		Kind: engine.NonFinite, Step: step, Body: body, Field: name,
+	return &fault.Fault{
+		Kind: fault.NonFinite, Step: step, Body: body, Field: name,
 		Message: "the server sent a " + name + " for " + body + " that is not a finite number",
 	}
 }
@@ -153,7 +154,7 @@ func (p *Predictor) enter(row *Row, predicted bool) *body {
 	*b.details = details{id: row.ID, created: b.created, trail: b.trail[:0], history: b.history}
 	*b = body{
 		serial: row.Serial, collection: collection, own: row.Own, listedAt: p.latest, slot: -1, details: b.details,
-		row: p.spare.Copy(b.row, row.Values), pin: engine.Pin{Vector: p.spare.Floats(b.pin.Vector, collection.Width())},
+		row: p.spare.Copy(b.row, row.Values), pin: layout.Pin{Vector: p.spare.Floats(b.pin.Vector, collection.Width())},
 	}
 	p.confirm(b)
 	p.bySerial[b.serial], p.inView = b, append(p.inView, b)

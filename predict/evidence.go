@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/evidence"
+	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/pool"
 )
 
@@ -29,7 +29,7 @@ func (j *journal) mark() int64 {
 }
 
 // swapPinEntry sets one number of a pin: the vector's, then drift, From and Span.
-func swapPinEntry(pin *engine.Pin, entry int, value float64) (old float64) {
+func swapPinEntry(pin *layout.Pin, entry int, value float64) (old float64) {
 	if entry < len(pin.Vector) {
 		old, pin.Vector[entry] = pin.Vector[entry], value
 		return old
@@ -66,7 +66,7 @@ func (p *Predictor) evidence() *evidence.Case {
 	slices.SortFunc(bodies, func(a, b *body) int { return cmp.Compare(a.bornAt, b.bornAt) })
 	c.Subject = slices.Index(bodies, p.subject)
 	c.Bodies = make([]evidence.Body, len(bodies))
-	var copies pool.Pool[engine.Pin]
+	var copies pool.Pool[layout.Pin]
 	for i, b := range bodies {
 		told := &c.Bodies[i]
 		*told = evidence.Body{Serial: b.serial, Collection: b.collection.Index, ID: b.id, Own: b.own, Created: copies.Copy(nil, b.created)}
@@ -80,11 +80,11 @@ func (p *Predictor) evidence() *evidence.Case {
 }
 
 // recallPins fills in each proxy's pin for each step, undoing from the newest back.
-func (p *Predictor) recallPins(c *evidence.Case, bodies []*body, copies *pool.Pool[engine.Pin]) {
-	pins := make([]*engine.Pin, len(bodies))
+func (p *Predictor) recallPins(c *evidence.Case, bodies []*body, copies *pool.Pool[layout.Pin]) {
+	pins := make([]*layout.Pin, len(bodies))
 	private := make([]bool, len(bodies)) // pins[i] is a copy that no step holds yet
 	width := c.Steps() + 1
-	table := make([]*engine.Pin, len(bodies)*width)
+	table := make([]*layout.Pin, len(bodies)*width)
 	for i, b := range bodies {
 		if !b.predicted {
 			pins[i], private[i] = clonePin(&b.pin, copies), true
@@ -119,7 +119,7 @@ func (p *Predictor) recallPins(c *evidence.Case, bodies []*body, copies *pool.Po
 	}
 }
 
-func clonePin(pin *engine.Pin, copies *pool.Pool[engine.Pin]) *engine.Pin {
+func clonePin(pin *layout.Pin, copies *pool.Pool[layout.Pin]) *layout.Pin {
 	clone := copies.Get()
 	*clone = *pin
 	clone.Vector = copies.Copy(nil, pin.Vector)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"simulate.example/simulate/internal/advice"
+	"simulate.example/simulate/internal/base/shell"
 )
 
 // nextCommand suggests what to run after reading the report.
@@ -15,7 +15,7 @@ func (r *Report) nextCommand() string {
 	if r.Scenario == "" {
 		return "simulate --help"
 	}
-	scenario := advice.Scenario(r.Scenario, r.Overrides)
+	scenario := shell.Scenario(r.Scenario, r.Overrides)
 	remote := r.Machine.remoteFlags()
 	run := "simulate " + scenario
 	again := run + remote
@@ -40,11 +40,11 @@ func (r *Report) nextCommand() string {
 	case r.Tick != nil && r.Tick.Spiral && remote == "":
 		return again + " --set server.max_passes=4"
 	case m != nil && m.Count > 0 && r.Dir != "" && r.Recorded && !slices.Contains(r.ServerLacks, "journal"):
-		return "simulate explain " + advice.ShellWord(r.Dir)
+		return "simulate explain " + shell.Word(r.Dir)
 	case r.Dir == "" && (r.Verdict != Pass || m != nil && m.Count > 0):
 		return again + " --out run"
 	case r.Verdict != Pass:
-		return "simulate report " + advice.ShellWord(r.Dir) + " --json"
+		return "simulate report " + shell.Word(r.Dir) + " --json"
 	default:
 		return "simulate capacity " + scenario + remote
 	}
@@ -55,12 +55,12 @@ func (m *Machine) remoteFlags() (flags string) {
 	if m == nil || m.Server == "" {
 		return ""
 	}
-	flags = " --server " + advice.ShellWord(m.Server)
+	flags = " --server " + shell.Word(m.Server)
 	if m.Adapter != "" {
-		flags += " --adapter " + advice.ShellWord(m.Adapter)
+		flags += " --adapter " + shell.Word(m.Adapter)
 	}
 	if m.Probe != "" {
-		flags += " --probe " + advice.ShellWord(m.Probe)
+		flags += " --probe " + shell.Word(m.Probe)
 	}
 	if m.Adapter == "" || m.Probe != "" {
 		flags += " --fingerprint FINGERPRINT"

@@ -10,11 +10,11 @@ import (
 	"sync"
 
 	"simulate.example/simulate/internal/figure"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/suggest"
 )
 
-const unexamined = string(measure.Unexamined)
+const unexamined = string(cause.Unexamined)
 
 // route is the way from a Report to one of its numbers.
 type route []hop
@@ -69,8 +69,8 @@ func (r route) extendByKey(item reflect.Type, names []string) (route, error) {
 	longest := len(names)
 	switch r[len(r)-1].name {
 	case "causes", "mixed":
-		causes := make([]string, len(measure.Causes))
-		for i, cause := range measure.Causes {
+		causes := make([]string, len(cause.All))
+		for i, cause := range cause.All {
 			causes[i] = string(cause)
 		}
 		if names[0] = strings.ToLower(names[0]); !slices.Contains(causes, names[0]) {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"simulate.example/simulate/internal/advice"
+	"simulate.example/simulate/internal/base/shell"
 	"simulate.example/simulate/internal/figure"
 )
 
@@ -20,11 +20,11 @@ func (r *Report) starvedSection() section {
 		return s
 	}
 	total, _ := strconv.Atoi(r.Settings["bots"])
-	scenario := advice.Scenario(r.Scenario, r.Overrides)
+	scenario := shell.Scenario(r.Scenario, r.Overrides)
 	remote := r.Machine.remoteFlags()
 	if held < total {
 		others := slices.DeleteFunc(slices.Clone(r.Overrides), func(o string) bool { return strings.HasPrefix(o, "bots=") })
-		s.say("fewer bots:    simulate %s --bots %d%s", advice.Scenario(r.Scenario, others), held, remote)
+		s.say("fewer bots:    simulate %s --bots %d%s", shell.Scenario(r.Scenario, others), held, remote)
 	}
 	if slices.Contains(r.ServerLacks, "shards") { // nor does virtual time stand for such a server
 		return s

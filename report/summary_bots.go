@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"simulate.example/simulate/internal/advice"
 	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/model/cause"
 )
 
 func (r *Report) botsSection() section {
@@ -104,7 +104,7 @@ func (r *Report) causeSection() section {
 		s.say("not ranked: starved bots mispredict whatever the game does")
 		return s
 	}
-	for _, cause := range advice.Rank(r.Mispredictions.Causes, r.Mode == Traced) {
+	for _, cause := range cause.Rank(r.Mispredictions.Causes, r.Mode == Traced) {
 		share := float64(cause.Count) / float64(max(r.Mispredictions.Count, cause.Count))
 		s.rows = append(s.rows, []string{string(cause.Name), figure.Count(cause.Count), figure.Percent(share), cause.String()})
 	}

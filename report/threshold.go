@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"simulate.example/simulate/internal/figure"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 )
 
 // Threshold is a limit on one figure and, once evaluated, how the run stood against it.
@@ -209,7 +209,7 @@ func (r *Report) unexaminedBeside(route route) float64 {
 	}
 	open := corrections.Causes[unexamined]
 	// Traces cannot rule a cause out, as a re-step does.
-	if unknown := string(measure.Unknown); r.Mode == Traced && route[len(route)-1].name != unknown {
+	if unknown := string(cause.Unknown); r.Mode == Traced && route[len(route)-1].name != unknown {
 		open += corrections.Causes[unknown]
 	}
 	return float64(open)

@@ -15,6 +15,7 @@ import (
 
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/report"
 )
 
@@ -107,7 +108,7 @@ func (c *checker) run() {
 
 // conclude turns a fault into a finding, and marks what the scenario allows.
 func conclude(g *game.Game, result report.Check, err error) (report.Check, error) {
-	if fault := (*engine.Fault)(nil); errors.As(err, &fault) {
+	if fault := (*fault.Fault)(nil); errors.As(err, &fault) {
 		result.Findings = append([]report.Finding{FromFault(fault)}, result.Findings...)
 	} else if err != nil {
 		return result, err

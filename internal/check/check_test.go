@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/check"
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/load"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
@@ -160,7 +160,7 @@ func TestHiddenStateNamesItsCandidates(t *testing.T) {
 }
 
 func TestACrashOutsidePlayGetsNoAdviceAboutInputs(t *testing.T) {
-	text := check.Text(check.FromFault(&engine.Fault{Kind: engine.Crash, Message: "it last printed:\nTraceback\nKeyError"}))
+	text := check.Text(check.FromFault(&fault.Fault{Kind: fault.Crash, Message: "it last printed:\nTraceback\nKeyError"}))
 	if want := "crash: it last printed:\n    Traceback\n    KeyError"; text != want {
 		t.Errorf("got %q", text)
 	}

@@ -3,16 +3,16 @@ package check
 import (
 	"fmt"
 
-	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/report"
 )
 
-// The kinds of finding, beside those of an [engine.Fault].
+// The kinds of finding, beside those of a [fault.Fault].
 const (
 	random           = "random"
 	clock            = "clock"
 	sharedState      = "shared-state"
-	nondeterministic = engine.Nondeterministic
+	nondeterministic = fault.Nondeterministic
 	hiddenState      = "hidden-state"
 	orderSensitive   = "order-sensitive"
 	serverOnly       = "server-only"
@@ -28,9 +28,9 @@ var kinds = map[string]struct {
 	clock:            {true, "Use only the dt that step is given, and keep timers in state fields."},
 	sharedState:      {true, "Keep everything that changes on the object that the factory returns, not at module or package level."},
 	nondeterministic: {true, "Look for unseeded randomness, a clock, iteration over a hash map, threads, or a package-level variable that changes."},
-	engine.NonFinite: {true, "Guard divisions against zero, and look for a misspelt field, which JavaScript reads as undefined. If a row cannot start with zeros, give it `spawn` values."},
-	engine.Crash:     {true, "Fix the line that failed. The world must accept every input that the behaviors give, and rows that have only their `spawn` values."},
-	engine.Hang:      {true, "Find the loop or the wait that never ends, and give it a limit."},
+	fault.NonFinite:  {true, "Guard divisions against zero, and look for a misspelt field, which JavaScript reads as undefined. If a row cannot start with zeros, give it `spawn` values."},
+	fault.Crash:      {true, "Fix the line that failed. The world must accept every input that the behaviors give, and rows that have only their `spawn` values."},
+	fault.Hang:       {true, "Find the loop or the wait that never ends, and give it a limit."},
 	hiddenState:      {false, "List what the world carries between steps under `state`, and copy it in readState and writeState. Or work it out again from the pose at the start of each step."},
 	orderSensitive:   {false, "Visit bodies in order of id, or work out all contacts before moving any body. A client creates bodies as they come into view."},
 	serverOnly:       {false, "Apply the same forces on both sides. Put what the client must know in the schema or in `params`."},
@@ -39,19 +39,19 @@ var kinds = map[string]struct {
 }
 
 // FromFault describes a world that could not go on.
-func FromFault(fault *engine.Fault) report.Finding {
+func FromFault(failure *fault.Fault) report.Finding {
 	f := report.Finding{
-		Kind: fault.Kind, Message: fault.Message, Stack: fault.Stack,
-		Body: fault.Body, Field: fault.Field, Stops: true, Fix: kinds[fault.Kind].fix,
+		Kind: failure.Kind, Message: failure.Message, Stack: failure.Stack,
+		Body: failure.Body, Field: failure.Field, Stops: true, Fix: kinds[failure.Kind].fix,
 	}
-	if fault.Location != "" {
-		f.Location = &fault.Location
+	if failure.Location != "" {
+		f.Location = &failure.Location
 	}
-	if fault.Step != 0 {
-		f.Step = &fault.Step
+	if failure.Step != 0 {
+		f.Step = &failure.Step
 	}
 	// The advice is for a line that failed in play. Any other message says what is wrong itself.
-	if fault.Kind == engine.Crash && (f.Location == nil || f.Step == nil) || fault.Kind == engine.Hang && f.Location == nil {
+	if failure.Kind == fault.Crash && (f.Location == nil || f.Step == nil) || failure.Kind == fault.Hang && f.Location == nil {
 		f.Fix = ""
 	}
 	return f

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/world"
 )
 
@@ -29,7 +30,7 @@ func (c *checker) record(sc *scene) {
 		sc.rows, sc.frames = append(sc.rows, rows), append(sc.frames, b.read())
 		c.collect()
 		c.noteImpurities(sc, step)
-		if fault := (*engine.Fault)(nil); errors.As(c.err, &fault) {
+		if fault := (*fault.Fault)(nil); errors.As(c.err, &fault) {
 			fault.Step = int64(step)
 		} else if c.err == nil {
 			c.inspect(sc, step)
@@ -45,8 +46,8 @@ func (c *checker) inspect(sc *scene, step int) {
 	for i, vector := range sc.frames[step] {
 		if entry := vector.NonFinite(); entry >= 0 {
 			at := &difference{scene: sc, step: step, body: i, entry: entry}
-			c.err = &engine.Fault{
-				Kind: engine.NonFinite, Step: int64(step), Body: at.bodyName(), Field: at.field(),
+			c.err = &fault.Fault{
+				Kind: fault.NonFinite, Step: int64(step), Body: at.bodyName(), Field: at.field(),
 				Message: fmt.Sprintf("%s of %s became %v %s", at.field(), at.bodyName(), vector[entry], at.place()),
 			}
 			return

@@ -164,7 +164,7 @@ func (in incident) afterMove(side world.Side, bodies []*slider.Body) {
 	}
 }
 
-func (in incident) examine(t *testing.T) (*diagnose.Proof, error) {
+func (in incident) examine(t *testing.T) (*evidence.Proof, error) {
 	g, host := slider.World{AfterMove: in.afterMove}.Start(t)
 	asked := 0
 	return diagnose.Examine(g, host, in.clientAccount(in.serverAccount()), func(request evidence.Request) (*evidence.Truth, error) {

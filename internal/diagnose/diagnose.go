@@ -15,34 +15,9 @@ import (
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
+	"simulate.example/simulate/internal/model/fault"
 )
-
-// Proof is a misprediction's cause, and all that it rests on.
-type Proof struct {
-	Cause measure.Cause `json:"cause"`
-	// Parts make up a mixed cause.
-	Parts []measure.Cause `json:"parts,omitempty"`
-	// Trials are the re-steps, in the order they were run.
-	Trials []Trial `json:"trials"`
-	// From is the step that the trials started at.
-	From int64 `json:"from"`
-	// Offset is what the server's own step numbers are ahead of its snapshots'.
-	Offset int64           `json:"offset,omitempty"`
-	Case   *evidence.Case  `json:"case"`
-	Truth  *evidence.Truth `json:"truth"`
-}
-
-// Trial is one re-step.
-type Trial struct {
-	// Swaps names what was taken from the server. The control has none.
-	Swaps []string `json:"swaps"`
-	// Left is the distance that remained: from the server's position, or for the
-	// control from the client's.
-	Left float64 `json:"left"`
-	// Vanished says that under a tenth of the error remained, in every field.
-	Vanished bool `json:"vanished"`
-}
 
 // Fetch asks the server for the truth. If it fails, the case is unexamined.
 type Fetch func(evidence.Request) (*evidence.Truth, error)
@@ -51,7 +26,7 @@ type Fetch func(evidence.Request) (*evidence.Truth, error)
 var circles = []int{4, 24, evidence.MaxNearest}
 
 type exam struct {
-	Proof
+	evidence.Proof
 	game      *game.Game
 	host      engine.Host
 	fetch     Fetch
@@ -69,26 +44,26 @@ type exam struct {
 }
 
 // Examine proves the cause of one case. Its error is the fault of a world that could not go on.
-func Examine(g *game.Game, host engine.Host, c *evidence.Case, fetch Fetch) (*Proof, error) {
-	e := &exam{Proof: Proof{Case: c, From: c.From}, game: g, host: host, fetch: fetch, subject: &c.Bodies[c.Subject]}
+func Examine(g *game.Game, host engine.Host, c *evidence.Case, fetch Fetch) (*evidence.Proof, error) {
+	e := &exam{Proof: evidence.Proof{Case: c, From: c.From}, game: g, host: host, fetch: fetch, subject: &c.Bodies[c.Subject]}
 	epsilon := g.Cohorts[g.CohortOf(c.Bot)].Tuning.Epsilon
 	e.tolerance = g.Layout.Collections[e.subject.Collection].Tolerance(epsilon, c.Timestep)
 	e.gaps = e.gapsOf(c.Predicted(), c.Row)
 	if e.Cause = e.prove(); e.lost || e.fault != nil {
-		e.Cause, e.Parts = measure.Unexamined, nil
+		e.Cause, e.Parts = cause.Unexamined, nil
 	}
 	return &e.Proof, e.fault
 }
 
-func (e *exam) prove() measure.Cause {
+func (e *exam) prove() cause.Kind {
 	if !e.learn(0) || !e.align() {
-		return measure.Unexamined
+		return cause.Unexamined
 	}
 	if !e.control() {
-		return measure.HiddenState
+		return cause.HiddenState
 	}
 	if (!e.Case.Whole || e.From > e.Case.From) && !e.spanHoldsError() {
-		return measure.Unexamined
+		return cause.Unexamined
 	}
 	for _, swap := range ownSwaps {
 		if e.changes(swap) && e.try(swap) {
@@ -101,10 +76,10 @@ func (e *exam) prove() measure.Cause {
 			continue
 		}
 		if !e.learn(nearest) {
-			return measure.Unexamined
+			return cause.Unexamined
 		}
-		if cause, proved := e.proveAmongOthers(); proved {
-			return cause
+		if kind, proved := e.proveAmongOthers(); proved {
+			return kind
 		}
 		if e.Truth.Everyone {
 			break
@@ -113,12 +88,12 @@ func (e *exam) prove() measure.Cause {
 	// No truth that the client could have had helps. If a fresh server cannot
 	// repeat the steps either, the real one held something that no row shows.
 	if e.Truth.Everyone && !e.try(everything) {
-		return measure.HiddenState
+		return cause.HiddenState
 	}
-	return measure.Unknown
+	return cause.Unknown
 }
 
-func (e *exam) proveAmongOthers() (cause measure.Cause, proved bool) {
+func (e *exam) proveAmongOthers() (kind cause.Kind, proved bool) {
 	byOthers := e.changes(others) && e.try(others)
 	var all swaps
 	for _, swap := range append(slices.Clone(ownSwaps), others) {
@@ -135,15 +110,15 @@ func (e *exam) proveAmongOthers() (cause measure.Cause, proved bool) {
 	}
 	switch {
 	case agreeUncapped != nil && agreeUncapped(0):
-		return measure.QueryCap, true
+		return cause.QueryCap, true
 	case byOthers:
-		return measure.OtherBody, true
+		return cause.OtherBody, true
 	case len(all.each()) > 1 && e.try(all):
 		return e.causeOf(minimal(all, e.try)), true
 	case agreeUncapped != nil && all != 0 && agreeUncapped(all):
 		return e.causeOf(minimal(all, agreeUncapped) | uncapped), true
 	case e.try(serverSide):
-		return measure.ServerOnly, true
+		return cause.ServerOnly, true
 	case all != 0 && e.try(all|serverSide):
 		return e.causeOf(minimal(all|serverSide, e.try)), true
 	}
@@ -161,20 +136,20 @@ func minimal(set swaps, vanishes func(swaps) bool) swaps {
 }
 
 // causeOf names a set of swaps that are all needed.
-func (e *exam) causeOf(set swaps) measure.Cause {
-	var parts []measure.Cause
+func (e *exam) causeOf(set swaps) cause.Kind {
+	var parts []cause.Kind
 	for _, swap := range set.each() {
-		cause := swapFacts[swap].cause
+		kind := swapFacts[swap].cause
 		if swap == inputs && e.sentLate() {
-			cause = measure.BotLag
+			kind = cause.BotLag
 		}
-		parts = append(parts, cause)
+		parts = append(parts, kind)
 	}
 	if len(parts) == 1 {
 		return parts[0]
 	}
 	e.Parts = parts
-	return measure.Mixed
+	return cause.Mixed
 }
 
 // control reports whether the client's own account reproduces what it predicted.
@@ -200,8 +175,8 @@ func (e *exam) requireRange(culled layout.Vector) {
 	}
 	if e.requireRepeatable(culled); e.fault == nil {
 		body := engine.BodyName(e.tolerance.Name, e.subject.ID)
-		e.fault = &engine.Fault{
-			Kind: engine.Crash, Step: e.Case.Step, Body: body,
+		e.fault = &fault.Fault{
+			Kind: fault.Crash, Step: e.Case.Step, Body: body,
 			Message: fmt.Sprintf("%s moves differently without the proxies beyond the world's ProxyRange; raise it, or remove the method if the order of bodies matters", body),
 		}
 	}
@@ -215,8 +190,8 @@ func (e *exam) requireRepeatable(first layout.Vector) {
 		return
 	}
 	body, field := engine.BodyName(e.tolerance.Name, e.subject.ID), e.tolerance.Fields[bits.TrailingZeros64(fields)].Name
-	e.fault = &engine.Fault{
-		Kind: engine.Nondeterministic, Step: e.Case.Step, Body: body, Field: field,
+	e.fault = &fault.Fault{
+		Kind: fault.Nondeterministic, Step: e.Case.Step, Body: body, Field: field,
 		Message: fmt.Sprintf("two fresh worlds ran steps %d to %d with the same inputs, and disagreed on %s of %s", e.From+1, e.Case.Step, field, body),
 	}
 }
@@ -256,7 +231,7 @@ func (e *exam) judge(set swaps, result layout.Vector, wanted []float64) bool {
 	if math.IsNaN(left - left) {
 		left = math.MaxFloat64
 	}
-	e.Trials = append(e.Trials, Trial{Swaps: set.names(), Left: left, Vanished: vanished})
+	e.Trials = append(e.Trials, evidence.Trial{Swaps: set.names(), Left: left, Vanished: vanished})
 	return vanished
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 )
 
 // swaps is a set of things that a trial takes from the server and not the client.
@@ -34,17 +34,17 @@ var ownSwaps = []swaps{writes, inputs, shift, timestep, unrounded, unmapped}
 
 var swapFacts = map[swaps]struct {
 	name  string
-	cause measure.Cause
+	cause cause.Kind
 }{
-	writes:     {"the server's writes", measure.ServerWrite},
-	inputs:     {"the inputs that the server applied", measure.LateInput},
-	shift:      {"the inputs shifted by one step", measure.TickOffset},
-	timestep:   {"the server's timestep", measure.Timestep},
-	unrounded:  {"the unrounded starting state", measure.Precision},
-	unmapped:   {"the pose channels that the schema does not map", measure.HiddenState},
-	uncapped:   {"no query cap on either side", measure.QueryCap},
-	others:     {"the other bodies as the server had them", measure.OtherBody},
-	serverSide: {"the server's build of the world", measure.ServerOnly},
+	writes:     {"the server's writes", cause.ServerWrite},
+	inputs:     {"the inputs that the server applied", cause.LateInput},
+	shift:      {"the inputs shifted by one step", cause.TickOffset},
+	timestep:   {"the server's timestep", cause.Timestep},
+	unrounded:  {"the unrounded starting state", cause.Precision},
+	unmapped:   {"the pose channels that the schema does not map", cause.HiddenState},
+	uncapped:   {"no query cap on either side", cause.QueryCap},
+	others:     {"the other bodies as the server had them", cause.OtherBody},
+	serverSide: {"the server's build of the world", cause.ServerOnly},
 }
 
 func (s swaps) has(swap swaps) bool { return s&swap != 0 }

@@ -27,7 +27,7 @@ type culledWorld struct {
 // place is all that a step reads of a proxy that is out of range.
 type place struct {
 	at  world.Vec3
-	pin *Pin // nil unless the slot holds a proxy
+	pin *layout.Pin // nil unless the slot holds a proxy
 	// made says that the native world has the slot, and current that it has the latest pin.
 	made, current, drifts bool
 }
@@ -62,7 +62,7 @@ func (w *culledWorld) Remove(slot int) {
 	w.places[slot] = place{}
 }
 
-func (w *culledWorld) Pin(slot int, pin *Pin) {
+func (w *culledWorld) Pin(slot int, pin *layout.Pin) {
 	p := &w.places[slot]
 	p.at, p.pin, p.current, p.drifts = pin.Vector.Position(), pin, false, pin.Span != 0
 }

@@ -26,7 +26,7 @@ func TestAProxyHasABodyOnlyWhileItIsInRange(t *testing.T) {
 	w, cars := openCulling(t, s, engine.Options{Side: world.Client})
 	w.Create(0, cars, "own", []float64{7, 0, 0})
 	w.Create(1, cars, "other", []float64{20, 5, 0})
-	w.Pin(1, &engine.Pin{Vector: cars.NewVector([]float64{11, 6, 0}), Drift: world.Vec3{X: -2}, Span: 9})
+	w.Pin(1, &layout.Pin{Vector: cars.NewVector([]float64{11, 6, 0}), Drift: world.Vec3{X: -2}, Span: 9})
 	for step, want := range [][]string{
 		{"create own", "pose own 7", "state own 0", "read own", "intent own 0"},
 		{"read own", "create other", "pose other 20", "state other 5", "kinematic other", "intent own 0", "pose other 9", "state other 6"},

@@ -57,8 +57,8 @@ type World interface {
 	// Write sets the pose and then the state.
 	Write(slot int, vector layout.Vector)
 	// Pin makes the body a proxy for good, or moves one. The world may keep the
-	// pointer, so after a change to the pin, call Pin again before the slot is used.
-	Pin(slot int, pin *Pin)
+	// pointer, so after a change to the pin, call layout.Pin again before the slot is used.
+	Pin(slot int, pin *layout.Pin)
 	// Configure passes on a room's settings.
 	Configure(settings *world.Settings)
 	// Update runs the stepper's once-per-tick hook.
@@ -78,30 +78,6 @@ type World interface {
 // Warmer is a World in this process's memory. With many bots, each one's has
 // left the processor's cache by its next turn, and Warm fetches it all at once.
 type Warmer interface{ Warm() }
-
-// Pin says where a proxy stands at every step, so that it is sent once per
-// snapshot and not once per step.
-type Pin struct {
-	Vector layout.Vector
-	// Drift is added to the position for each step after From, for at most Span steps.
-	Drift      world.Vec3
-	From, Span int64
-}
-
-// PoseAt returns the pose that is written before a step.
-func (p *Pin) PoseAt(step int64) world.Pose {
-	pose := p.Vector.Pose()
-	drift(&pose, p.Drift, min(step-p.From, p.Span))
-	return pose
-}
-
-func drift(pose *world.Pose, by world.Vec3, steps int64) {
-	if steps > 0 {
-		pose.X += float64(by.X * float64(steps))
-		pose.Y += float64(by.Y * float64(steps))
-		pose.Z += float64(by.Z * float64(steps))
-	}
-}
 
 // Script is one bot's user-written behaviour.
 type Script interface {
@@ -130,32 +106,4 @@ type Impurity struct {
 	Call string
 	// Location is the user's file:line, or empty.
 	Location string
-}
-
-// The kinds of Fault.
-const (
-	Crash            = "crash"
-	Hang             = "hang"
-	NonFinite        = "non-finite"
-	Nondeterministic = "nondeterministic"
-)
-
-// Fault is a world that cannot go on. It ends a run as a world fault.
-type Fault struct {
-	Kind    string `json:"kind"`
-	Message string `json:"message"`
-	// Location is the user's file:line, and Stack the world's own frames, where known.
-	Location string `json:"location,omitempty"`
-	Stack    string `json:"stack,omitempty"`
-	// Step, Body and Field are zero where unknown.
-	Step  int64  `json:"step,omitempty"`
-	Body  string `json:"body,omitempty"`
-	Field string `json:"field,omitempty"`
-}
-
-func (f *Fault) Error() string {
-	if f.Location == "" {
-		return f.Message
-	}
-	return f.Location + ": " + f.Message
 }

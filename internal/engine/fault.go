@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/model/fault"
 )
 
 // Panicked describes a panic in a game's Go code. Call it from the deferred
 // function that recovered the value, while the panicking frames are on the stack.
-func Panicked(value any) *Fault {
-	if fault, ok := value.(*Fault); ok {
-		return fault
+func Panicked(value any) *fault.Fault {
+	if failure, ok := value.(*fault.Fault); ok {
+		return failure
 	}
-	fault := &Fault{Kind: Crash, Message: fmt.Sprint("panic: ", value)}
+	failure := &fault.Fault{Kind: fault.Crash, Message: fmt.Sprint("panic: ", value)}
 	var callers [64]uintptr
 	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
 	var stack strings.Builder
@@ -24,13 +25,13 @@ func Panicked(value any) *Fault {
 		if isPlumbing(frame) {
 			continue
 		}
-		if fault.Location == "" {
-			fault.Location = fmt.Sprintf("%s:%d", frame.File, frame.Line)
+		if failure.Location == "" {
+			failure.Location = fmt.Sprintf("%s:%d", frame.File, frame.Line)
 		}
 		fmt.Fprintf(&stack, "%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
 	}
-	fault.Stack = stack.String()
-	return fault
+	failure.Stack = stack.String()
+	return failure
 }
 
 // isPlumbing reports whether a frame belongs to Go's runtime or to the code that calls worlds.
@@ -57,8 +58,8 @@ func CheckFinite(step int64, collection *layout.Collection, id string, vector la
 		return nil
 	}
 	body, field := BodyName(collection.Name, id), collection.EntryName(entry)
-	return &Fault{
-		Kind: NonFinite, Step: step, Body: body, Field: field,
+	return &fault.Fault{
+		Kind: fault.NonFinite, Step: step, Body: body, Field: field,
 		Message: fmt.Sprintf("%s of %s became %v at step %d", field, body, vector[entry], step),
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"simulate.example/simulate/internal/model/fault"
 )
 
 // Patience is how long a Go world may keep one call before it counts as hung.
@@ -22,7 +24,7 @@ func Watch(ctx context.Context, patience time.Duration, work func(beat func()) e
 	var beaten atomic.Bool
 	started, finished := make(chan string, 1), make(chan error, 1)
 	go func() {
-		var err error = &Fault{Kind: Crash, Message: "the world ended its goroutine"}
+		var err error = &fault.Fault{Kind: fault.Crash, Message: "the world ended its goroutine"}
 		defer func() { finished <- err }()
 		started <- Goroutine()
 		err = work(func() { beaten.Store(true) })
@@ -60,8 +62,8 @@ func Goroutine() string {
 }
 
 // Hung describes a goroutine that is stuck in a game's Go code, with the game's own frames.
-func Hung(goroutine string, waited time.Duration) *Fault {
-	fault := &Fault{Kind: Hang, Message: fmt.Sprintf("a call into the world did not return in %v", waited)}
+func Hung(goroutine string, waited time.Duration) *fault.Fault {
+	fault := &fault.Fault{Kind: fault.Hang, Message: fmt.Sprintf("a call into the world did not return in %v", waited)}
 	dump := make([]byte, 16<<20)
 	_, stack, _ := strings.Cut(string(dump[:runtime.Stack(dump, true)]), "\n\n"+goroutine+"[")
 	stack, _, _ = strings.Cut(stack, "\ncreated by ")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/model/fault"
 )
 
 func TestWatchNamesTheStuckLine(t *testing.T) {
@@ -21,8 +22,8 @@ func TestWatchNamesTheStuckLine(t *testing.T) {
 			never.Wait()
 			return nil
 		})
-		var fault *engine.Fault
-		if !errors.As(err, &fault) || fault.Kind != engine.Hang || !strings.HasSuffix(fault.Location, "hang_test.go:21") {
+		var failure *fault.Fault
+		if !errors.As(err, &failure) || failure.Kind != fault.Hang || !strings.HasSuffix(failure.Location, "hang_test.go:22") {
 			t.Errorf("got %#v", err)
 		}
 	})
@@ -48,8 +49,8 @@ func TestWatchSeesAnEndedGoroutine(t *testing.T) {
 		runtime.Goexit()
 		return nil
 	})
-	var fault *engine.Fault
-	if !errors.As(err, &fault) || fault.Kind != engine.Crash {
+	var failure *fault.Fault
+	if !errors.As(err, &failure) || failure.Kind != fault.Crash {
 		t.Errorf("got %#v", err)
 	}
 }

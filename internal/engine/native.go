@@ -176,7 +176,7 @@ func (w *nativeWorld) write(b *nativeBody, pose *world.Pose) {
 	}
 }
 
-func (w *nativeWorld) Pin(slot int, pin *Pin) {
+func (w *nativeWorld) Pin(slot int, pin *layout.Pin) {
 	b := w.live(slot)
 	if b == nil {
 		return
@@ -225,7 +225,7 @@ func (w *nativeWorld) Step(step int64, dt float64) {
 			w.write(b, &b.pose)
 		case b.pinned:
 			pose := b.pose
-			drift(&pose, b.drift, min(step-b.from, b.span))
+			layout.Drift(&pose, b.drift, min(step-b.from, b.span))
 			w.write(b, &pose)
 		case w.intents != nil:
 			w.intents.ApplyIntent(b.collection.Name, b.body, b.collection.Record(b.row))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/world"
 )
 
@@ -12,7 +13,7 @@ import (
 // as Update are left out, since a game may have them for another purpose.
 func checkStepper(stepper world.Stepper) error {
 	if stepper == nil {
-		return &Fault{Kind: Crash, Message: "the world's New returned nil; return a stepper, or leave New out for a game that only rules move"}
+		return &fault.Fault{Kind: fault.Crash, Message: "the world's New returned nil; return a stepper, or leave New out for a game that only rules move"}
 	}
 	kind := reflect.TypeOf(stepper)
 	for _, optional := range []struct {
@@ -29,7 +30,7 @@ func checkStepper(stepper world.Stepper) error {
 		},
 	} {
 		if optional.attempted && !kind.Implements(optional.wanted) {
-			return &Fault{Kind: Crash, Message: fmt.Sprintf("%v is not a %v, so it would never be called as one; give it %s", kind, optional.wanted, optional.methods)}
+			return &fault.Fault{Kind: fault.Crash, Message: fmt.Sprintf("%v is not a %v, so it would never be called as one; give it %s", kind, optional.wanted, optional.methods)}
 		}
 	}
 	return nil

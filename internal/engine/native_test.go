@@ -10,6 +10,7 @@ import (
 
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/world"
 )
 
@@ -68,7 +69,7 @@ func exercise(host engine.Host, cars *layout.Collection) {
 	w.Create(5, cars, "a", []float64{1, 10, 0})
 	w.Create(0, cars, "b", []float64{2, 20, 0})
 	w.SetRow(5, []float64{99, 99, -1})
-	pin := &engine.Pin{Vector: cars.NewVector([]float64{3, 30, 0}), Drift: world.Vec3{X: 1}, From: 10, Span: 4}
+	pin := &layout.Pin{Vector: cars.NewVector([]float64{3, 30, 0}), Drift: world.Vec3{X: 1}, From: 10, Span: 4}
 	w.Pin(0, pin)
 	w.Pin(0, pin)
 	w.Update(0.5)
@@ -100,7 +101,7 @@ func TestAWriteToAProxyLeavesItsPinAlone(t *testing.T) {
 	host, cars := spyOn(t, s, nil)
 	w := host.Open(engine.Options{})
 	w.Create(0, cars, "a", []float64{1, 10, 0})
-	w.Pin(0, &engine.Pin{Vector: cars.NewVector([]float64{3, 30, 0})})
+	w.Pin(0, &layout.Pin{Vector: cars.NewVector([]float64{3, 30, 0})})
 	s.calls = nil
 	w.Write(0, cars.NewVector([]float64{4, 40, 0}))
 	w.Step(1, 0.5)
@@ -116,9 +117,9 @@ func TestAPanicInAnyCallIsAFaultAtItsLineAndEndsTheCalls(t *testing.T) {
 		s := &spy{panicsIn: call}
 		host, cars := spyOn(t, s, nil)
 		exercise(host, cars)
-		fault, ok := errors.AsType[*engine.Fault](host.Collect())
-		if !ok || fault.Kind != engine.Crash || fault.Message != "panic: broken "+call || !strings.Contains(fault.Location, "native_test.go:") {
-			t.Errorf("%s: got %+v", call, fault)
+		failure, ok := errors.AsType[*fault.Fault](host.Collect())
+		if !ok || failure.Kind != fault.Crash || failure.Message != "panic: broken "+call || !strings.Contains(failure.Location, "native_test.go:") {
+			t.Errorf("%s: got %+v", call, failure)
 		}
 		if before := slices.IndexFunc(whole.calls, func(c string) bool { return strings.Fields(c)[0] == call }); len(s.calls) != before {
 			t.Errorf("%s: the calls went on: %q", call, s.calls[before:])

@@ -1,11 +1,8 @@
 // Package evidence holds the two accounts of a misprediction: what the client
-// did, and what the server did. It draws no conclusion from them.
+// did, and what the server did, and the proof that was made of them. It proves nothing itself.
 package evidence
 
-import (
-	"simulate.example/simulate/internal/engine"
-	"simulate.example/simulate/internal/layout"
-)
+import "simulate.example/simulate/internal/layout"
 
 // MaxSpan is the most steps that a case reaches back.
 const MaxSpan = 96
@@ -48,7 +45,7 @@ type Body struct {
 	Rows    [][]float64     `json:"rows,omitempty"`
 	// Pins is where the proxy stood in each step, or nil while it was out of view.
 	// Steps with the same pin share a pointer.
-	Pins []*engine.Pin `json:"pins,omitempty"`
+	Pins []*layout.Pin `json:"pins,omitempty"`
 }
 
 // Steps is the number of steps that the case spans.

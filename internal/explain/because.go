@@ -7,35 +7,35 @@ import (
 
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/world"
 )
 
 // because tells a proved cause in the episode's own terms.
-func (t *teller) because(cause measure.Cause) string {
-	switch cause {
-	case measure.LateInput:
+func (t *teller) because(kind cause.Kind) string {
+	switch kind {
+	case cause.LateInput:
 		return "The bot's input had not reached the server in time" + t.otherInput() + "."
-	case measure.BotLag:
+	case cause.BotLag:
 		return "The bot itself sent its input too late" + t.otherInput() + "."
-	case measure.TickOffset:
+	case cause.TickOffset:
 		return "The server applied each input one step away from the one the client meant it for."
-	case measure.ServerWrite:
+	case cause.ServerWrite:
 		return t.write()
-	case measure.OtherBody:
+	case cause.OtherBody:
 		return "Another body was not where the client had it, or did not give way as it does on the server." + t.neighbour()
-	case measure.Timestep:
+	case cause.Timestep:
 		t.Ratio = t.episode.Timestep / t.serverStep
 		return fmt.Sprintf("The client steps %.6g ms and the server %.6g ms, a ratio of %.6g.", t.episode.Timestep*1000, t.serverStep*1000, t.Ratio)
-	case measure.ServerOnly:
+	case cause.ServerOnly:
 		return "The server's build of the world does something that the client's does not." + t.force()
-	case measure.Precision:
+	case cause.Precision:
 		return "The client rebased on values that the snapshot had rounded, and the rounding error grew past epsilon."
-	case measure.QueryCap:
+	case cause.QueryCap:
 		return "A query matched more bodies than its cap, and the two sides kept different ones."
-	case measure.HiddenState:
+	case cause.HiddenState:
 		return t.hidden()
-	case measure.Unexamined:
+	case cause.Unexamined:
 		return "The server's record of these steps was not available, so no cause was proved."
 	}
 	return "The steps were run again with the server's data, but nothing made the error vanish."

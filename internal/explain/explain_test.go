@@ -5,14 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	toys "simulate.example/simulate/internal/recording/recordingtest"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/world"
 )
 
 // worst tells the worst episode of a cause, whose text must have some phrases.
-func worst(t *testing.T, cause measure.Cause, toy toys.Toy, overrides []string, phrases ...string) *Story {
+func worst(t *testing.T, cause cause.Kind, toy toys.Toy, overrides []string, phrases ...string) *Story {
 	t.Helper()
 	r := toys.Open(t, toys.Record(t, toy.Game(t, overrides...), run.Options{}))
 	for _, e := range r.Episodes {
@@ -35,34 +35,34 @@ func worst(t *testing.T, cause measure.Cause, toy toys.Toy, overrides []string, 
 
 func TestAShoveIsFoundAtItsStep(t *testing.T) {
 	shove := toys.Before(101, func(row world.Row) { row.Set("z", 1) })
-	s := worst(t, measure.ServerWrite, toys.Toy{Rules: shove}, nil, "101 0 1 steer=", "<- first difference; room code wrote z", "wrote z at step 101", "vanishes")
+	s := worst(t, cause.ServerWrite, toys.Toy{Rules: shove}, nil, "101 0 1 steer=", "<- first difference; room code wrote z", "wrote z at step 101", "vanishes")
 	if s.Parted != (Parting{Step: 101, Field: "z"}) || s.Step != 102 || s.Distance != 1 || len(s.Fields) != 1 {
 		t.Errorf("%+v", s)
 	}
 }
 
 func TestATimestepGivesItsRatio(t *testing.T) {
-	s := worst(t, measure.Timestep, toys.Toy{}, []string{"prediction.timestep=17ms"}, "a ratio of 1.02.")
+	s := worst(t, cause.Timestep, toys.Toy{}, []string{"prediction.timestep=17ms"}, "a ratio of 1.02.")
 	if math.Abs(s.Ratio-1.02) > 1e-9 || s.Parted.Field != "x" || s.Parted.Step != s.Steps[1].Step {
 		t.Errorf("%+v", s)
 	}
 }
 
 func TestAServerOnlyForceGivesItsDirection(t *testing.T) {
-	s := worst(t, measure.ServerOnly, toys.Toy{Floor: -1}, []string{"behavior.steer=0"}, "(0.00, 0.00, -1.00)")
+	s := worst(t, cause.ServerOnly, toys.Toy{Floor: -1}, []string{"behavior.steer=0"}, "(0.00, 0.00, -1.00)")
 	if *s.Direction != [3]float64{0, 0, -1} {
 		t.Errorf("%+v", s)
 	}
 }
 
 func TestALateInputIsShownOnBothSides(t *testing.T) {
-	worst(t, measure.LateInput, toys.Toy{}, []string{"network.loss=25%", "prediction.input_redundancy=1"}, "(server ", "first difference; input missing", "ran with steer = ")
+	worst(t, cause.LateInput, toys.Toy{}, []string{"network.loss=25%", "prediction.input_redundancy=1"}, "(server ", "first difference; input missing", "ran with steer = ")
 }
 
 func TestHiddenStateNamesWhatIsNotRestored(t *testing.T) {
-	worst(t, measure.HiddenState, toys.Toy{Limp: true}, []string{"prediction.rebase=always"}, "are not restored: count.")
+	worst(t, cause.HiddenState, toys.Toy{Limp: true}, []string{"prediction.rebase=always"}, "are not restored: count.")
 	kick := toys.Before(100, func(row world.Row) { row.Body().(*toys.Cart).VX = 30 })
-	worst(t, measure.HiddenState, toys.Toy{Inertia: true, Rules: kick}, []string{"schema.carts.body.vx=null"}, "does not map vx")
+	worst(t, cause.HiddenState, toys.Toy{Inertia: true, Rules: kick}, []string{"schema.carts.body.vx=null"}, "does not map vx")
 }
 
 func TestEachCauseComesBeforeASecondOfAny(t *testing.T) {

@@ -7,10 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"simulate.example/simulate/internal/advice"
-	"simulate.example/simulate/internal/diagnose"
+	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/recording"
 	"simulate.example/simulate/world"
 )
@@ -26,14 +25,14 @@ type Story struct {
 	Fields []string `json:"fields"`
 	Parted Parting  `json:"parted"`
 
-	Cause measure.Cause   `json:"cause"`
-	Parts []measure.Cause `json:"parts,omitempty"`
+	Cause cause.Kind   `json:"cause"`
+	Parts []cause.Kind `json:"parts,omitempty"`
 	// Because tells the cause in this episode's own terms.
 	Because []string `json:"because"`
 	// Ratio is the client's timestep over the server's, and Direction the way that a server-only force acts.
 	Ratio     float64          `json:"ratio,omitempty"`
 	Direction *[3]float64      `json:"direction,omitempty"`
-	Trials    []diagnose.Trial `json:"trials"`
+	Trials    []evidence.Trial `json:"trials"`
 	Advice    []string         `json:"advice"`
 	Steps     []Step           `json:"steps"`
 
@@ -83,18 +82,18 @@ func Tell(r *recording.Recording, e *recording.Episode) *Story {
 	t.findParting()
 	causes := e.Parts
 	if len(causes) == 0 {
-		causes = []measure.Cause{e.Cause}
+		causes = []cause.Kind{e.Cause}
 	}
-	for _, cause := range causes {
-		t.Because = append(t.Because, t.because(cause))
-		t.Advice = append(t.Advice, advice.For(cause).Advice)
+	for _, kind := range causes {
+		t.Because = append(t.Because, t.because(kind))
+		t.Advice = append(t.Advice, cause.For(kind).Advice)
 	}
 	return t.Story
 }
 
 // Worst picks so many stories from those given worst first: the worst of each cause before a second of any.
 func Worst(stories []*Story, count int) []*Story {
-	rank, seen := map[*Story]int{}, map[measure.Cause]int{}
+	rank, seen := map[*Story]int{}, map[cause.Kind]int{}
 	for _, s := range stories {
 		rank[s] = seen[s.Cause]
 		seen[s.Cause]++

@@ -6,6 +6,7 @@ import (
 
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/testenv"
 )
 
@@ -15,14 +16,14 @@ func TestAWorldThatCannotGoOnSaysWhere(t *testing.T) {
 		return "import { dots } from './dots.js';\ninterface Erased {}\nfunction inner() {\n" + code + "\n}\nexport const world = () => dots({ step() { inner(); } });"
 	}
 	for name, test := range map[string]struct{ code, kind, message, location string }{
-		"throws":          {inStep(`throw new RangeError('no floor');`), engine.Crash, "RangeError: no floor", "world.ts:4"},
-		"exits":           {inStep(`process.exit(0);`), engine.Crash, "process.exit(0)", "world.ts:4"},
-		"is killed":       {inStep(`console.log('last words'); process.kill(process.pid, 'SIGKILL');`), engine.Crash, "last words", "."},
-		"never returns":   {inStep(`for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);`), engine.Hang, "did not return", "world.ts:4"},
-		"throws on load":  {"\nthrow new Error('no level');", engine.Crash, "no level", "world.ts:2"},
-		"awaits for ever": {`await new Promise(() => {}); export {};`, engine.Hang, "top-level await", "."},
-		"is async":        {`import { dots } from './dots.js'; export const world = () => dots({ async step() {} });`, engine.Crash, "cannot be async", "."},
-		"lacks a method":  {`export const world = () => ({ step() {} });`, engine.Crash, "has no createBody, removeBody, readPose, writePose", "."},
+		"throws":          {inStep(`throw new RangeError('no floor');`), fault.Crash, "RangeError: no floor", "world.ts:4"},
+		"exits":           {inStep(`process.exit(0);`), fault.Crash, "process.exit(0)", "world.ts:4"},
+		"is killed":       {inStep(`console.log('last words'); process.kill(process.pid, 'SIGKILL');`), fault.Crash, "last words", "."},
+		"never returns":   {inStep(`for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);`), fault.Hang, "did not return", "world.ts:4"},
+		"throws on load":  {"\nthrow new Error('no level');", fault.Crash, "no level", "world.ts:2"},
+		"awaits for ever": {`await new Promise(() => {}); export {};`, fault.Hang, "top-level await", "."},
+		"is async":        {`import { dots } from './dots.js'; export const world = () => dots({ async step() {} });`, fault.Crash, "cannot be async", "."},
+		"lacks a method":  {`export const world = () => ({ step() {} });`, fault.Crash, "has no createBody, removeBody, readPose, writePose", "."},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

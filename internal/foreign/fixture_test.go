@@ -12,6 +12,7 @@ import (
 
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/testenv"
 	"simulate.example/simulate/scenarios"
 )
@@ -114,9 +115,9 @@ func runnerScenario(t testing.TB, in scenarios.World, overrides ...string) *scen
 
 var typeScriptRunner = scenarios.World{Module: "../../internal/foreign/testdata/runner.ts"}
 
-func faultOf(t testing.TB, err error) *engine.Fault {
+func faultOf(t testing.TB, err error) *fault.Fault {
 	t.Helper()
-	fault, ok := errors.AsType[*engine.Fault](err)
+	fault, ok := errors.AsType[*fault.Fault](err)
 	if !ok {
 		t.Fatalf("got %v, want a fault", err)
 	}

@@ -14,11 +14,12 @@ import (
 	"simulate.example/simulate/internal/foreign/child"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/scenarios"
 )
 
 // Load prepares a scenario's module or program, and runs it once to ask what it
-// exports. Its error is a mistake in the user's input, or an [*engine.Fault].
+// exports. Its error is a mistake in the user's input, or a [*fault.Fault].
 func Load(ctx context.Context, scenario *scenarios.Scenario) (game.Source, error) {
 	var p *program
 	var err error
@@ -39,7 +40,7 @@ func Load(ctx context.Context, scenario *scenarios.Scenario) (game.Source, error
 	source := p.source
 	source.NewHost = p.newHost
 	description, err := p.probe(ctx)
-	if fault, ok := errors.AsType[*engine.Fault](err); ok && len(scenario.Schema) > 0 {
+	if fault, ok := errors.AsType[*fault.Fault](err); ok && len(scenario.Schema) > 0 {
 		// Reported by the first Collect, it gets a report like any other fault.
 		source.NewHost = func(schema *layout.Schema) (engine.Host, error) { return failedHost(fault, schema), nil }
 		source.Build, source.Behaviors = p.build(nil), scripts(scenario)
@@ -101,7 +102,7 @@ func (p *program) newHost(schema *layout.Schema) (engine.Host, error) {
 }
 
 // failedHost is the host of a world that could not start.
-func failedHost(fault *engine.Fault, schema *layout.Schema) engine.Host {
+func failedHost(fault *fault.Fault, schema *layout.Schema) engine.Host {
 	copied := *fault // callers add the step that they were at
 	return &host{process: noProcess{}, fault: &copied, schema: schema}
 }

@@ -11,6 +11,7 @@ import (
 	"simulate.example/simulate/internal/foreign/child"
 	"simulate.example/simulate/internal/foreign/frame"
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/model/fault"
 )
 
 // batchBytes is how large a request and its reply may grow before they are
@@ -34,7 +35,7 @@ type host struct {
 	// silence is what to say if the process does not answer.
 	silence string
 	schema  *layout.Schema
-	fault   *engine.Fault
+	fault   *fault.Fault
 	closed  bool
 
 	request frame.Writer
@@ -127,22 +128,22 @@ func (h *host) fail(err error) {
 	}
 }
 
-func (h *host) explain(err error) *engine.Fault {
-	if fault, ok := errors.AsType[*engine.Fault](err); ok {
-		return fault
+func (h *host) explain(err error) *fault.Fault {
+	if failure, ok := errors.AsType[*fault.Fault](err); ok {
+		return failure
 	}
 	if malformed, ok := errors.AsType[frame.Malformed](err); ok {
-		return &engine.Fault{Kind: engine.Crash, Message: "the world broke the frame protocol: it sent " + string(malformed)}
+		return &fault.Fault{Kind: fault.Crash, Message: "the world broke the frame protocol: it sent " + string(malformed)}
 	}
 	how, lastWords := h.process.Ending()
-	fault := &engine.Fault{Kind: engine.Crash, Message: "the world's process " + how}
+	failure := &fault.Fault{Kind: fault.Crash, Message: "the world's process " + how}
 	if errors.Is(err, child.ErrSilent) {
-		fault.Kind, fault.Message = engine.Hang, h.silence
+		failure.Kind, failure.Message = fault.Hang, h.silence
 	}
 	if lastWords != "" {
-		fault.Message += "; it last printed:\n" + lastWords
+		failure.Message += "; it last printed:\n" + lastWords
 	}
-	return fault
+	return failure
 }
 
 // describe greets the process, and returns what it says of its world.
@@ -184,7 +185,7 @@ func (h *host) Close() error {
 		_ = h.Collect() // so that closed worlds are disposed of; nobody is left to hear of a fault
 		h.process.Close()
 		if h.fault == nil {
-			h.fault = &engine.Fault{Kind: engine.Crash, Message: "the world's host is closed"}
+			h.fault = &fault.Fault{Kind: fault.Crash, Message: "the world's host is closed"}
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/testenv"
 	"simulate.example/simulate/scenarios"
 )
@@ -188,7 +189,7 @@ func TestWhatCannotLoadIsBadInputWithAWayOut(t *testing.T) {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
 			_, err := Load(t.Context(), seeing(t, test.files, "import '"+test.imported+"';"))
-			if _, isFault := errors.AsType[*engine.Fault](err); err == nil || isFault {
+			if _, isFault := errors.AsType[*fault.Fault](err); err == nil || isFault {
 				t.Fatalf("got %#v", err)
 			}
 			contains(t, err.Error(), want)

@@ -68,7 +68,7 @@ func churn(t *testing.T, g *game.Game) (reads []layout.Vector) {
 			w.Remove(slot)
 			live[i][slot] = false
 		case choice < 8:
-			w.Pin(slot, &engine.Pin{Vector: c.NewVector(row), Drift: world.Vec3{X: 0.1, Y: row[0]}, From: call + 5, Span: 30})
+			w.Pin(slot, &layout.Pin{Vector: c.NewVector(row), Drift: world.Vec3{X: 0.1, Y: row[0]}, From: call + 5, Span: 30})
 		case choice < 15:
 			w.Write(slot, c.NewVector(row))
 		case choice < 30:

@@ -11,6 +11,7 @@ import (
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/rng"
 	"simulate.example/simulate/internal/testenv"
 	"simulate.example/simulate/world"
@@ -38,7 +39,7 @@ export function world({ side, params }) {
 	w.Create(1, c, "a", []float64{1, 0, 0, 5, 10})
 	w.Create(0, c, "b", []float64{2, 0, 0, 6, 20})
 	w.Create(2, marks, "bodiless", []float64{3, 0})
-	w.Pin(1, &engine.Pin{Vector: c.NewVector([]float64{10, 0, 0, 9, 0}), Drift: world.Vec3{X: 0.5}, From: 1, Span: 4})
+	w.Pin(1, &layout.Pin{Vector: c.NewVector([]float64{10, 0, 0, 9, 0}), Drift: world.Vec3{X: 0.5}, From: 1, Span: 4})
 	w.SetRow(0, []float64{0, 0, -1, 0, 0})
 	w.Configure(&world.Settings{Gravity: world.Vec3{Y: -9}, SleepSpeed: 0.6, Ignores: [32]uint32{31: 1 << 31}})
 	w.Update(0.5)
@@ -195,7 +196,7 @@ func TestMistakesAreBadInputAndNotFaults(t *testing.T) {
 		{"build it first", files{}, []string{"world={exec: [./missing]}"}},
 	} {
 		_, err := Load(t.Context(), project(t, test.files, test.overrides...))
-		if _, isFault := errors.AsType[*engine.Fault](err); err == nil || isFault {
+		if _, isFault := errors.AsType[*fault.Fault](err); err == nil || isFault {
 			t.Fatalf("%s: got %#v", test.want, err)
 		}
 		contains(t, err.Error(), test.want)

@@ -14,6 +14,7 @@ import (
 	"simulate.example/simulate/internal/foreign/frame"
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/world"
 	"simulate.example/simulate/world/runner"
 )
@@ -106,7 +107,7 @@ var brokenReplies = map[string]string{
 func TestABrokenReplyIsACrash(t *testing.T) {
 	for want, reply := range brokenReplies {
 		_, err := readWith(reply)
-		equal(t, want, faultOf(t, err).Kind, engine.Crash)
+		equal(t, want, faultOf(t, err).Kind, fault.Crash)
 		contains(t, err.Error(), want)
 	}
 }
@@ -130,7 +131,7 @@ func TestAReplyMayComeInParts(t *testing.T) {
 func TestCallsAllocateNothing(t *testing.T) {
 	h, c := newHost(recording{strings.NewReader(strings.Repeat(replyInParts, 30)), io.Discard}, ""), runnerLayout(t).Collections[0]
 	w, row := h.Open(engine.Options{Tally: &measure.Tally{}}), c.NewRow(nil)
-	pin := &engine.Pin{Vector: c.NewVector(row)}
+	pin := &layout.Pin{Vector: c.NewVector(row)}
 	equal(t, "allocations", testing.AllocsPerRun(20, func() {
 		w.Create(0, c, "id", row)
 		w.SetRow(0, row)

@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/foreign/frame"
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/world"
 )
 
@@ -23,7 +23,7 @@ type question struct {
 	Seconds  float64
 	Step     int64
 	Settings world.Settings
-	Fault    engine.Fault
+	Fault    fault.Fault
 }
 
 // over lays the question's channels over a pose.
@@ -38,8 +38,8 @@ func (r *rules) answer(room world.Room, overdue bool) {
 	var q question
 	err := json.Unmarshal(r.question, &q)
 	if q.Ask == "threw" { // the callback is over, and waits for nothing
-		panic(&engine.Fault{
-			Kind: engine.Crash, Message: text([]byte(q.Fault.Message)),
+		panic(&fault.Fault{
+			Kind: fault.Crash, Message: text([]byte(q.Fault.Message)),
 			Location: figure.CleanLines(q.Fault.Location), Stack: text([]byte(q.Fault.Stack)),
 		})
 	}

@@ -12,6 +12,7 @@ import (
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/foreign/frame"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/world"
 )
 
@@ -114,7 +115,7 @@ func (h *host) takeTally(kind frame.Kind, r *frame.Reader) error {
 	}
 	switch value := r.F64(); {
 	case !finite(value):
-		return &engine.Fault{Kind: engine.NonFinite, Message: fmt.Sprintf("the metric %q became %v", name, value)}
+		return &fault.Fault{Kind: fault.NonFinite, Message: fmt.Sprintf("the metric %q became %v", name, value)}
 	case kind == frame.Count:
 		tally.Count(name, value)
 	default:
@@ -129,7 +130,7 @@ func (h *host) intern(name []byte) (string, error) {
 		return known, nil
 	}
 	if len(h.names) == maxNames {
-		return "", &engine.Fault{Kind: engine.Crash, Message: fmt.Sprintf(
+		return "", &fault.Fault{Kind: fault.Crash, Message: fmt.Sprintf(
 			"the world used over %d names for query sites and metrics, the last %q; keep ids out of names", maxNames, text(name))}
 	}
 	h.names[string(name)] = text(name)
@@ -146,12 +147,12 @@ func (h *host) takeImpurity(r *frame.Reader) {
 	}
 }
 
-func readFault(r *frame.Reader) *engine.Fault {
-	fault := &engine.Fault{Kind: text(r.Bytes()), Message: text(r.Bytes()), Location: text(r.Bytes()), Stack: text(r.Bytes())}
-	if fault.Kind != engine.Hang && fault.Kind != engine.NonFinite {
-		fault.Kind = engine.Crash
+func readFault(r *frame.Reader) *fault.Fault {
+	failure := &fault.Fault{Kind: text(r.Bytes()), Message: text(r.Bytes()), Location: text(r.Bytes()), Stack: text(r.Bytes())}
+	if failure.Kind != fault.Hang && failure.Kind != fault.NonFinite {
+		failure.Kind = fault.Crash
 	}
-	return fault
+	return failure
 }
 
 // text makes a world's words fit to show.

@@ -116,7 +116,7 @@ func (r *rules) bind(exports roomExports) (bound world.Rules) {
 	return bound
 }
 
-// call runs one callback. It panics with an [*engine.Fault] if the code throws or the host fails.
+// call runs one callback. It panics with a [*fault.Fault] if the code throws or the host fails.
 func (r *rules) call(room world.Room, callback int, args arguments) {
 	h := r.world.host
 	h.calling = r

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/room"
 	"simulate.example/simulate/world"
 )
@@ -177,6 +177,6 @@ func TestRoomCodeCannotCatchTheWorldsCrash(t *testing.T) {
 	r := openRoom(t, `import { dots } from './dots.js';
 export const world = () => dots({ createBody() { throw new Error('no bodies'); } });`,
 		`export function tick(state, dt, room) { try { room.add('dots', 'a'); } catch {} }`)
-	fault := faultOf(t, tick(r))
-	equal(t, "fault", []string{fault.Kind, fault.Message, filepath.Base(fault.Location)}, []string{engine.Crash, "Error: no bodies", "world.ts:2"})
+	failure := faultOf(t, tick(r))
+	equal(t, "fault", []string{failure.Kind, failure.Message, filepath.Base(failure.Location)}, []string{fault.Crash, "Error: no bodies", "world.ts:2"})
 }

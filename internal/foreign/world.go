@@ -48,7 +48,7 @@ func (w *remoteWorld) Write(slot int, vector layout.Vector) {
 	w.begin(frame.Write).U32(slot).F64(vector...)
 }
 
-func (w *remoteWorld) Pin(slot int, pin *engine.Pin) {
+func (w *remoteWorld) Pin(slot int, pin *layout.Pin) {
 	w.begin(frame.Pin).U32(slot).F64(pin.Vector...).
 		F64(pin.Drift.X, pin.Drift.Y, pin.Drift.Z, float64(pin.From), float64(pin.Span))
 }

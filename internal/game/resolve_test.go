@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
 )
@@ -238,7 +238,7 @@ func TestPanicInRulesFactoryIsAFault(t *testing.T) {
 	definition := toy(world.Tuning{})
 	definition.Rules = func(world.Context) world.Rules { panic("no level") }
 	_, err := FromGo(definition, nil).NewRules(nil, world.Context{})
-	if fault, ok := errors.AsType[*engine.Fault](err); !ok || !strings.Contains(fault.Location, "resolve_test.go") {
+	if fault, ok := errors.AsType[*fault.Fault](err); !ok || !strings.Contains(fault.Location, "resolve_test.go") {
 		t.Errorf("got %v", err)
 	}
 }

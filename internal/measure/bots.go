@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/world"
 )
 
@@ -85,32 +86,6 @@ type Misprediction struct {
 	Position world.Vec3
 }
 
-// Cause is why a body was mispredicted.
-type Cause string
-
-// The causes.
-const (
-	LateInput   Cause = "late-input"
-	BotLag      Cause = "bot-lag"
-	OtherBody   Cause = "other-body"
-	ServerWrite Cause = "server-write"
-	ServerOnly  Cause = "server-only"
-	Timestep    Cause = "timestep"
-	TickOffset  Cause = "tick-offset"
-	Precision   Cause = "precision"
-	QueryCap    Cause = "query-cap"
-	HiddenState Cause = "hidden-state"
-	Mixed       Cause = "mixed"
-	Unknown     Cause = "unknown"
-	Unexamined  Cause = "unexamined"
-)
-
-// Causes lists every cause.
-var Causes = []Cause{
-	LateInput, BotLag, OtherBody, ServerWrite, ServerOnly, Timestep, TickOffset,
-	Precision, QueryCap, HiddenState, Mixed, Unknown, Unexamined,
-}
-
 // Diagnosis is the proved cause of an earlier Misprediction. One that never
 // gets a diagnosis is unexamined.
 type Diagnosis struct {
@@ -118,9 +93,9 @@ type Diagnosis struct {
 	// At is the run's time when the misprediction was measured.
 	At    time.Duration
 	Own   bool
-	Cause Cause
+	Cause cause.Kind
 	// Parts are the causes that make up a mixed one.
-	Parts    []Cause
+	Parts    []cause.Kind
 	Distance float64
 	// Withdrawn takes back an earlier diagnosis that has dropped out of the sample.
 	Withdrawn bool

@@ -77,10 +77,3 @@ type Failure struct {
 	// Disabled says that this was the failure that switched the callback off.
 	Disabled bool `json:"disabled,omitempty"`
 }
-
-// Usage is what a process and its world hosts have used so far.
-type Usage struct {
-	CPU time.Duration `json:"cpu"`
-	// RSS is resident memory in bytes.
-	RSS uint64 `json:"rss"`
-}

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/result/verdict"
+	"simulate.example/simulate/internal/usage"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/world"
 )
@@ -44,10 +46,10 @@ func TestMispredictions(t *testing.T) {
 		at, bot := time.Duration(i)*period, min(i%4, 2)
 		f.mispredict(at, measure.Misprediction{Bot: bot, Own: true, Step: int64(i), Fields: 0b001 | uint64(i%2)<<2, Distance: float64(i + 1), Jump: 2, Snapped: i < 3})
 		if i < 60 {
-			f.AddDiagnosis(measure.Diagnosis{Bot: bot, At: at, Own: true, Cause: measure.LateInput})
+			f.AddDiagnosis(measure.Diagnosis{Bot: bot, At: at, Own: true, Cause: cause.LateInput})
 		}
 	}
-	f.AddDiagnosis(measure.Diagnosis{At: 60 * period, Own: true, Cause: measure.Mixed, Parts: []measure.Cause{measure.Timestep, measure.Precision}})
+	f.AddDiagnosis(measure.Diagnosis{At: 60 * period, Own: true, Cause: cause.Mixed, Parts: []cause.Kind{cause.Timestep, cause.Precision}})
 	f.mispredict(0, measure.Misprediction{Fields: 0b010})
 	rep := f.result()
 	expect(t, rep, figures{
@@ -106,7 +108,7 @@ func TestNetworkAndCost(t *testing.T) {
 			turn.InputsLate, snapshot.Timed, snapshot.RTT = 1, false, time.Minute
 		}
 	})
-	f.SetCost(&measure.Usage{CPU: 1500 * ms, RSS: 20e6}, nil)
+	f.SetCost(&usage.Usage{CPU: 1500 * ms, RSS: 20e6}, nil)
 	expect(t, f.result(), figures{
 		"network.rtt_ms.count": 396, "network.rtt_ms.max": 80, "network.snapshot_age_ms.p99": 45, "network.lead_steps": 6,
 		"network.loss": 0.2, "network.loss_up": 0.1, "network.loss_down": 0.3, "network.late_inputs": 4, "network.late_input_rate": 0.01,
@@ -147,7 +149,7 @@ func TestOnlyTheWindowCounts(t *testing.T) {
 	f.End(2 * time.Second)
 	for at, measuring := range map[time.Duration]bool{999 * ms: false, 1000 * ms: true, 1999 * ms: true, 2000 * ms: false} {
 		f.mispredict(at, measure.Misprediction{Own: true, Distance: 1})
-		f.AddDiagnosis(measure.Diagnosis{At: at, Own: true, Cause: measure.ServerWrite})
+		f.AddDiagnosis(measure.Diagnosis{At: at, Own: true, Cause: cause.ServerWrite})
 		if f.Measuring(at) != measuring {
 			t.Errorf("Measuring(%v) = %v", at, !measuring)
 		}

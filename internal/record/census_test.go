@@ -6,6 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/report"
 )
 
@@ -26,7 +27,7 @@ func TestBotsThatLeaveAreCountedButNotKept(t *testing.T) {
 				f.Left(bot)
 			}
 			if bot%7 > 0 {
-				f.AddDiagnosis(measure.Diagnosis{Bot: bot, Own: true, Cause: measure.LateInput})
+				f.AddDiagnosis(measure.Diagnosis{Bot: bot, Own: true, Cause: cause.LateInput})
 			}
 		}
 		return f.result(), len(f.window.bots) + len(f.window.departed.worst)

@@ -6,6 +6,7 @@ import (
 
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
@@ -99,7 +100,7 @@ func (c *corrections) add(m *measure.Misprediction) {
 
 func (c *corrections) diagnose(d measure.Diagnosis) {
 	c.causes.add(d.Cause, d.Withdrawn)
-	if d.Cause == measure.Mixed {
+	if d.Cause == cause.Mixed {
 		for _, part := range d.Parts {
 			c.mixed.add(part, d.Withdrawn)
 		}
@@ -121,7 +122,7 @@ func (c *corrections) figures(out sheet, judged []*layout.Collection) report.Cor
 	for name, count := range c.fields {
 		figures.Fields[name] = count
 	}
-	for _, cause := range measure.Causes {
+	for _, cause := range cause.All {
 		figures.Causes[string(cause)] += 0
 	}
 	if len(c.mixed) > 0 {
@@ -131,19 +132,19 @@ func (c *corrections) figures(out sheet, judged []*layout.Collection) report.Cor
 }
 
 // causes counts proved causes.
-type causes map[measure.Cause]int64
+type causes map[cause.Kind]int64
 
-func (c *causes) add(cause measure.Cause, withdrawn bool) {
-	if cause == measure.Unexamined {
+func (c *causes) add(kind cause.Kind, withdrawn bool) {
+	if kind == cause.Unexamined {
 		return
 	}
 	if *c == nil {
 		*c = causes{}
 	}
 	if !withdrawn {
-		(*c)[cause]++
-	} else if (*c)[cause]--; (*c)[cause] == 0 {
-		delete(*c, cause)
+		(*c)[kind]++
+	} else if (*c)[kind]--; (*c)[kind] == 0 {
+		delete(*c, kind)
 	}
 }
 
@@ -162,7 +163,7 @@ func (s *score) occurred() map[string]int64 {
 		rest -= count
 	}
 	if rest > 0 {
-		named[string(measure.Unexamined)] = rest
+		named[string(cause.Unexamined)] = rest
 	}
 	return named
 }

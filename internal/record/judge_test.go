@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
@@ -16,7 +16,7 @@ func starve(_ time.Duration, turn *measure.Turn, _ *measure.Snapshot) { turn.Lag
 
 func TestVerdictPrecedence(t *testing.T) {
 	const failing, unmeasured = "thresholds=[bots.joined > 9, tick.overruns == 0]", "thresholds=[tick.overruns == 0]"
-	fault, lost := &engine.Fault{Kind: engine.Crash, Message: "boom"}, errors.New("the server was lost")
+	fault, lost := &fault.Fault{Kind: fault.Crash, Message: "boom"}, errors.New("the server was lost")
 	expectVerdict(t, live(t, failing).play(starve).ended(verdict.Outcome{Interrupted: true, Fault: fault, Unreachable: lost}), report.Interrupted, "stopped after 2")
 	expectVerdict(t, live(t, failing).play(starve).ended(verdict.Outcome{Interrupted: false, Fault: fault, Unreachable: lost}), report.WorldFault, "crash: boom")
 	expectVerdict(t, live(t, failing).play(starve).ended(verdict.Outcome{Interrupted: false, Fault: nil, Unreachable: lost}), report.Unreachable, "was lost")
@@ -142,7 +142,7 @@ func TestFindings(t *testing.T) {
 
 func TestAFaultInMidRunGetsTheFixThatACheckWouldGive(t *testing.T) {
 	rep := &report.Report{Mode: report.Virtual}
-	verdict.Judge(rep, verdict.Outcome{Fault: &engine.Fault{Kind: engine.NonFinite, Step: 901, Message: "x became NaN"}})
+	verdict.Judge(rep, verdict.Outcome{Fault: &fault.Fault{Kind: fault.NonFinite, Step: 901, Message: "x became NaN"}})
 	if finding := rep.Check.Findings[0]; !strings.Contains(finding.Fix, "Guard divisions") || *finding.Step != 901 || !finding.Stops {
 		t.Errorf("%+v", finding)
 	}

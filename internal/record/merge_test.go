@@ -12,6 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
+	"simulate.example/simulate/internal/usage"
 	"simulate.example/simulate/report"
 )
 
@@ -26,13 +28,13 @@ func shardOf(t *testing.T, index, count int) fixture {
 			f.Joined(bot)
 			f.AddBots(at, &batches[bot])
 			for _, m := range batches[bot].Mispredictions {
-				f.AddDiagnosis(measure.Diagnosis{Bot: bot, At: at, Own: m.Own, Cause: measure.Causes[step%len(measure.Causes)]})
+				f.AddDiagnosis(measure.Diagnosis{Bot: bot, At: at, Own: m.Own, Cause: cause.All[step%len(cause.All)]})
 			}
 		}
 	}
 	ticks := idle(100)
 	ticks[50].Sites = []measure.Site{{Name: "blast", Calls: 1, Truncated: 1, DroppedHits: 36, MaxMatched: 100, Located: true}}
-	f.SetCost(&measure.Usage{CPU: 12 * time.Second / time.Duration(count)}, &measure.Usage{CPU: time.Second})
+	f.SetCost(&usage.Usage{CPU: 12 * time.Second / time.Duration(count)}, &usage.Usage{CPU: time.Second})
 	return f.serve(ticks...)
 }
 

@@ -14,6 +14,7 @@ import (
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/usage"
 	"simulate.example/simulate/report"
 )
 
@@ -48,7 +49,7 @@ type Recorder struct {
 	tickEnds             tickEnds
 	pace                 bestPace
 	disturbances         []disturbance
-	botsCost, serverCost *measure.Usage
+	botsCost, serverCost *usage.Usage
 	noQueries            bool
 	droppedClients       map[string]int64
 	amendments           []func(*report.Report)
@@ -147,7 +148,7 @@ func (r *Recorder) AddTick(at time.Duration, tick *measure.Tick) {
 }
 
 // SetCost gives what each side used over the window. Nil was not measured.
-func (r *Recorder) SetCost(bots, server *measure.Usage) {
+func (r *Recorder) SetCost(bots, server *usage.Usage) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.botsCost, r.serverCost = bots, server

@@ -1,11 +1,13 @@
 package record
 
 import (
+	"runtime"
+	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/internal/usage"
 	"simulate.example/simulate/report"
@@ -22,9 +24,23 @@ func describe(g *game.Game, settings map[string]string) *report.Report {
 			Name: report.Text(g.Name), Runtime: report.Text(g.Runtime), Build: report.Text(g.Build),
 			Predicted: g.Predicts, PeriodMs: float64(g.Timestep) * 1000,
 		},
-		Machine: new(usage.Machine()),
+		Machine: machine(),
 	}
 }
+
+func machine() *report.Machine {
+	processor, memory := usage.Hardware()
+	m := &report.Machine{CPU: report.Text(processor), Cores: runtime.NumCPU(), OS: runtime.GOOS, Arch: runtime.GOARCH, Go: runtime.Version()}
+	if memory > 0 {
+		m.MemoryMB = new(int(memory / 1e6))
+	}
+	if build, ok := buildInfo(); ok {
+		m.Version = report.Text(build.Main.Version)
+	}
+	return m
+}
+
+var buildInfo = sync.OnceValues(debug.ReadBuildInfo)
 
 // Report returns the figures so far, with live thresholds and validity. From the
 // time given to End it is the result, ready for [verdict.Judge]. The caller owns it, but
@@ -132,7 +148,7 @@ func (r *Recorder) writeCohorts(out sheet, s *span) {
 	}
 }
 
-func costOf(bots, server *measure.Usage) *report.Cost {
+func costOf(bots, server *usage.Usage) *report.Cost {
 	if bots == nil && server == nil {
 		return nil
 	}
@@ -143,12 +159,12 @@ func costOf(bots, server *measure.Usage) *report.Cost {
 }
 
 // used is null where the system did not tell: no process runs in no memory.
-func used(usage *measure.Usage) (cpuS, rssMB *float64) {
-	if usage == nil || *usage == (measure.Usage{}) {
+func used(spent *usage.Usage) (cpuS, rssMB *float64) {
+	if spent == nil || *spent == (usage.Usage{}) {
 		return nil, nil
 	}
-	if usage.RSS > 0 {
-		rssMB = new(float64(usage.RSS) / 1e6)
+	if spent.RSS > 0 {
+		rssMB = new(float64(spent.RSS) / 1e6)
 	}
-	return new(usage.CPU.Seconds()), rssMB
+	return new(spent.CPU.Seconds()), rssMB
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/usage"
 	"simulate.example/simulate/report"
 )
 
@@ -165,7 +166,7 @@ func TestCallbackFailures(t *testing.T) {
 func TestAVirtualRunHasNoWallClock(t *testing.T) {
 	const thresholds = "thresholds=[tick.overruns == 0, validity.bot_lag_ms.p99 < 1ms, tick.passes_max == 1]"
 	f := virtual(t, thresholds).play(nil).serve(measure.Tick{Passes: 1, Stages: []measure.Cost{{Name: "physics", Calls: 1}}})
-	f.SetCost(&measure.Usage{CPU: ms}, &measure.Usage{CPU: ms})
+	f.SetCost(&usage.Usage{CPU: ms}, &usage.Usage{CPU: ms})
 	rep := f.result()
 	expectVerdict(t, rep, report.Pass, "")
 	expect(t, rep, figures{

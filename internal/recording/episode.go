@@ -3,12 +3,11 @@ package recording
 import (
 	"slices"
 
-	"simulate.example/simulate/internal/diagnose"
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/world"
 )
 
@@ -30,9 +29,9 @@ type Episode struct {
 	// Sent is the row in the snapshot.
 	Sent []float64 `json:"sent"`
 
-	Cause  measure.Cause    `json:"cause"`
-	Parts  []measure.Cause  `json:"parts,omitempty"`
-	Trials []diagnose.Trial `json:"trials"`
+	Cause  cause.Kind       `json:"cause"`
+	Parts  []cause.Kind     `json:"parts,omitempty"`
+	Trials []evidence.Trial `json:"trials"`
 	// Moments are consecutive and end at Step. The first is where the trials began.
 	Moments []Moment `json:"moments"`
 	// Seen names the client's bodies in the order it made them, and Unseen the others that the proof drew on.
@@ -74,12 +73,12 @@ func (e *Episode) Body(schema *layout.Schema) string {
 }
 
 // Has reports whether a cause is the episode's, or a part of it.
-func (e *Episode) Has(cause measure.Cause) bool {
+func (e *Episode) Has(cause cause.Kind) bool {
 	return e.Cause == cause || slices.Contains(e.Parts, cause)
 }
 
 // EpisodesOf keeps what each proof says of its own body. The rest is in the steps.
-func EpisodesOf(g *game.Game, proofs []*diagnose.Proof) (episodes []*Episode) {
+func EpisodesOf(g *game.Game, proofs []*evidence.Proof) (episodes []*Episode) {
 	for _, proof := range proofs {
 		if e := episodeOf(g, proof); e.fits(g.Layout) {
 			episodes = append(episodes, e)
@@ -88,7 +87,7 @@ func EpisodesOf(g *game.Game, proofs []*diagnose.Proof) (episodes []*Episode) {
 	return episodes
 }
 
-func episodeOf(g *game.Game, proof *diagnose.Proof) *Episode {
+func episodeOf(g *game.Game, proof *evidence.Proof) *Episode {
 	c, truth := proof.Case, proof.Truth
 	subject := &c.Bodies[c.Subject]
 	e := &Episode{

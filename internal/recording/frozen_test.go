@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/explain"
 	"simulate.example/simulate/internal/journal"
 	"simulate.example/simulate/internal/load"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/recording"
 	toys "simulate.example/simulate/internal/recording/recordingtest"
 	"simulate.example/simulate/internal/replay"
@@ -73,7 +73,7 @@ func TestFormatOneStillCrashes(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "node")
 	_, err := replaySample(t, rinkRun)
-	if fault, ok := errors.AsType[*engine.Fault](err); !ok || !strings.Contains(fault.Message, "off the rink") {
+	if fault, ok := errors.AsType[*fault.Fault](err); !ok || !strings.Contains(fault.Message, "off the rink") {
 		t.Errorf("got %v", err)
 	}
 }

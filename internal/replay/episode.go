@@ -10,13 +10,13 @@ import (
 
 	"simulate.example/simulate/internal/diagnose"
 	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/recording"
 	"simulate.example/simulate/world"
 )
 
 // inTheGame are the causes that a world, its schema or its tuning can mend.
-var inTheGame = []measure.Cause{measure.HiddenState, measure.ServerOnly, measure.Timestep, measure.Precision, measure.QueryCap}
+var inTheGame = []cause.Kind{cause.HiddenState, cause.ServerOnly, cause.Timestep, cause.Precision, cause.QueryCap}
 
 // scene is a saved episode, ready to be played by either side.
 //
@@ -159,7 +159,7 @@ func (s *scene) newTake(side world.Side, dt float64) *take {
 func (t *take) cast(f *frame) []part {
 	parts := f.parts
 	// Which hits a capped query keeps depends on the bodies that the client had, and on their order.
-	if t.side == world.Client && t.Has(measure.QueryCap) {
+	if t.side == world.Client && t.Has(cause.QueryCap) {
 		parts = slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.name != t.subject && !slices.Contains(t.Seen, p.name) })
 		slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(slices.Index(t.Seen, a.name), slices.Index(t.Seen, b.name)) })
 	}

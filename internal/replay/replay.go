@@ -16,7 +16,7 @@ import (
 	"simulate.example/simulate/world"
 )
 
-// Run replays a recording, or a saved episode. A world that cannot go on gives an [*engine.Fault].
+// Run replays a recording, or a saved episode. A world that cannot go on gives a [*fault.Fault].
 func Run(ctx context.Context, today *game.Game, r *recording.Recording) (*Result, error) {
 	translations, err := translate(r.Layout, today.Layout)
 	if err != nil {

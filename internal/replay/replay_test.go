@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/recording"
 	toys "simulate.example/simulate/internal/recording/recordingtest"
@@ -113,7 +113,7 @@ func TestARecordedCrashRepeatsUntilItIsMended(t *testing.T) {
 	}}.Game(t)
 	file := toys.Record(t, crashing, run.Options{})
 	_, err := Run(t.Context(), crashing, toys.Open(t, file))
-	if fault, ok := errors.AsType[*engine.Fault](err); !ok || fault.Message != "panic: five" {
+	if fault, ok := errors.AsType[*fault.Fault](err); !ok || fault.Message != "panic: five" {
 		t.Errorf("got %v", err)
 	}
 	if result := replay(t, toys.Toy{}.Game(t), file); result.Verdict != report.Pass || result.Steps != 89 {
@@ -165,23 +165,23 @@ func TestAnEpisodeFailsUntilTheGameIsMended(t *testing.T) {
 	const always = "prediction.rebase=always"
 	shove := toys.Before(100, func(row world.Row) { row.Set("x", row.Get("x")+1) })
 	for name, c := range map[string]struct {
-		cause       measure.Cause
+		kind        cause.Kind
 		toy, mended toys.Toy
 		fault, cure []string
 	}{
-		"counter":  {measure.HiddenState, toys.Toy{Limp: true}, toys.Toy{Limp: true}, []string{always}, []string{"schema.carts.state=[count]"}},
-		"velocity": {measure.HiddenState, toys.Toy{Inertia: true, Rules: toys.Before(100, func(row world.Row) { row.Body().(*toys.Cart).VX = 30 })}, toys.Toy{Inertia: true}, []string{"schema.carts.body.vx=null"}, []string{"schema.carts.body.vx=vx"}},
-		"floor":    {measure.ServerOnly, toys.Toy{Floor: 1}, toys.Toy{}, nil, nil},
-		"timestep": {measure.Timestep, toys.Toy{}, toys.Toy{}, []string{"prediction.timestep=17ms"}, []string{"prediction.timestep=null"}},
-		"far away": {measure.Precision, toys.Toy{}, toys.Toy{}, []string{always, "schema.carts.spawn.x=100000", "prediction.epsilon={default: 0.002, vx: 1}"}, []string{"schema.carts.fields.x=f64"}},
-		"cap":      {measure.QueryCap, toys.Toy{Pull: true}, toys.Toy{Pull: true}, []string{"server.query_cap=2"}, []string{"server.query_cap=4"}},
-		"mixed":    {measure.Mixed, toys.Toy{Floor: 10, Rules: shove}, toys.Toy{}, nil, nil},
+		"counter":  {cause.HiddenState, toys.Toy{Limp: true}, toys.Toy{Limp: true}, []string{always}, []string{"schema.carts.state=[count]"}},
+		"velocity": {cause.HiddenState, toys.Toy{Inertia: true, Rules: toys.Before(100, func(row world.Row) { row.Body().(*toys.Cart).VX = 30 })}, toys.Toy{Inertia: true}, []string{"schema.carts.body.vx=null"}, []string{"schema.carts.body.vx=vx"}},
+		"floor":    {cause.ServerOnly, toys.Toy{Floor: 1}, toys.Toy{}, nil, nil},
+		"timestep": {cause.Timestep, toys.Toy{}, toys.Toy{}, []string{"prediction.timestep=17ms"}, []string{"prediction.timestep=null"}},
+		"far away": {cause.Precision, toys.Toy{}, toys.Toy{}, []string{always, "schema.carts.spawn.x=100000", "prediction.epsilon={default: 0.002, vx: 1}"}, []string{"schema.carts.fields.x=f64"}},
+		"cap":      {cause.QueryCap, toys.Toy{Pull: true}, toys.Toy{Pull: true}, []string{"server.query_cap=2"}, []string{"server.query_cap=4"}},
+		"mixed":    {cause.Mixed, toys.Toy{Floor: 10, Rules: shove}, toys.Toy{}, nil, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			faulty, mended := c.toy.Game(t, c.fault...), c.mended.Game(t, append(c.fault, c.cure...)...)
 			r, tried := toys.Open(t, toys.Record(t, faulty, run.Options{})), 0
 			for _, e := range r.Episodes {
-				if e.Cause != c.cause {
+				if e.Cause != c.kind {
 					continue
 				}
 				tried++
@@ -194,7 +194,7 @@ func TestAnEpisodeFailsUntilTheGameIsMended(t *testing.T) {
 				}
 			}
 			if tried == 0 {
-				t.Errorf("none of %d episodes is %s", len(r.Episodes), c.cause)
+				t.Errorf("none of %d episodes is %s", len(r.Episodes), c.kind)
 			}
 		})
 	}
@@ -203,7 +203,7 @@ func TestAnEpisodeFailsUntilTheGameIsMended(t *testing.T) {
 func TestAnEpisodeOfAnotherCauseGuardsTheWorld(t *testing.T) {
 	t.Parallel()
 	g := toys.Toy{Rules: toys.Before(100, func(row world.Row) { row.Set("z", 1) })}.Game(t, "network.loss=25%", "prediction.input_redundancy=1")
-	r, seen := toys.Open(t, toys.Record(t, g, run.Options{})), map[measure.Cause]bool{}
+	r, seen := toys.Open(t, toys.Record(t, g, run.Options{})), map[cause.Kind]bool{}
 	for _, e := range r.Episodes {
 		seen[e.Cause] = true
 		file := save(t, r, e)
@@ -217,7 +217,7 @@ func TestAnEpisodeOfAnotherCauseGuardsTheWorld(t *testing.T) {
 			t.Error("a cut-off episode was run")
 		}
 	}
-	if !seen[measure.LateInput] || !seen[measure.ServerWrite] {
+	if !seen[cause.LateInput] || !seen[cause.ServerWrite] {
 		t.Errorf("only %v", seen)
 	}
 }

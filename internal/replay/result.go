@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"simulate.example/simulate/internal/figure"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/report"
 )
 
@@ -44,10 +44,10 @@ type Difference struct {
 
 // Episode says which saved episode was replayed.
 type Episode struct {
-	Bot   int           `json:"bot"`
-	Step  int64         `json:"step"`
-	Body  string        `json:"body"`
-	Cause measure.Cause `json:"cause"`
+	Bot   int        `json:"bot"`
+	Step  int64      `json:"step"`
+	Body  string     `json:"body"`
+	Cause cause.Kind `json:"cause"`
 	// Reproduces is false for a cause that the replay takes away, such as a late input.
 	Reproduces bool `json:"reproduces"`
 }

@@ -8,6 +8,7 @@ import (
 
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/world"
 )
 
@@ -147,8 +148,8 @@ func (e *Entity) refuse(field string, value float64, ofBody bool) {
 
 func (e *Entity) nonFinite(format, field string, value float64) error {
 	body, step := engine.BodyName(e.Layout.Name, e.Name), e.room.step
-	return &engine.Fault{
-		Kind: engine.NonFinite, Step: step, Body: body, Field: field,
+	return &fault.Fault{
+		Kind: fault.NonFinite, Step: step, Body: body, Field: field,
 		Message: fmt.Sprintf(format, field, body, value, step),
 	}
 }

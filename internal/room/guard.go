@@ -6,6 +6,7 @@ import (
 
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
 )
 
 // maxFailures in a row disable a callback.
@@ -58,7 +59,7 @@ func (r *Room) call(g *guard, callback func()) {
 	r.failures = append(r.failures, failure)
 }
 
-func attempt(callback func()) (fault *engine.Fault) {
+func attempt(callback func()) (fault *fault.Fault) {
 	defer func() {
 		if value := recover(); value != nil {
 			fault = engine.Panicked(value)

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/world"
 )
 
@@ -68,7 +68,7 @@ func TestMisuseIsAFailureAtTheCallersLine(t *testing.T) {
 }
 
 func TestALostHostIsFatalAndNoFailure(t *testing.T) {
-	lost := &engine.Fault{Kind: engine.Hang, Message: "gone"}
+	lost := &fault.Fault{Kind: fault.Hang, Message: "gone"}
 	f := open(t, &world.Rules{Update: func(world.Room, float64) { panic(lost) }})
 	f.host.fault = lost
 	if err := f.Update(0); !errors.Is(err, lost) {
@@ -89,7 +89,7 @@ func TestRulesThatCannotStartAreRefused(t *testing.T) {
 		`no collection "gods"`:        {Mortal: []world.Mortal{{Collection: "gods"}}},
 		`no field "hp"`:               {Mortal: []world.Mortal{{Collection: "npcs", Health: "hp"}}},
 	} {
-		fault, ok := errors.AsType[*engine.Fault](new(fixture).start(t, &rules))
+		fault, ok := errors.AsType[*fault.Fault](new(fixture).start(t, &rules))
 		if !ok || !strings.Contains(fault.Message, want) {
 			t.Errorf("got %v, want %s", fault, want)
 		}

@@ -31,7 +31,7 @@ type Config struct {
 	Journal *journal.RoomWriter
 }
 
-// Room is one room. Each stage returns an [*engine.Fault] if the room cannot go on.
+// Room is one room. Each stage returns a [*fault.Fault] if the room cannot go on.
 type Room struct {
 	game  *game.Game
 	host  engine.Host

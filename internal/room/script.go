@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/world"
 )
 
@@ -41,7 +41,7 @@ func (r *Room) startRules() {
 		err = r.adopt(rules)
 	}
 	if err != nil {
-		fault := &engine.Fault{Kind: engine.Crash, Message: "the room's rules: " + err.Error()}
+		fault := &fault.Fault{Kind: fault.Crash, Message: "the room's rules: " + err.Error()}
 		errors.As(err, &fault)
 		r.fail(fault)
 		return

@@ -5,8 +5,8 @@ import (
 	"math"
 	"testing"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/world"
 )
 
@@ -114,9 +114,9 @@ func TestNonFiniteValuesFaultTheRoomOrKillAMortal(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := open(t, &world.Rules{})
 			spoil(f.npc("1"))
-			fault, ok := errors.AsType[*engine.Fault](f.tryTick(1))
-			if !ok || fault.Kind != engine.NonFinite || fault.Body != "npcs/1" || fault.Field != "y" {
-				t.Errorf("got %+v", fault)
+			failure, ok := errors.AsType[*fault.Fault](f.tryTick(1))
+			if !ok || failure.Kind != fault.NonFinite || failure.Body != "npcs/1" || failure.Field != "y" {
+				t.Errorf("got %+v", failure)
 			}
 
 			var causes []world.Death

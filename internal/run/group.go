@@ -12,6 +12,7 @@ import (
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/run/sample"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/world"
@@ -141,7 +142,7 @@ func (g *botGroup) absorb(players []*player) error {
 				continue
 			}
 			more, err := p.bot.Absorb(g.now)
-			if _, faulty := errors.AsType[*engine.Fault](err); faulty {
+			if _, faulty := errors.AsType[*fault.Fault](err); faulty {
 				// A world that crashed leaves its reads unfilled, so its own fault comes first.
 				return errors.Join(g.host.Collect(), err)
 			}

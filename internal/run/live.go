@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"simulate.example/simulate/internal/alarm"
-	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/run/sample"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/tune"
@@ -147,7 +146,7 @@ func (l *liveRun) direct() error {
 	if err == nil {
 		l.awaitLastWork(end)
 	}
-	var serverCost *measure.Usage
+	var serverCost *usage.Usage
 	if l.server.Ticks != nil {
 		serverCost = l.server.Ticks.Finish(end)
 	}
@@ -157,7 +156,7 @@ func (l *liveRun) direct() error {
 	return err
 }
 
-func (l *liveRun) followTimetable() (cost *measure.Usage, err error) {
+func (l *liveRun) followTimetable() (cost *usage.Usage, err error) {
 	bell := alarm.New()
 	defer bell.Close()
 	meter := usage.Meter{PIDs: l.hostPIDs}

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/check"
-	"simulate.example/simulate/internal/diagnose"
-	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/record"
 	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/internal/run/sample"
@@ -97,7 +97,7 @@ func (s *Session) Run(ctx context.Context) (*report.Report, error) {
 		}
 	}
 	var outcome verdict.Outcome
-	fault, faulty := errors.AsType[*engine.Fault](err)
+	fault, faulty := errors.AsType[*fault.Fault](err)
 	lost, unreachable := errors.AsType[*target.UnreachableError](err)
 	switch {
 	case err == nil:
@@ -150,7 +150,7 @@ func (s *Session) report(now time.Duration) *report.Report {
 }
 
 // Worst returns the proofs of the longest mispredictions of each cause, longest first.
-func (s *Session) Worst() []*diagnose.Proof { return s.cases.Worst() }
+func (s *Session) Worst() []*evidence.Proof { return s.cases.Worst() }
 
 // AddBots adds bots to the run, or removes the newest.
 func (s *Session) AddBots(count int) { s.ask(action{join: max(0, count), leave: max(0, -count)}) }

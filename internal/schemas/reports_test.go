@@ -12,10 +12,10 @@ import (
 
 	"simulate.example/simulate/internal/capacity"
 	"simulate.example/simulate/internal/check"
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/load"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/record"
 	"simulate.example/simulate/internal/result/verdict"
@@ -44,7 +44,7 @@ func reportsOfEveryKind(t *testing.T) map[string]*report.Report {
 	checked.Check = new(must(check.Run(ctx, g, check.Options{Quick: true})))
 	verdict.Judge(checked, verdict.Outcome{})
 	unloaded := &report.Report{Scenario: "broken.yaml"}
-	verdict.Judge(unloaded, verdict.Outcome{Fault: &engine.Fault{Kind: "crash", Message: "it threw"}})
+	verdict.Judge(unloaded, verdict.Outcome{Fault: &fault.Fault{Kind: "crash", Message: "it threw"}})
 
 	virtual := run.Options{Virtual: true, Checked: checked.Check}
 	stopping, stop := context.WithCancel(ctx)

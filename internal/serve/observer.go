@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/usage"
 	"simulate.example/simulate/internal/wire"
@@ -30,7 +30,7 @@ const (
 type observers struct {
 	mutex   sync.Mutex
 	pending map[*quicnet.Conn]*wire.Telemetry
-	fault   *engine.Fault
+	fault   *fault.Fault
 	// running is the tick in progress, if ticking.
 	running measure.Tick
 	ticking bool
@@ -66,7 +66,7 @@ func (o *observers) add(tick *measure.Tick) {
 func (o *observers) countDrop(reason string) { o.each(func(t *wire.Telemetry) { t.Dropped[reason]++ }) }
 
 // announce tells the observers of a fault, and waits briefly for them to leave.
-func (o *observers) announce(ctx context.Context, fault *engine.Fault) {
+func (o *observers) announce(ctx context.Context, fault *fault.Fault) {
 	o.mutex.Lock()
 	o.fault = fault
 	conns := slices.Collect(maps.Keys(o.pending))

@@ -13,6 +13,7 @@ import (
 
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/server"
 	"simulate.example/simulate/world"
@@ -58,7 +59,7 @@ type Server struct {
 	feed    *feed
 }
 
-// Listen binds the address and starts the world's host, which may give an [*engine.Fault].
+// Listen binds the address and starts the world's host, which may give a [*fault.Fault].
 // Clients wait until Serve is called.
 func Listen(g *game.Game, options Options) (*Server, error) {
 	e, err := listen(options, g.Layout.Source, g.Timestep)
@@ -91,7 +92,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	group.Go(func() error { return s.accept(running, group, s.attend) })
 	group.Go(func() error {
 		err := engine.WatchHost(running, s.host, func(beat func()) error { return s.loop(running, beat) })
-		if fault, ok := errors.AsType[*engine.Fault](err); ok {
+		if fault, ok := errors.AsType[*fault.Fault](err); ok {
 			s.observers.announce(running, fault)
 		}
 		return err

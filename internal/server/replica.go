@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/nearest"
 	"simulate.example/simulate/internal/room"
 	"simulate.example/simulate/internal/wire"
@@ -51,7 +51,7 @@ func (r *replica) refresh(entities []*room.Entity, step int64, clients map[int]*
 		if len(old) > 0 && old[0].serial == entity.Serial {
 			row = old[0]
 		} else if len(entity.Name) > wire.MaxID {
-			return &engine.Fault{Kind: engine.Crash, Message: fmt.Sprintf("the id %.40q is over %d bytes long", entity.Name, wire.MaxID)}
+			return &fault.Fault{Kind: fault.Crash, Message: fmt.Sprintf("the id %.40q is over %d bytes long", entity.Name, wire.MaxID)}
 		} else {
 			row = newSharedRow(entity)
 		}

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"simulate.example/simulate/internal/advice"
 	"simulate.example/simulate/internal/figure"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/view"
 	"simulate.example/simulate/report"
 )
@@ -56,10 +55,10 @@ func mainCause(r *report.Report) string {
 		return "none"
 	}
 	m := r.Mispredictions
-	examined := m.Count - m.Causes[string(measure.Unexamined)]
-	ranked := advice.Rank(m.Causes, false)
+	examined := m.Count - m.Causes[string(cause.Unexamined)]
+	ranked := cause.Rank(m.Causes, false)
 	if examined <= 0 || len(ranked) == 0 {
-		return string(measure.Unexamined)
+		return string(cause.Unexamined)
 	}
 	return string(ranked[0].Name) + " " + figure.Percent(float64(ranked[0].Count)/float64(examined))
 }

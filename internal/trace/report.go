@@ -9,7 +9,7 @@ import (
 
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/report"
 )
 
@@ -20,7 +20,7 @@ const positions = 1<<layout.X | 1<<layout.Y | 1<<layout.Z
 
 func (a *analysis) report() *report.Report {
 	for _, t := range a.tracks {
-		if a.settle(t, measure.Unknown); t.last == nil {
+		if a.settle(t, cause.Unknown); t.last == nil {
 			a.unjudged += t.missed
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/record"
 	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
@@ -166,9 +167,9 @@ func (a *analysis) addPair(t *track, p *pair) {
 	t.inputs.observe(t, p)
 	t.offset.observe(&a.judge, t.last, p)
 	if t.offset.proves() {
-		a.settle(t, measure.TickOffset)
+		a.settle(t, cause.TickOffset)
 	} else if !t.offset.possible() || len(t.undecided) == maxUndecided {
-		a.settle(t, measure.Unknown)
+		a.settle(t, cause.Unknown)
 	}
 	if begins {
 		a.explain(t, p, at)
@@ -179,22 +180,22 @@ func (a *analysis) addPair(t *track, p *pair) {
 func (a *analysis) explain(t *track, p *pair, at time.Duration) {
 	switch {
 	case roundedApart(p):
-		a.diagnose(t, at, measure.Precision)
+		a.diagnose(t, at, cause.Precision)
 	case t.inputs.proves(p):
-		a.diagnose(t, at, measure.LateInput)
+		a.diagnose(t, at, cause.LateInput)
 	default:
 		t.undecided = append(t.undecided, at)
 	}
 }
 
-func (a *analysis) settle(t *track, cause measure.Cause) {
+func (a *analysis) settle(t *track, cause cause.Kind) {
 	for _, at := range t.undecided {
 		a.diagnose(t, at, cause)
 	}
 	t.undecided = t.undecided[:0]
 }
 
-func (a *analysis) diagnose(t *track, at time.Duration, cause measure.Cause) {
+func (a *analysis) diagnose(t *track, at time.Duration, cause cause.Kind) {
 	a.recorder.AddDiagnosis(measure.Diagnosis{Bot: t.number, At: at, Own: true, Cause: cause})
 }
 

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"simulate.example/simulate/internal/advice"
 	"simulate.example/simulate/internal/figure"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/report"
 )
 
@@ -30,9 +29,9 @@ func Causes(r *report.Report, c *report.Corrections) Table {
 		return Table{Title: "Causes", Empty: "Not ranked: the bots were starved."}
 	}
 	table := Table{Title: "Causes", Columns: shareColumns("cause", "count"), Empty: "Nothing was mispredicted."}
-	for _, cause := range advice.Rank(c.Causes, r.Mode == report.Traced) {
-		row := shareRow(string(cause.Name), cause.Count, c.Count, map[advice.Owner]Tone{advice.Game: Bad, "": Faint}[cause.Owner])
-		row[0].Hint = cause.String()
+	for _, ranked := range cause.Rank(c.Causes, r.Mode == report.Traced) {
+		row := shareRow(string(ranked.Name), ranked.Count, c.Count, map[cause.Owner]Tone{cause.Game: Bad, "": Faint}[ranked.Owner])
+		row[0].Hint = ranked.String()
 		table.Rows = append(table.Rows, row)
 	}
 	return table
@@ -96,11 +95,11 @@ func mainCause(r *report.Report, causes map[string]int64) Cell {
 	if r.Validity.Starved {
 		return missing
 	}
-	switch ranked := advice.Rank(causes, false); {
+	switch ranked := cause.Rank(causes, false); {
 	case len(ranked) == 0:
 		return Cell{}
-	case ranked[0].Name == measure.Unexamined:
-		return Cell{Text: string(measure.Unexamined), Tone: Faint}
+	case ranked[0].Name == cause.Unexamined:
+		return Cell{Text: string(cause.Unexamined), Tone: Faint}
 	default:
 		return text(ranked[0].Name)
 	}

@@ -7,8 +7,9 @@ import (
 	"io"
 	"time"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
+	"simulate.example/simulate/internal/usage"
 	"simulate.example/simulate/world"
 )
 
@@ -97,13 +98,13 @@ type Telemetry struct {
 	// Ticks are those that ended since the last message.
 	Ticks []measure.Tick `json:"ticks,omitempty"`
 	// Running is the tick that has begun and not ended, with its work so far.
-	Running *measure.Tick  `json:"running,omitempty"`
-	Usage   *measure.Usage `json:"usage,omitempty"`
+	Running *measure.Tick `json:"running,omitempty"`
+	Usage   *usage.Usage  `json:"usage,omitempty"`
 	// Dropped counts the clients that were cut off since the observer came, by reason.
 	Dropped  map[string]int64 `json:"dropped,omitempty"`
 	Gathered *Gathering       `json:"gathered,omitempty"`
 	// Fault is set when the server's world cannot go on.
-	Fault *engine.Fault `json:"fault,omitempty"`
+	Fault *fault.Fault `json:"fault,omitempty"`
 }
 
 // Limits on one message, in bytes.

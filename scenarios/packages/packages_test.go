@@ -16,6 +16,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/layout"
 	"simulate.example/simulate/internal/load"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/testenv"
@@ -121,7 +122,7 @@ throw new Error([new Vec2(3, 4).length(), planck.Vec2 === Vec2, new Vec3(2, 3, 6
 func TestPlainRapierIsRefusedWithTheWayOut(t *testing.T) {
 	t.Parallel()
 	_, err := loadModule(t, `import RAPIER from '@dimforge/rapier3d'; export const world = () => new RAPIER.World();`)
-	if _, isFault := errors.AsType[*engine.Fault](err); err == nil || isFault || !strings.Contains(err.Error(), "import @dimforge/rapier3d-compat instead") {
+	if _, isFault := errors.AsType[*fault.Fault](err); err == nil || isFault || !strings.Contains(err.Error(), "import @dimforge/rapier3d-compat instead") {
 		t.Errorf("got %#v", err)
 	}
 }

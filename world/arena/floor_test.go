@@ -86,7 +86,7 @@ func TestEachOfAPairGivesWayButAProxyDoesNot(t *testing.T) {
 		a.add(0, a.row(nil))
 		a.add(1, a.row(map[string]float64{"x": 0.5}))
 		if proxy {
-			a.Pin(1, &engine.Pin{Vector: a.read(1)})
+			a.Pin(1, &layout.Pin{Vector: a.read(1)})
 		}
 		a.run(1)
 		if first, second := a.read(0)[layout.X], a.read(1)[layout.X]; first != -0.125 || second != want {
@@ -137,7 +137,7 @@ func BenchmarkClientStep(b *testing.B) {
 	for slot := range 33 {
 		a.add(slot, a.row(map[string]float64{"x": float64(slot % 6 * 5), "z": float64(slot / 6 * 5), "jump": 1}))
 		if slot > 0 {
-			a.Pin(slot, &engine.Pin{Vector: a.read(slot)})
+			a.Pin(slot, &layout.Pin{Vector: a.read(slot)})
 		}
 	}
 	into := a.read(0)

@@ -16,6 +16,7 @@ import (
 	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/room"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
@@ -179,7 +180,7 @@ func (r *Room) player(id string) int {
 
 func (r *Room) must(err error) {
 	r.t.Helper()
-	if fault, ok := errors.AsType[*engine.Fault](err); ok {
+	if fault, ok := errors.AsType[*fault.Fault](err); ok {
 		r.t.Fatalf("%v\n%s", err, fault.Stack)
 	} else if err != nil {
 		r.t.Fatal(err)

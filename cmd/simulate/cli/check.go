@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/advice"
+	"simulate.example/simulate/internal/base/shell"
 	"simulate.example/simulate/internal/check"
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/record"
 	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
@@ -47,7 +47,7 @@ whenever the simulation changes. Any finding that check.allow does not list exit
 // check returns a report even for a world that fails as it loads.
 func (a *app) check(ctx context.Context, name string, flags *scenarioFlags, options check.Options, out string) (*report.Report, error) {
 	g, err := a.loadGame(ctx, name, flags)
-	if fault, ok := errors.AsType[*engine.Fault](err); ok {
+	if fault, ok := errors.AsType[*fault.Fault](err); ok {
 		rep := &report.Report{Scenario: name, Check: &report.Check{Findings: []report.Finding{check.FromFault(fault)}}}
 		verdict.Judge(rep, verdict.Outcome{Interrupted: ctx.Err() != nil})
 		return rep, nil
@@ -89,6 +89,6 @@ func printCheck(w io.Writer, rep *report.Report) {
 	}
 	if rep.Verdict == report.Pass {
 		line("")
-		line("Next: simulate %s", advice.Scenario(rep.Scenario, rep.Overrides))
+		line("Next: simulate %s", shell.Scenario(rep.Scenario, rep.Overrides))
 	}
 }

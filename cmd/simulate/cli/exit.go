@@ -7,7 +7,7 @@ import (
 	"strings"
 	"syscall"
 
-	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/model/fault"
 )
 
 // The exit codes; a verdict has its own ExitCode. A signal gives 128 plus its number.
@@ -64,7 +64,7 @@ func (a *app) finish(ctx context.Context, err error) int {
 	if errors.Is(err, syscall.EMFILE) {
 		a.notef("%s", raiseFileLimit)
 	}
-	if fault, ok := errors.AsType[*engine.Fault](err); ok {
+	if fault, ok := errors.AsType[*fault.Fault](err); ok {
 		code = exitWorldFault
 		if fault.Stack != "" {
 			a.notef("%s", strings.TrimRight(fault.Stack, "\n"))

@@ -10,11 +10,11 @@ import (
 	"syscall"
 	"testing"
 
-	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/model/fault"
 )
 
 func TestExitCodes(t *testing.T) {
-	fault := fmt.Errorf("loading: %w", &engine.Fault{Message: "boom", Stack: "at step\n"})
+	fault := fmt.Errorf("loading: %w", &fault.Fault{Message: "boom", Stack: "at step\n"})
 	for _, c := range []struct {
 		err, cause error
 		code       int

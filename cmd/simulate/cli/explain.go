@@ -11,7 +11,7 @@ import (
 
 	"simulate.example/simulate/internal/explain"
 	"simulate.example/simulate/internal/figure"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/recording"
 	"simulate.example/simulate/internal/suggest"
 )
@@ -30,7 +30,7 @@ type explanation struct {
 type choice struct {
 	bot   int
 	step  int64
-	cause measure.Cause
+	cause cause.Kind
 }
 
 func (c choice) among(episodes []*recording.Episode) []*recording.Episode {
@@ -58,14 +58,14 @@ RUN is a folder that --out wrote.`,
 	cmd.Flags().SortFlags = false
 	bot := cmd.Flags().Uint32("bot", 0, "explain only bot `N`")
 	step := cmd.Flags().Uint64("step", 0, "explain only the misprediction at step `S`")
-	cause := cmd.Flags().String("cause", "", "explain only those with this `CAUSE`, such as hidden-state")
+	kind := cmd.Flags().String("cause", "", "explain only those with this `CAUSE`, such as hidden-state")
 	top := cmd.Flags().Uint16("top", 3, "show at most `N` mispredictions, starting with the worst of each cause")
 	save := cmd.Flags().String("save", "", "write the first episode to `FILE`, as a test that replay runs")
 	kept := takeRun(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		wanted := choice{-1, -1, measure.Cause(strings.ToLower(*cause))}
-		if *cause != "" && !slices.Contains(measure.Causes, wanted.cause) {
-			return errors.New(suggest.Unknown("cause", *cause, causeNames()))
+		wanted := choice{-1, -1, cause.Kind(strings.ToLower(*kind))}
+		if *kind != "" && !slices.Contains(cause.All, wanted.cause) {
+			return errors.New(suggest.Unknown("cause", *kind, causeNames()))
 		}
 		if cmd.Flags().Changed("bot") {
 			wanted.bot = int(*bot)
@@ -127,7 +127,7 @@ func (a *app) explain(ctx context.Context, kept *keptRun, wanted choice, top int
 }
 
 func causeNames() (names []string) {
-	for _, cause := range measure.Causes {
+	for _, cause := range cause.All {
 		names = append(names, string(cause))
 	}
 	return names

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/serve"
 	"simulate.example/simulate/internal/tune"
 )
@@ -41,7 +41,7 @@ To listen beyond loopback, set SIMULATE_TOKEN here and wherever the bots run.`,
 		}
 		tune.Heap()
 		server, err := serve.Listen(g, options)
-		if _, faulty := errors.AsType[*engine.Fault](err); faulty {
+		if _, faulty := errors.AsType[*fault.Fault](err); faulty {
 			return err
 		} else if err != nil {
 			return fmt.Errorf("--listen: %w", err)

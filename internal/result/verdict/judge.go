@@ -9,15 +9,15 @@ import (
 	"slices"
 
 	"simulate.example/simulate/internal/check"
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/report"
 )
 
 // Outcome is how a run ended, if not by reaching its end.
 type Outcome struct {
 	Interrupted bool
-	Fault       *engine.Fault
+	Fault       *fault.Fault
 	Unreachable error
 }
 
@@ -98,7 +98,7 @@ func ForgetWarmup(rep *report.Report) {
 	}
 }
 
-func addFault(rep *report.Report, fault *engine.Fault) {
+func addFault(rep *report.Report, fault *fault.Fault) {
 	finding := check.FromFault(fault)
 	// The check's result may be shared with other runs.
 	var checked report.Check

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"simulate.example/simulate/internal/figure"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/report"
 )
 
@@ -69,8 +69,8 @@ func withoutUnsent(rep *report.Report, inputs, snapshots int64) *report.Report {
 			}
 			Derive(&m.Corrections, rep)
 			causes := maps.Clone(m.Causes)
-			if late, listed := causes[string(measure.LateInput)]; listed {
-				causes[string(measure.LateInput)] = max(0, late-steps)
+			if late, listed := causes[string(cause.LateInput)]; listed {
+				causes[string(cause.LateInput)] = max(0, late-steps)
 			}
 			m.Causes = causes
 		}

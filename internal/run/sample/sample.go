@@ -14,6 +14,7 @@ import (
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/record"
 	"simulate.example/simulate/internal/rng"
 )
@@ -60,7 +61,7 @@ type Sampler struct {
 	verdicts []*verdict
 	// longest are the greatest distances so far, falling. A longer one is examined whatever its priority.
 	longest []float64
-	worst   map[measure.Cause][]*Case
+	worst   map[cause.Kind][]*Case
 	// allowance is the cases that a virtual run may still examine, as of allowedAt.
 	allowance float64
 	allowedAt time.Duration
@@ -76,8 +77,8 @@ type sampled struct {
 }
 
 type verdict struct {
-	cause measure.Cause
-	parts []measure.Cause
+	cause cause.Kind
+	parts []cause.Kind
 }
 
 func (drawn sampled) diagnosis(withdrawn bool) measure.Diagnosis {
@@ -90,7 +91,7 @@ type Case struct {
 	at       time.Duration
 	priority float64
 	own      bool
-	proof    *diagnose.Proof
+	proof    *evidence.Proof
 }
 
 // New returns the sampler of one run. If only is set, it limits diagnosis to the mispredictions that it accepts.
@@ -104,7 +105,7 @@ func New(g *game.Game, recorder *record.Recorder, virtual bool, only func(bot in
 	return &Sampler{
 		recorder: recorder, seed: g.Scenario.Seed, budget: float64(budget), cutoff: 1, only: only,
 		bySize:  g.Scenario.Diagnosis.PerSecond == 0,
-		longest: make([]float64, worstKept), worst: map[measure.Cause][]*Case{},
+		longest: make([]float64, worstKept), worst: map[cause.Kind][]*Case{},
 	}
 }
 
@@ -151,7 +152,7 @@ func (s *Sampler) close(c *Case) {
 	}
 }
 
-func (s *Sampler) verdictOf(proof *diagnose.Proof) *verdict {
+func (s *Sampler) verdictOf(proof *evidence.Proof) *verdict {
 	at := slices.IndexFunc(s.verdicts, func(v *verdict) bool { return v.cause == proof.Cause && slices.Equal(v.parts, proof.Parts) })
 	if at < 0 {
 		at, s.verdicts = len(s.verdicts), append(s.verdicts, &verdict{proof.Cause, proof.Parts})
@@ -235,15 +236,15 @@ func (s *Sampler) cost(c *Case) float64 {
 }
 
 // Worst returns the proofs of the longest mispredictions of each cause, longest first.
-func (s *Sampler) Worst() []*diagnose.Proof {
+func (s *Sampler) Worst() []*evidence.Proof {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	var kept []*Case
-	for _, cause := range measure.Causes {
+	for _, cause := range cause.All {
 		kept = append(kept, s.worst[cause]...)
 	}
 	slices.SortFunc(kept, func(a, b *Case) int { return cmp.Or(cmp.Compare(b.Distance, a.Distance), worseFirst(a, b)) })
-	proofs := make([]*diagnose.Proof, len(kept))
+	proofs := make([]*evidence.Proof, len(kept))
 	for i, c := range kept {
 		proofs[i] = c.proof
 	}

@@ -5,10 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"simulate.example/simulate/internal/diagnose"
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -42,15 +41,15 @@ func TestTheExaminerTakesTheWorstAndThenTheLowestPriorities(t *testing.T) {
 
 func TestOwnBodiesAreKeptFirstAndTheLongestErrorIsToldFirst(t *testing.T) {
 	sampler := newSampler()
-	keep := func(cause measure.Cause, own bool, distance float64) {
+	keep := func(kind cause.Kind, own bool, distance float64) {
 		c := &evidence.Case{Distance: distance}
-		sampler.keepIfWorst(&Case{Case: c, own: own, proof: &diagnose.Proof{Cause: cause, Case: c}})
+		sampler.keepIfWorst(&Case{Case: c, own: own, proof: &evidence.Proof{Cause: kind, Case: c}})
 	}
-	keep(measure.Precision, false, 9)
+	keep(cause.Precision, false, 9)
 	for range worstKept {
-		keep(measure.Precision, true, 1)
+		keep(cause.Precision, true, 1)
 	}
-	keep(measure.ServerWrite, false, 5)
+	keep(cause.ServerWrite, false, 5)
 	var got []float64
 	for _, proof := range sampler.Worst() {
 		got = append(got, proof.Case.Distance)

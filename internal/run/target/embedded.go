@@ -14,8 +14,8 @@ import (
 	"runtime"
 	"time"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/tune"
 	"simulate.example/simulate/scenarios"
@@ -39,10 +39,10 @@ type loanRequest struct{ Wanted bool }
 // readiness is a line of the child's standard output: one when it is ready or cannot be, and
 // another if its world fails later. Its keys are unlike those of a game's own logs.
 type readiness struct {
-	Address     string        `json:"simulate.address"`
-	Fingerprint string        `json:"simulate.fingerprint"`
-	Fault       *engine.Fault `json:"simulate.fault"`
-	Error       string        `json:"simulate.error"`
+	Address     string       `json:"simulate.address"`
+	Fingerprint string       `json:"simulate.fingerprint"`
+	Fault       *fault.Fault `json:"simulate.fault"`
+	Error       string       `json:"simulate.error"`
 }
 
 // Embedded is our server in a child process: this program again, so that the bots' collector cannot show up as overruns.

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/quicnet"
 	"simulate.example/simulate/internal/serve"
 	"simulate.example/simulate/internal/tune"
@@ -43,14 +43,14 @@ func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *s
 	var ready readiness
 	server, err := listenForParent(ctx, &given, share, &ready, load)
 	if err != nil {
-		ready.Fault, _ = errors.AsType[*engine.Fault](err)
+		ready.Fault, _ = errors.AsType[*fault.Fault](err)
 		ready.Error = err.Error()
 	}
 	if err := ready.write(stdout); err != nil || server == nil {
 		return err
 	}
 	err = server.Serve(ctx)
-	if fault, faulty := errors.AsType[*engine.Fault](err); faulty {
+	if fault, faulty := errors.AsType[*fault.Fault](err); faulty {
 		return readiness{Fault: fault}.write(stdout)
 	}
 	return err

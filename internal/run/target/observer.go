@@ -10,6 +10,7 @@ import (
 
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/usage"
 	"simulate.example/simulate/internal/wire"
 )
 
@@ -54,7 +55,7 @@ type observer struct {
 
 type reading struct {
 	at time.Duration
-	measure.Usage
+	usage.Usage
 }
 
 func observe(ctx context.Context, run *Run, through *caller) (*observer, error) {
@@ -202,7 +203,7 @@ func (o *observer) Outlasted(end time.Duration) bool {
 	return o.ticked >= end || o.ticked == 0 || !o.ourLoop
 }
 
-func (o *observer) Finish(end time.Duration) *measure.Usage {
+func (o *observer) Finish(end time.Duration) *usage.Usage {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	// On a server that is far behind, the open tick is the longest, and may be the only one.
@@ -216,7 +217,7 @@ func (o *observer) Finish(end time.Duration) *measure.Usage {
 	}
 	// The readings fall a little outside the window.
 	share := float64(min(o.last.at, o.end)-o.begin) / float64(o.last.at-o.first.at)
-	return &measure.Usage{CPU: time.Duration(float64(o.last.CPU-o.first.CPU) * share), RSS: o.peakRSS}
+	return &usage.Usage{CPU: time.Duration(float64(o.last.CPU-o.first.CPU) * share), RSS: o.peakRSS}
 }
 
 func (o *observer) command(command wire.Command) {

@@ -13,7 +13,9 @@ import (
 	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/usage"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
@@ -104,7 +106,7 @@ type TickSource interface {
 	Outlasted(end time.Duration) bool
 	// Finish counts a tick that is still open, and returns what the server used
 	// over the window, or nil if it did not say.
-	Finish(end time.Duration) *measure.Usage
+	Finish(end time.Duration) *usage.Usage
 }
 
 // Gathering says when the server stopped waiting for the shards' bots, and how many had come.
@@ -161,7 +163,7 @@ func omitCauses(rep *report.Report) {
 			continue
 		}
 		for _, c := range []*report.Corrections{&m.Corrections, &m.Others} {
-			maps.DeleteFunc(c.Causes, func(name string, _ int64) bool { return c.Count > 0 && name != string(measure.Unexamined) })
+			maps.DeleteFunc(c.Causes, func(name string, _ int64) bool { return c.Count > 0 && name != string(cause.Unexamined) })
 		}
 	}
 }

@@ -1,4 +1,5 @@
-package advice
+// Package shell writes the commands that messages tell a user to type. It runs none.
+package shell
 
 import (
 	"regexp"
@@ -9,12 +10,12 @@ import (
 
 // Scenario writes a scenario, and the overrides that changed it, as a command's arguments.
 func Scenario(name string, overrides []string) string {
-	words := []string{ShellWord(name)}
+	words := []string{Word(name)}
 	for _, override := range overrides {
 		if key, value, _ := strings.Cut(override, "="); key == "bots" || key == "duration" || key == "seed" {
-			words = append(words, "--"+key, ShellWord(value))
+			words = append(words, "--"+key, Word(value))
 		} else {
-			words = append(words, "--set", ShellWord(override))
+			words = append(words, "--set", Word(override))
 		}
 	}
 	return strings.Join(words, " ")
@@ -22,8 +23,8 @@ func Scenario(name string, overrides []string) string {
 
 var plainWord = regexp.MustCompile(`^[\w./:@+][\w./:@+=,%-]*$`)
 
-// ShellWord quotes a name so that a shell takes it as one word of text.
-func ShellWord(name string) string {
+// Word quotes a name so that a shell takes it as one word of text.
+func Word(name string) string {
 	if name = figure.Clean(name); strings.HasPrefix(name, "-") {
 		name = "./" + name
 	}

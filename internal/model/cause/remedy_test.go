@@ -1,15 +1,13 @@
-package advice
+package cause
 
 import (
 	"fmt"
 	"slices"
 	"testing"
-
-	"simulate.example/simulate/internal/measure"
 )
 
 func TestEveryCauseHasAdvice(t *testing.T) {
-	for _, cause := range measure.Causes {
+	for _, cause := range All {
 		if For(cause).Advice == "" {
 			t.Errorf("%s has none", cause)
 		}

@@ -1,0 +1,29 @@
+package evidence
+
+import "simulate.example/simulate/internal/model/cause"
+
+// Proof is a misprediction's cause, and all that it rests on.
+type Proof struct {
+	Cause cause.Kind `json:"cause"`
+	// Parts make up a mixed cause.
+	Parts []cause.Kind `json:"parts,omitempty"`
+	// Trials are the re-steps, in the order they were run.
+	Trials []Trial `json:"trials"`
+	// From is the step that the trials started at.
+	From int64 `json:"from"`
+	// Offset is what the server's own step numbers are ahead of its snapshots'.
+	Offset int64  `json:"offset,omitempty"`
+	Case   *Case  `json:"case"`
+	Truth  *Truth `json:"truth"`
+}
+
+// Trial is one re-step.
+type Trial struct {
+	// Swaps names what was taken from the server. The control has none.
+	Swaps []string `json:"swaps"`
+	// Left is the distance that remained: from the server's position, or for the
+	// control from the client's.
+	Left float64 `json:"left"`
+	// Vanished says that under a tenth of the error remained, in every field.
+	Vanished bool `json:"vanished"`
+}

@@ -1,0 +1,29 @@
+// Package cause names the reasons for a misprediction, and what to do about each.
+// It knows nothing of how one is proved.
+package cause
+
+// Kind is why a body was mispredicted.
+type Kind string
+
+// The causes.
+const (
+	LateInput   Kind = "late-input"
+	BotLag      Kind = "bot-lag"
+	OtherBody   Kind = "other-body"
+	ServerWrite Kind = "server-write"
+	ServerOnly  Kind = "server-only"
+	Timestep    Kind = "timestep"
+	TickOffset  Kind = "tick-offset"
+	Precision   Kind = "precision"
+	QueryCap    Kind = "query-cap"
+	HiddenState Kind = "hidden-state"
+	Mixed       Kind = "mixed"
+	Unknown     Kind = "unknown"
+	Unexamined  Kind = "unexamined"
+)
+
+// All lists every cause.
+var All = []Kind{
+	LateInput, BotLag, OtherBody, ServerWrite, ServerOnly, Timestep, TickOffset,
+	Precision, QueryCap, HiddenState, Mixed, Unknown, Unexamined,
+}
