@@ -19,7 +19,7 @@ soak:
 
 # Tests in network namespaces and on a real cluster. They need root: see docs/kubernetes.md.
 lab: build
-	go test -c -tags lab -o bin/lab.test ./internal/lab
+	go test -c -tags lab -o bin/lab.test ./internal/testkit/lab
 	$(if $(filter 0,$(shell id -u)),,sudo env "PATH=$$PATH") .ci/cluster bin/simulate bin/lab.test -test.v -test.timeout=15m
 
 lint:
@@ -44,7 +44,7 @@ cross:
 
 # From GOAMD64=v3 on, Go fuses a product with a sum. The built-in worlds must not
 # notice, and the control must.
-HASHES := go run ./internal/check/testdata/hashes
+HASHES := go run ./internal/analysis/check/testdata/hashes
 hashes:
 	if [ $$(go env GOARCH) = amd64 ]; then set -ex; \
 		v1=$$(GOAMD64=v1 $(HASHES)); v3=$$(GOAMD64=v3 $(HASHES)); test "$$v1" = "$$v3"; \

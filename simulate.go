@@ -5,7 +5,7 @@ package simulate
 import (
 	"context"
 
-	"simulate.example/simulate/internal/load"
+	"simulate.example/simulate/internal/game/load"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"

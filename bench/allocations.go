@@ -14,7 +14,7 @@ import (
 	"simulate.example/simulate"
 	"simulate.example/simulate/bots"
 	driving "simulate.example/simulate/internal/run"
-	"simulate.example/simulate/internal/server"
+	"simulate.example/simulate/internal/server/core"
 	"simulate.example/simulate/predict"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
@@ -24,7 +24,7 @@ const module = "simulate.example/simulate/"
 
 // Packages are named through their types, so that one which moves is not quietly left uncounted.
 var (
-	cores  = []string{reflect.TypeFor[server.Server]().PkgPath(), reflect.TypeFor[bots.Bot]().PkgPath(), reflect.TypeFor[predict.Predictor]().PkgPath()}
+	cores  = []string{reflect.TypeFor[core.Server]().PkgPath(), reflect.TypeFor[bots.Bot]().PkgPath(), reflect.TypeFor[predict.Predictor]().PkgPath()}
 	driver = reflect.TypeFor[driving.Session]().PkgPath()
 )
 

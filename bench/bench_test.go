@@ -54,14 +54,14 @@ func TestTableGivesMedianRatiosAndOutcomes(t *testing.T) {
 }
 
 func TestCoresAreChargedForWhatTheyCallButNotForTheDriver(t *testing.T) {
-	const tick, driver = module + "internal/server.(*Server).Tick", module + "internal/run.Virtual"
+	const tick, driver = module + "internal/server/core.(*Server).Tick", module + "internal/run.Virtual"
 	for _, c := range []struct {
 		stack []string
 		want  string
 	}{
-		{[]string{"runtime.growslice", module + "internal/wire.Append", tick, driver}, "internal/wire.Append"},
+		{[]string{"runtime.growslice", module + "internal/net/wire.Append", tick, driver}, "internal/net/wire.Append"},
 		{[]string{"runtime.growslice", module + "internal/run.send", tick, driver}, ""},
-		{[]string{module + "internal/record.Add", driver}, ""},
+		{[]string{module + "internal/result/collect.Add", driver}, ""},
 		{[]string{"main.main"}, ""},
 	} {
 		if function, charged := chargeToCore(c.stack); charged != (c.want != "") || charged && function != c.want {

@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"simulate.example/simulate/internal/usage"
+	"simulate.example/simulate/internal/sys/usage"
 )
 
 // runLimit ends a program that has hung.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"simulate.example/simulate/internal/pace"
-	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/internal/base/pace"
+	"simulate.example/simulate/internal/net/wire"
 )
 
 // clock learns from the echo in each snapshot where the server's steps lie on

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"simulate.example/simulate/bots"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/net/wire"
 	"simulate.example/simulate/internal/testkit/slider"
-	"simulate.example/simulate/internal/wire"
 )
 
 const ms = time.Millisecond

@@ -1,8 +1,8 @@
 package bots
 
 import (
-	"simulate.example/simulate/internal/measure"
-	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/net/wire"
 )
 
 // inbox holds the snapshots that arrived in order until they can be judged, and

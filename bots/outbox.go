@@ -1,7 +1,7 @@
 package bots
 
 import (
-	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/internal/net/wire"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
 )

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"simulate.example/simulate/internal/engine"
-	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/model/fault"
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/world"
 )
 

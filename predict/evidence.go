@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"simulate.example/simulate/internal/evidence"
-	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/pool"
+	"simulate.example/simulate/internal/base/pool"
+	"simulate.example/simulate/internal/model/evidence"
+	"simulate.example/simulate/internal/model/layout"
 )
 
 // journal is an undo log of the proxies' pins. Walking it back gives the pins

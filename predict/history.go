@@ -1,8 +1,8 @@
 package predict
 
 import (
-	"simulate.example/simulate/internal/evidence"
-	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/model/evidence"
+	"simulate.example/simulate/internal/model/layout"
 )
 
 // ring holds one value for each of a run of steps, and grows with the run.

@@ -11,11 +11,11 @@ import (
 	"errors"
 	"math"
 
-	"simulate.example/simulate/internal/engine"
-	"simulate.example/simulate/internal/evidence"
-	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/pool"
-	"simulate.example/simulate/internal/vec"
+	"simulate.example/simulate/internal/base/pool"
+	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/model/evidence"
+	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/internal/model/vec"
 	"simulate.example/simulate/world"
 )
 

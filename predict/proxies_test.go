@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"simulate.example/simulate/internal/engine"
-	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/world"
 )
 

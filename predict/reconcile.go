@@ -3,8 +3,8 @@ package predict
 import (
 	"math"
 
-	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/vec"
+	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/internal/model/vec"
 	"simulate.example/simulate/world"
 )
 

@@ -1,8 +1,8 @@
 package predict
 
 import (
-	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/vec"
+	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/internal/model/vec"
 	"simulate.example/simulate/world"
 )
 

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/base/figure"
 )
 
 type junitSuites struct {

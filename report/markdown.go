@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/base/figure"
 )
 
 // WriteMarkdown writes what the text report says, for a pull request or a job summary.

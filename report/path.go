@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/base/suggest"
 	"simulate.example/simulate/internal/model/cause"
-	"simulate.example/simulate/internal/suggest"
 )
 
 const unexamined = string(cause.Unexamined)

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/base/shell"
-	"simulate.example/simulate/internal/figure"
 )
 
 // starvedSection gives the ways to a valid run, when the bots' machine was too slow for this one.

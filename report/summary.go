@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/base/figure"
 )
 
 // A summary is the report in words, which the text and the Markdown both lay out.

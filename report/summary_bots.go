@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/model/cause"
 )
 

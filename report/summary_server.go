@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/base/figure"
 )
 
 func (r *Report) tickSection() section {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/model/cause"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/base/figure"
 )
 
 // Limits on a scenario file. Values and their text are counted with every alias expanded.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"simulate.example/simulate"
-	"simulate.example/simulate/internal/testenv"
+	"simulate.example/simulate/internal/testkit/testenv"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"simulate.example/simulate/internal/suggest"
+	"simulate.example/simulate/internal/base/suggest"
 	"simulate.example/simulate/report"
 )
 

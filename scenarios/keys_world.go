@@ -3,7 +3,7 @@ package scenarios
 import (
 	"strings"
 
-	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/world"
 )
 

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"simulate.example/simulate/internal/suggest"
+	"simulate.example/simulate/internal/base/suggest"
 )
 
 //go:embed *.yaml

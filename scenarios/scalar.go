@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"simulate.example/simulate/internal/suggest"
+	"simulate.example/simulate/internal/base/suggest"
 )
 
 // scalar is a single value. parse notes its own mistakes.

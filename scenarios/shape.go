@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"simulate.example/simulate/internal/suggest"
+	"simulate.example/simulate/internal/base/suggest"
 )
 
 // shape ties a part of the file to a Go value. One tree of shapes reads a

@@ -6,7 +6,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
-	"simulate.example/simulate/internal/view"
+	"simulate.example/simulate/internal/output/view"
 )
 
 // The terminal's own sixteen colours suit its background, whether light or dark.

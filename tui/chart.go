@@ -10,7 +10,7 @@ import (
 	"github.com/NimbleMarkets/ntcharts/canvas/runes"
 	"github.com/charmbracelet/x/ansi"
 
-	"simulate.example/simulate/internal/view"
+	"simulate.example/simulate/internal/output/view"
 	"simulate.example/simulate/report"
 )
 

@@ -12,10 +12,10 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
 
-	"simulate.example/simulate/internal/load"
-	"simulate.example/simulate/internal/measure"
-	"simulate.example/simulate/internal/record"
-	"simulate.example/simulate/internal/usage"
+	"simulate.example/simulate/internal/game/load"
+	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/result/collect"
+	"simulate.example/simulate/internal/sys/usage"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
@@ -23,7 +23,7 @@ import (
 
 // recorded builds each report anew from a real recorder, as a run does.
 type recorded struct {
-	recorder *record.Recorder
+	recorder *collect.Recorder
 	now      time.Duration
 	polls    chan struct{}
 }
@@ -43,7 +43,7 @@ func recordArena(b *testing.B, seconds int) recorded {
 	if err != nil {
 		b.Fatal(err)
 	}
-	r := recorded{recorder: record.New(g, record.Options{Bots: scenario.Bots, Workers: 1}), polls: make(chan struct{}, 1)}
+	r := recorded{recorder: collect.New(g, collect.Options{Bots: scenario.Bots, Workers: 1}), polls: make(chan struct{}, 1)}
 	r.recorder.Begin(0)
 	random := rand.New(rand.NewPCG(1, 2))
 	some := func(most time.Duration) time.Duration { return time.Duration(random.Int64N(int64(most))) }

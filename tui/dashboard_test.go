@@ -11,8 +11,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
-	"simulate.example/simulate/internal/figure"
-	"simulate.example/simulate/internal/view/viewtest"
+	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/testkit/viewtest"
 	"simulate.example/simulate/report"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"simulate.example/simulate/internal/figure"
-	"simulate.example/simulate/internal/view"
+	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/output/view"
 	"simulate.example/simulate/report"
 )
 

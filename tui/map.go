@@ -9,8 +9,8 @@ import (
 	"github.com/NimbleMarkets/ntcharts/canvas/graph"
 	"github.com/NimbleMarkets/ntcharts/canvas/runes"
 
-	"simulate.example/simulate/internal/figure"
-	"simulate.example/simulate/internal/view"
+	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/output/view"
 	"simulate.example/simulate/report"
 )
 

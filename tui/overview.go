@@ -5,8 +5,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"simulate.example/simulate/internal/figure"
-	"simulate.example/simulate/internal/view"
+	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/output/view"
 	"simulate.example/simulate/report"
 )
 

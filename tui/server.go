@@ -1,7 +1,7 @@
 package tui
 
 import (
-	"simulate.example/simulate/internal/view"
+	"simulate.example/simulate/internal/output/view"
 	"simulate.example/simulate/report"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"simulate.example/simulate/internal/view"
+	"simulate.example/simulate/internal/output/view"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"simulate.example/simulate/internal/ptytest"
-	"simulate.example/simulate/internal/view/viewtest"
+	"simulate.example/simulate/internal/testkit/ptytest"
+	"simulate.example/simulate/internal/testkit/viewtest"
 	"simulate.example/simulate/report"
 )
 

@@ -14,7 +14,7 @@ import (
 	"runtime/pprof"
 	"time"
 
-	"simulate.example/simulate/internal/tune"
+	"simulate.example/simulate/internal/sys/tune"
 )
 
 const (

@@ -6,22 +6,22 @@ import (
 	"context"
 	"time"
 
-	"simulate.example/simulate/internal/link"
-	"simulate.example/simulate/internal/quicnet"
+	"simulate.example/simulate/internal/net/netem"
+	"simulate.example/simulate/internal/net/quic"
 	"simulate.example/simulate/scenarios"
 )
 
 // ours uses quicnet as a run does.
 type ours struct {
-	dialer *quicnet.Dialer
+	dialer *quic.Dialer
 }
 
 func (*ours) listen(ctx context.Context, accepted chan<- peer) (contact, error) {
-	identity, err := quicnet.NewIdentity()
+	identity, err := quic.NewIdentity()
 	if err != nil {
 		return contact{}, err
 	}
-	listener, err := quicnet.Listen("127.0.0.1:0", identity)
+	listener, err := quic.Listen("127.0.0.1:0", identity)
 	if err != nil {
 		return contact{}, err
 	}
@@ -39,17 +39,17 @@ func (*ours) listen(ctx context.Context, accepted chan<- peer) (contact, error) 
 
 func (o *ours) dial(ctx context.Context, server contact, bot int) (_ peer, err error) {
 	if o.dialer == nil {
-		if o.dialer, err = quicnet.NewDialer(server.Address, quicnet.Trust{Fingerprint: server.Pin}); err != nil {
+		if o.dialer, err = quic.NewDialer(server.Address, quic.Trust{Fingerprint: server.Pin}); err != nil {
 			return nil, err
 		}
 	}
 	network := scenarios.Network{RTT: *rtt, Jitter: *rtt / 8}
-	impairment := quicnet.NewImpairment(link.New(network, 1, bot, link.Up), link.New(network, 1, bot, link.Down))
+	impairment := quic.NewImpairment(netem.New(network, 1, bot, netem.Up), netem.New(network, 1, bot, netem.Down))
 	connection, err := o.dialer.Dial(ctx, impairment)
 	return ourPeer{connection}, err
 }
 
-type ourPeer struct{ *quicnet.Conn }
+type ourPeer struct{ *quic.Conn }
 
 func (p ourPeer) send(payload []byte) { p.Send(payload) }
 

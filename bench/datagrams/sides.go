@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"simulate.example/simulate/internal/alarm"
-	"simulate.example/simulate/internal/tune"
+	"simulate.example/simulate/internal/sys/alarm"
+	"simulate.example/simulate/internal/sys/tune"
 )
 
 type result struct {

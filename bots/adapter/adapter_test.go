@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"simulate.example/simulate/bots/adapter"
-	"simulate.example/simulate/internal/capacity"
+	"simulate.example/simulate/internal/command/capacity"
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/load"
+	"simulate.example/simulate/internal/game/load"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/report"

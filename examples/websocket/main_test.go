@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"simulate.example/simulate/internal/testenv"
+	"simulate.example/simulate/internal/testkit/testenv"
 	"simulate.example/simulate/report"
 )
 

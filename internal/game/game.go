@@ -3,9 +3,9 @@
 package game
 
 import (
-	"simulate.example/simulate/internal/engine"
-	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/pace"
+	"simulate.example/simulate/internal/base/pace"
+	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
 )

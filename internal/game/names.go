@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/suggest"
+	"simulate.example/simulate/internal/base/suggest"
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"simulate.example/simulate/internal/suggest"
+	"simulate.example/simulate/internal/base/suggest"
 )
 
 // checkParams holds a scenario's params to those that its world declares, if it does.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/pace"
+	"simulate.example/simulate/internal/base/pace"
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
 )

@@ -3,7 +3,7 @@ package run
 import (
 	"testing"
 
-	"simulate.example/simulate/internal/load"
+	"simulate.example/simulate/internal/game/load"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )

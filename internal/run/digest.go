@@ -7,7 +7,7 @@ import (
 	"hash"
 	"math"
 
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/measure"
 )
 
 // digest hashes what a virtual run simulated: every snapshot and every misprediction.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/game/engine"
 )
 
 // awaitLastWork waits for the turns and the tick that were open at a live run's

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/game/engine"
 )
 
 // hostRunner is a goroutine with a host of its own, which runs one job at a time under

@@ -10,11 +10,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"simulate.example/simulate/internal/alarm"
 	"simulate.example/simulate/internal/run/sample"
 	"simulate.example/simulate/internal/run/target"
-	"simulate.example/simulate/internal/tune"
-	"simulate.example/simulate/internal/usage"
+	"simulate.example/simulate/internal/sys/alarm"
+	"simulate.example/simulate/internal/sys/tune"
+	"simulate.example/simulate/internal/sys/usage"
 	"simulate.example/simulate/report"
 )
 

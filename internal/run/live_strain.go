@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"simulate.example/simulate/internal/tune"
-	"simulate.example/simulate/internal/usage"
+	"simulate.example/simulate/internal/sys/tune"
+	"simulate.example/simulate/internal/sys/usage"
 )
 
 const (

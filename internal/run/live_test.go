@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/quicnet"
-	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/net/quic"
+	"simulate.example/simulate/internal/net/wire"
+	"simulate.example/simulate/internal/result/collect"
 	"simulate.example/simulate/internal/run/target"
-	"simulate.example/simulate/internal/serve"
-	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/internal/server/listener"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
@@ -27,11 +27,11 @@ const testToken = "a token for tests"
 
 func listen(t *testing.T, g *game.Game, stalls bool) (remote target.Remote, stop func()) {
 	t.Helper()
-	identity, err := quicnet.NewIdentity()
+	identity, err := quic.NewIdentity()
 	if err != nil {
 		t.Fatal(err)
 	}
-	server, err := serve.Listen(g, serve.Options{Address: "127.0.0.1:0", Identity: identity, Token: testToken, AllowStalls: stalls})
+	server, err := listener.Listen(g, listener.Options{Address: "127.0.0.1:0", Identity: identity, Token: testToken, AllowStalls: stalls})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +40,7 @@ func listen(t *testing.T, g *game.Game, stalls bool) (remote target.Remote, stop
 	serving.Go(func() { _ = server.Serve(ctx) })
 	stop = func() { cancel(); serving.Wait() }
 	t.Cleanup(stop)
-	return target.Remote{Address: server.Addr().String(), Trust: quicnet.Trust{Fingerprint: identity.Fingerprint()}, Token: testToken}, stop
+	return target.Remote{Address: server.Addr().String(), Trust: quic.Trust{Fingerprint: identity.Fingerprint()}, Token: testToken}, stop
 }
 
 func liveSession(g *game.Game, remote target.Remote, shard Shard) *Session {
@@ -185,8 +185,8 @@ func TestBotsThatCannotJoinMakeARunInconclusive(t *testing.T) {
 }
 
 type call struct {
-	conn   *quicnet.Conn
-	stream *quicnet.Stream
+	conn   *quic.Conn
+	stream *quic.Stream
 }
 
 // intruder takes a seat on the server, outside any run.
@@ -197,7 +197,7 @@ func intruder(t *testing.T, g *game.Game, remote target.Remote, bot int) *call {
 			t.Fatal(err)
 		}
 	}
-	dialer, err := quicnet.NewDialer(remote.Address, remote.Trust)
+	dialer, err := quic.NewDialer(remote.Address, remote.Trust)
 	check(err)
 	t.Cleanup(func() { _ = dialer.Close() })
 	conn, err := dialer.Dial(t.Context(), nil)
@@ -275,7 +275,7 @@ func TestShardsShareOneWindow(t *testing.T) {
 		running.Go(func() { shards[i] = finish(t.Context(), t, liveSession(g, remote, Shard{i, 3, time.Minute}), nil) })
 	}
 	running.Wait()
-	merged, err := record.Merge(shards)
+	merged, err := collect.Merge(shards)
 	if err != nil {
 		t.Fatal(err)
 	}

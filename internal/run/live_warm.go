@@ -5,9 +5,9 @@ import (
 	"sync"
 	"time"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/usage"
+	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/sys/usage"
 	"simulate.example/simulate/world"
 )
 

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"simulate.example/simulate/internal/alarm"
-	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/sys/alarm"
 )
 
 // phases is how many slots a tick is divided into. Bots are spread over them, so

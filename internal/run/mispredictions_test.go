@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/internal/net/wire"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/world"
 )

@@ -10,12 +10,12 @@ import (
 	"syscall"
 	"time"
 
-	"simulate.example/simulate/internal/check"
-	"simulate.example/simulate/internal/evidence"
+	"simulate.example/simulate/internal/analysis/check"
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/internal/model/fault"
-	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/result/collect"
 	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/internal/run/sample"
 	"simulate.example/simulate/internal/run/target"
@@ -47,7 +47,7 @@ type Options struct {
 type Session struct {
 	game     *game.Game
 	options  Options
-	recorder *record.Recorder
+	recorder *collect.Recorder
 	cases    *sample.Sampler
 	// byHand carries what a person asks for to the driver.
 	byHand chan action
@@ -68,7 +68,7 @@ func New(g *game.Game, options Options) *Session {
 	if options.Workers == 0 {
 		options.Workers = chooseWorkers(g, end-first, options)
 	}
-	recorder := record.New(g, record.Options{
+	recorder := collect.New(g, collect.Options{
 		Virtual: options.Virtual, Bots: end - first, Workers: options.Workers, Shard: options.Shard.Index, Shards: options.Shard.Count,
 		EachTick: options.EachTick,
 	})

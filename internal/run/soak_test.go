@@ -15,8 +15,8 @@ import (
 	"go.uber.org/goleak"
 
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/load"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/game/load"
+	"simulate.example/simulate/internal/model/measure"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )

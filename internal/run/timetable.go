@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/result/collect"
 )
 
 const never = time.Duration(math.MaxInt64)
@@ -35,7 +35,7 @@ type driver interface {
 // the same for both drivers, and has no clock.
 type timetable struct {
 	game     *game.Game
-	recorder *record.Recorder
+	recorder *collect.Recorder
 	driver   driver
 
 	shard Shard

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/internal/net/wire"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"

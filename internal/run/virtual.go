@@ -7,10 +7,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"simulate.example/simulate/internal/evidence"
-	"simulate.example/simulate/internal/journal"
+	"simulate.example/simulate/internal/model/evidence"
+	"simulate.example/simulate/internal/model/journal"
 	"simulate.example/simulate/internal/run/sample"
-	"simulate.example/simulate/internal/server"
+	"simulate.example/simulate/internal/server/core"
 	"simulate.example/simulate/report"
 )
 
@@ -20,7 +20,7 @@ import (
 type virtualRun struct {
 	*Session
 	timetable *timetable
-	server    *server.Server
+	server    *core.Server
 	clock     virtualClock
 	// time is the run's own clock, which other goroutines read for progress.
 	time atomic.Int64
@@ -65,7 +65,7 @@ func (s *Session) runVirtual(ctx context.Context) (err error) {
 		defer p.close()
 		v.workers = append(v.workers, &virtualWorker{hostRunner: p, botGroup: botGroup{game: s.game, host: p.host, cases: s.cases}})
 	}
-	v.server, err = server.New(server.Config{
+	v.server, err = core.New(core.Config{
 		Game: s.game, Host: v.serverRunner.host, Clock: &v.clock, FirstStep: s.options.rig.firstStep, Poll: v.poll, Send: v.sendDown,
 	})
 	if err != nil {

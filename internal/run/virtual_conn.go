@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/bots"
-	"simulate.example/simulate/internal/link"
+	"simulate.example/simulate/internal/net/netem"
 	"simulate.example/simulate/world"
 )
 
@@ -36,7 +36,7 @@ func newVirtualConn(v *virtualRun, bot int) *virtualConn {
 	network, seed := v.game.Cohorts[v.game.CohortOf(bot)].Network, v.game.Scenario.Seed
 	l := &virtualConn{run: v, oneWay: network.RTT / 2}
 	l.player = player{number: bot, conn: l}
-	l.up.path, l.down.path = link.New(network, seed, bot, link.Up), link.New(network, seed, bot, link.Down)
+	l.up.path, l.down.path = netem.New(network, seed, bot, netem.Up), netem.New(network, seed, bot, netem.Down)
 	return l
 }
 
@@ -71,7 +71,7 @@ func (l *virtualConn) Post(event world.Event) error {
 
 // flight is the datagrams on their way in one direction, in order of arrival.
 type flight struct {
-	path    *link.Path
+	path    *netem.Path
 	packets []packet
 	spare   [][]byte
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/evanw/esbuild/pkg/api"
 
-	"simulate.example/simulate/internal/testenv"
+	"simulate.example/simulate/internal/testkit/testenv"
 )
 
 func TestRigidLayer(t *testing.T) {

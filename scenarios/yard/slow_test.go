@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"simulate.example/simulate/internal/record"
-	"simulate.example/simulate/internal/server"
+	"simulate.example/simulate/internal/result/collect"
+	"simulate.example/simulate/internal/server/core"
 )
 
 // fileClock lets code in Node spend time on paper: a millisecond for each byte of a file.
@@ -40,12 +40,12 @@ func TestASlowSystemIsChargedWithItsOverruns(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer host.Close() //nolint:errcheck // any fault has come through a tick
-	s, err := server.New(server.Config{Game: g, Host: host, Clock: clock, Send: func(int, []byte) {}})
+	s, err := core.New(core.Config{Game: g, Host: host, Clock: clock, Send: func(int, []byte) {}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	s.Join(0)
-	recorder := record.New(g, record.Options{Bots: 1})
+	recorder := collect.New(g, collect.Options{Bots: 1})
 	recorder.Begin(0)
 	for range 30 {
 		clock.Spend(max(s.Deadline()-clock.Now(), 0))

@@ -10,7 +10,7 @@ import (
 
 	"simulate.example/simulate/cmd/simulate/cli"
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/load"
+	"simulate.example/simulate/internal/game/load"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/report"

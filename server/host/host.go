@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/serve"
+	"simulate.example/simulate/internal/server/listener"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
 )
@@ -29,13 +29,13 @@ type Options struct {
 	AllowStalls bool
 }
 
-func (o Options) resolve() (serve.Options, error) {
-	return serve.ForRemoteRuns(o.Address, o.Token, o.CertFile, o.KeyFile, o.AllowStalls)
+func (o Options) resolve() (listener.Options, error) {
+	return listener.ForRemoteRuns(o.Address, o.Token, o.CertFile, o.KeyFile, o.AllowStalls)
 }
 
 // Server is what `simulate serve` runs, for one Go world.
 type Server struct {
-	server      *serve.Server
+	server      *listener.Server
 	fingerprint string
 }
 
@@ -55,7 +55,7 @@ func Listen(scenario *scenarios.Scenario, definition world.Definition, options O
 	if err != nil {
 		return nil, err
 	}
-	server, err := serve.Listen(g, resolved)
+	server, err := listener.Listen(g, resolved)
 	if err != nil {
 		return nil, err
 	}

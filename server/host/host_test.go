@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/measure"
-	"simulate.example/simulate/internal/quicnet"
+	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/net/quic"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/run/target"
-	"simulate.example/simulate/internal/serve"
-	"simulate.example/simulate/internal/testenv"
+	"simulate.example/simulate/internal/server/listener"
+	"simulate.example/simulate/internal/testkit/testenv"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/server/host"
@@ -24,10 +24,10 @@ import (
 func TestNoDashboardOrBundlerIsLinked(t *testing.T) {
 	t.Parallel()
 	linked, err := exec.Command(testenv.Need(t, "go"), "list", "-deps", ".").Output()
-	if err != nil || !strings.Contains(string(linked), "internal/serve") {
+	if err != nil || !strings.Contains(string(linked), "internal/server/listener") {
 		t.Fatalf("%v\n%s", err, linked)
 	}
-	for _, unwanted := range []string{"charmbracelet", "esbuild", "cobra", "simulate/tui", "internal/foreign", "internal/page"} {
+	for _, unwanted := range []string{"charmbracelet", "esbuild", "cobra", "simulate/tui", "internal/game/extern", "internal/output/html"} {
 		if strings.Contains(string(linked), unwanted) {
 			t.Errorf("the host links %s", unwanted)
 		}
@@ -80,7 +80,7 @@ func TestAnEmbeddedHostTakesARun(t *testing.T) {
 	t.Parallel()
 	server := must(host.Listen(brief(), runner.World(), host.Options{Token: "sesame"}))
 	background(t, server.Serve)
-	rep := play(t, target.Remote{Address: server.Addr().String(), Token: "sesame", Trust: quicnet.Trust{Fingerprint: server.Fingerprint()}})
+	rep := play(t, target.Remote{Address: server.Addr().String(), Token: "sesame", Trust: quic.Trust{Fingerprint: server.Fingerprint()}})
 	if rep.Tick.Players != 2 || rep.Queries == nil {
 		t.Errorf("tick %+v, queries %v", rep.Tick, rep.Queries)
 	}
@@ -88,8 +88,8 @@ func TestAnEmbeddedHostTakesARun(t *testing.T) {
 
 func TestTicksComeFromTheProbeWhenBotsSpeakOurProtocol(t *testing.T) {
 	t.Parallel()
-	options := serve.Options{Address: "127.0.0.1:0", Identity: must(quicnet.NewIdentity())}
-	server, probe := must(serve.Listen(must(resolve(brief())), options)), must(serve.ListenProbe(1.0/60, 0, options))
+	options := listener.Options{Address: "127.0.0.1:0", Identity: must(quic.NewIdentity())}
+	server, probe := must(listener.Listen(must(resolve(brief())), options)), must(listener.ListenProbe(1.0/60, 0, options))
 	background(t, server.Serve)
 	background(t, probe.Serve)
 	background(t, func(ctx context.Context) error {
@@ -99,7 +99,7 @@ func TestTicksComeFromTheProbeWhenBotsSpeakOurProtocol(t *testing.T) {
 		}
 		return nil
 	})
-	rep := play(t, target.Remote{Address: server.Addr().String(), Probe: probe.Addr().String(), Trust: quicnet.Trust{Fingerprint: options.Identity.Fingerprint()}})
+	rep := play(t, target.Remote{Address: server.Addr().String(), Probe: probe.Addr().String(), Trust: quic.Trust{Fingerprint: options.Identity.Fingerprint()}})
 	if rep.Tick.Players != 77 {
 		t.Errorf("tick %+v", rep.Tick)
 	}

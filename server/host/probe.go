@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"simulate.example/simulate/internal/measure"
-	"simulate.example/simulate/internal/pace"
-	"simulate.example/simulate/internal/serve"
+	"simulate.example/simulate/internal/base/pace"
+	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/server/listener"
 	"simulate.example/simulate/world"
 )
 
@@ -38,7 +38,7 @@ type Tick struct {
 // Call Begin, then any of Stage, Keep, KeepAt, Count and Gauge, then End, all from the
 // loop's goroutine. None of them waits for the network, and with no run nothing is kept.
 type Probe struct {
-	probe       *serve.Probe
+	probe       *listener.Probe
 	fingerprint string
 	tick        measure.Tick
 	meter       measure.Meter
@@ -57,7 +57,7 @@ func ListenProbe(loop Loop, options Options) (*Probe, error) {
 	if loop.QueryCap > 0 {
 		p.meter = measure.Meter{Cap: loop.QueryCap, Tally: &p.tick.Tally}
 	}
-	if p.probe, err = serve.ListenProbe(pace.Timestep(loop.Timestep), p.meter.Cap, resolved); err != nil {
+	if p.probe, err = listener.ListenProbe(pace.Timestep(loop.Timestep), p.meter.Cap, resolved); err != nil {
 		return nil, err
 	}
 	return p, nil

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"simulate.example/simulate/internal/pool"
+	"simulate.example/simulate/internal/base/pool"
 	"simulate.example/simulate/world"
 	"simulate.example/simulate/world/space"
 )

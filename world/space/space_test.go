@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/measure"
 	"simulate.example/simulate/world"
 	"simulate.example/simulate/world/space"
 )

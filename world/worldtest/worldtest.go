@@ -12,12 +12,12 @@ import (
 	"strconv"
 	"testing"
 
-	"simulate.example/simulate/internal/check"
-	"simulate.example/simulate/internal/engine"
+	"simulate.example/simulate/internal/analysis/check"
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/model/fault"
-	"simulate.example/simulate/internal/room"
+	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/server/room"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
 )

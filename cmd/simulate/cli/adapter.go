@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"simulate.example/simulate/bots/adapter"
+	"simulate.example/simulate/internal/base/suggest"
 	"simulate.example/simulate/internal/run/target"
-	"simulate.example/simulate/internal/suggest"
 )
 
 var adapters = map[string]adapter.Dial{}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/trace"
+	"simulate.example/simulate/internal/command/analyze"
 )
 
 func (a *app) analyzeCommand() *cobra.Command {
@@ -30,27 +30,27 @@ Any pose channel or state field may appear, and input is optional.`,
 			return nil
 		},
 	}
-	var options trace.Options
+	var options analyze.Options
 	flags := cmd.Flags()
 	flags.StringArrayVar(&options.Overrides, "set", nil, "set prediction.epsilon, server.tick_rate or thresholds, as `KEY=VALUE`; repeatable")
 	flags.StringSliceVar(&options.Ignore, "ignore", nil, "skip this `KEY` on every line, such as a timestamp; repeatable")
 	out := flags.String("out", "", "write the report's files into `DIR`")
 	asJSON := flags.Bool("json", false, "print the result as JSON, and nothing else, on standard output")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var files [2]trace.File
+		var files [2]analyze.File
 		for i, name := range args {
 			file, err := os.Open(name)
 			if err != nil {
 				return err
 			}
 			defer file.Close() //nolint:errcheck // only read
-			files[i] = trace.File{Name: name, Content: file}
+			files[i] = analyze.File{Name: name, Content: file}
 		}
 		if err := prepare(*out); err != nil {
 			return err
 		}
 		started := time.Now()
-		rep, err := trace.Analyze(cmd.Context(), files[0], files[1], options)
+		rep, err := analyze.Analyze(cmd.Context(), files[0], files[1], options)
 		if err != nil {
 			return err
 		}

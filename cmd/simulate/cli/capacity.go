@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/capacity"
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/command/capacity"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/report"
 )

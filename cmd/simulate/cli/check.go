@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"simulate.example/simulate/internal/analysis/check"
+	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/base/shell"
-	"simulate.example/simulate/internal/check"
-	"simulate.example/simulate/internal/figure"
 	"simulate.example/simulate/internal/model/fault"
-	"simulate.example/simulate/internal/record"
+	"simulate.example/simulate/internal/result/collect"
 	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
@@ -61,7 +61,7 @@ func (a *app) check(ctx context.Context, name string, flags *scenarioFlags, opti
 	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
-	rep := record.Describe(g)
+	rep := collect.Describe(g)
 	rep.Check = &result
 	verdict.Judge(rep, verdict.Outcome{Interrupted: ctx.Err() != nil})
 	return rep, nil

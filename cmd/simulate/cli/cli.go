@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/world"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/compare"
-	"simulate.example/simulate/internal/record"
-	"simulate.example/simulate/internal/rundir"
+	"simulate.example/simulate/internal/command/compare"
+	"simulate.example/simulate/internal/output/rundir"
+	"simulate.example/simulate/internal/result/collect"
 	"simulate.example/simulate/report"
 )
 
@@ -77,7 +77,7 @@ func openSide(path string) ([]*report.Report, error) {
 	}
 	for _, run := range runs {
 		if run.Shard != nil {
-			merged, err := record.Merge(runs)
+			merged, err := collect.Merge(runs)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", path, err)
 			}

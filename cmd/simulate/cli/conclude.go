@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"simulate.example/simulate/internal/rundir"
+	"simulate.example/simulate/internal/output/rundir"
 	"simulate.example/simulate/report"
 )
 

@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"simulate.example/simulate/internal/figure"
-	"simulate.example/simulate/internal/recording"
-	"simulate.example/simulate/internal/replay"
+	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/command/replay"
+	"simulate.example/simulate/internal/output/rundir"
+	"simulate.example/simulate/internal/result/recording"
 	"simulate.example/simulate/internal/run"
-	"simulate.example/simulate/internal/rundir"
 	"simulate.example/simulate/report"
 )
 

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/explain"
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/base/suggest"
+	"simulate.example/simulate/internal/command/explain"
 	"simulate.example/simulate/internal/model/cause"
-	"simulate.example/simulate/internal/recording"
-	"simulate.example/simulate/internal/suggest"
+	"simulate.example/simulate/internal/result/recording"
 )
 
 // explanation is what explain prints.

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"simulate.example/simulate/internal/ptytest"
+	"simulate.example/simulate/internal/testkit/ptytest"
 )
 
 var slowFaults = flag.Bool("soak", false, "also try the faults that are slow to reach")

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"simulate.example/simulate/internal/base/suggest"
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/load"
-	"simulate.example/simulate/internal/suggest"
+	"simulate.example/simulate/internal/game/load"
 	"simulate.example/simulate/scenarios"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"simulate.example/simulate/internal/testenv"
+	"simulate.example/simulate/internal/testkit/testenv"
 )
 
 // The guide's commands run in order, with its one change to the scenario. Each must

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/figure"
-	"simulate.example/simulate/internal/starter"
+	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/command/starter"
 )
 
 func (a *app) initCommand() *cobra.Command {

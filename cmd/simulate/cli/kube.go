@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/kube"
-	"simulate.example/simulate/internal/load"
-	"simulate.example/simulate/internal/quicnet"
+	"simulate.example/simulate/internal/command/kube"
+	"simulate.example/simulate/internal/game/load"
+	"simulate.example/simulate/internal/net/quic"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/report"
@@ -85,7 +85,7 @@ func checkJob(job kube.Job, order kube.Order, printOnly bool) error {
 	case job.Secret == "" && token() == "" && !printOnly:
 		return errors.New("the pods need the server's token: set SIMULATE_TOKEN, or name a Secret with --secret")
 	}
-	return quicnet.Trust{Fingerprint: order.Fingerprint, CAFile: order.CAFile}.Check()
+	return quic.Trust{Fingerprint: order.Fingerprint, CAFile: order.CAFile}.Check()
 }
 
 // loadForPods finds here the mistakes that every pod would find.
@@ -182,7 +182,7 @@ func (a *app) kubeShardCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			server := target.Remote{Address: order.Server, Trust: quicnet.Trust{Fingerprint: order.Fingerprint, CAFile: order.CAFile}}
+			server := target.Remote{Address: order.Server, Trust: quic.Trust{Fingerprint: order.Fingerprint, CAFile: order.CAFile}}
 			if g, options.Server, err = a.meetServer(ctx, g, &remoteFlags{server}); err != nil {
 				return err
 			}

@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/load"
-	"simulate.example/simulate/internal/recording"
+	"simulate.example/simulate/internal/game/load"
+	"simulate.example/simulate/internal/output/rundir"
+	"simulate.example/simulate/internal/result/recording"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/run/target"
-	"simulate.example/simulate/internal/rundir"
 	"simulate.example/simulate/report"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/load"
+	"simulate.example/simulate/internal/game/load"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/scenarios"

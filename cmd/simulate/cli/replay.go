@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/replay"
+	"simulate.example/simulate/internal/command/replay"
 )
 
 func (a *app) replayCommand() *cobra.Command {

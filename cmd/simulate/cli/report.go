@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/compare"
-	"simulate.example/simulate/internal/page"
-	"simulate.example/simulate/internal/record"
-	"simulate.example/simulate/internal/rundir"
+	"simulate.example/simulate/internal/command/compare"
+	"simulate.example/simulate/internal/output/html"
+	"simulate.example/simulate/internal/output/rundir"
+	"simulate.example/simulate/internal/result/collect"
 	"simulate.example/simulate/report"
 )
 
@@ -42,7 +42,7 @@ The exit code is that of the run's verdict; a trend's is 0.`,
 		}
 		rep, shards := runs[0], slices.ContainsFunc(runs, func(run *report.Report) bool { return run.Shard != nil })
 		if shards {
-			if rep, err = record.Merge(runs); err != nil {
+			if rep, err = collect.Merge(runs); err != nil {
 				return err
 			}
 		} else if len(runs) > 1 {
@@ -56,7 +56,7 @@ The exit code is that of the run's verdict; a trend's is 0.`,
 func (a *app) showTrend(runs []*report.Report, out string, asJSON bool) error {
 	slices.SortStableFunc(runs, func(a, b *report.Report) int { return a.Started.Compare(b.Started) })
 	if out != "" {
-		if err := rundir.Write(out, rundir.File{Name: "trend.html", Write: func(w io.Writer) error { return page.WriteTrend(w, runs) }}); err != nil {
+		if err := rundir.Write(out, rundir.File{Name: "trend.html", Write: func(w io.Writer) error { return html.WriteTrend(w, runs) }}); err != nil {
 			return err
 		}
 		a.notef("wrote trend.html in %s", out)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/schemas"
+	"simulate.example/simulate/internal/output/jsonschema"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -21,7 +21,7 @@ func (a *app) schemaCommand() *cobra.Command {
 			case slices.Equal(args, []string{"scenario"}):
 				return a.printJSON(scenarios.JSONSchema())
 			case slices.Equal(args, []string{"report"}):
-				schema, err := schemas.Report()
+				schema, err := jsonschema.Report()
 				if err != nil {
 					return err
 				}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"simulate.example/simulate/internal/testenv"
+	"simulate.example/simulate/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"simulate.example/simulate/internal/model/fault"
-	"simulate.example/simulate/internal/serve"
-	"simulate.example/simulate/internal/tune"
+	"simulate.example/simulate/internal/server/listener"
+	"simulate.example/simulate/internal/sys/tune"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -35,12 +35,12 @@ To listen beyond loopback, set SIMULATE_TOKEN here and wherever the bots run.`,
 		if err != nil {
 			return err
 		}
-		options, err := serve.ForRemoteRuns(*address, token(), *cert, *key, *allowStalls)
+		options, err := listener.ForRemoteRuns(*address, token(), *cert, *key, *allowStalls)
 		if err != nil {
 			return err
 		}
 		tune.Heap()
-		server, err := serve.Listen(g, options)
+		server, err := listener.Listen(g, options)
 		if _, faulty := errors.AsType[*fault.Fault](err); faulty {
 			return err
 		} else if err != nil {

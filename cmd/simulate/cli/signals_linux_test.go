@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"simulate.example/simulate/internal/rundir"
-	"simulate.example/simulate/internal/testenv"
+	"simulate.example/simulate/internal/output/rundir"
+	"simulate.example/simulate/internal/testkit/testenv"
 )
 
 // The victims. The group is all that a terminal signals.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"simulate.example/simulate/internal/command/sweep"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/output/rundir"
 	"simulate.example/simulate/internal/run"
-	"simulate.example/simulate/internal/rundir"
-	"simulate.example/simulate/internal/sweep"
 	"simulate.example/simulate/report"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"simulate.example/simulate/internal/promexport"
-	"simulate.example/simulate/internal/ttyguard"
-	"simulate.example/simulate/internal/view"
+	"simulate.example/simulate/internal/output/prometheus"
+	"simulate.example/simulate/internal/output/view"
+	"simulate.example/simulate/internal/sys/ttyguard"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/tui"
 )
@@ -32,7 +32,7 @@ func takeWatchFlags(cmd *cobra.Command) *watchFlags {
 	f := &watchFlags{}
 	cmd.Flags().BoolVar(&f.plain, "plain", false, "print progress lines in place of the dashboard")
 	cmd.Flags().Func("prometheus", "serve /metrics at `ADDR` during the run; a bare port is on loopback", func(typed string) (err error) {
-		f.prometheus, err = promexport.ListenAddress(typed)
+		f.prometheus, err = prometheus.ListenAddress(typed)
 		return err
 	})
 	return f
@@ -43,7 +43,7 @@ func takeWatchFlags(cmd *cobra.Command) *watchFlags {
 // context as Ctrl-C would. Print the result after watch returns, not within work.
 func (a *app) watch(ctx context.Context, f *watchFlags, json bool, source tui.Source, work func(context.Context) error) error {
 	if f.prometheus != "" {
-		endpoint, err := promexport.Listen(f.prometheus, source.Report)
+		endpoint, err := prometheus.Listen(f.prometheus, source.Report)
 		if err != nil {
 			return fmt.Errorf("--prometheus: %w", err)
 		}

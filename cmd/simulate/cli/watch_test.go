@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"simulate.example/simulate/internal/ptytest"
+	"simulate.example/simulate/internal/testkit/ptytest"
 )
 
 // inTerminal starts a small live run that lasts until it is stopped.

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/base/figure"
 )
 
 // Scenario writes a scenario, and the overrides that changed it, as a command's arguments.

@@ -8,8 +8,8 @@ import (
 	"maps"
 	"slices"
 
-	"simulate.example/simulate/internal/check"
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/analysis/check"
+	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/report"
 )

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/report"
 )
 

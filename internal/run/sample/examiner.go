@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"simulate.example/simulate/internal/diagnose"
-	"simulate.example/simulate/internal/engine"
-	"simulate.example/simulate/internal/evidence"
+	"simulate.example/simulate/internal/analysis/diagnose"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/world"
 )
 

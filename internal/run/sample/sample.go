@@ -9,14 +9,14 @@ import (
 	"sync"
 	"time"
 
-	"simulate.example/simulate/internal/diagnose"
-	"simulate.example/simulate/internal/engine"
-	"simulate.example/simulate/internal/evidence"
+	"simulate.example/simulate/internal/analysis/diagnose"
+	"simulate.example/simulate/internal/base/rng"
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/model/cause"
-	"simulate.example/simulate/internal/record"
-	"simulate.example/simulate/internal/rng"
+	"simulate.example/simulate/internal/model/evidence"
+	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/result/collect"
 )
 
 // The default budgets, in cases per measured second. A virtual run of a Go world has none.
@@ -46,7 +46,7 @@ const (
 // withdrawn. So at the end every misprediction, early or late, calm or in a
 // burst, had the same chance.
 type Sampler struct {
-	recorder *record.Recorder
+	recorder *collect.Recorder
 	seed     uint64
 	// budget is in cases per second. 0 is no limit.
 	budget float64
@@ -95,7 +95,7 @@ type Case struct {
 }
 
 // New returns the sampler of one run. If only is set, it limits diagnosis to the mispredictions that it accepts.
-func New(g *game.Game, recorder *record.Recorder, virtual bool, only func(bot int, step int64) bool) *Sampler {
+func New(g *game.Game, recorder *collect.Recorder, virtual bool, only func(bot int, step int64) bool) *Sampler {
 	budget := g.Scenario.Diagnosis.PerSecond
 	if !virtual {
 		budget = cmp.Or(budget, liveBudget)

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/model/cause"
+	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/scenarios"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"simulate.example/simulate/bots"
 	"simulate.example/simulate/bots/adapter"
-	"simulate.example/simulate/internal/link"
-	"simulate.example/simulate/internal/measure"
+	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/net/netem"
 	"simulate.example/simulate/world"
 )
 
@@ -23,7 +23,7 @@ type adapterConn struct {
 	adapted    adapter.Conn
 	translator *translator
 	epoch      time.Time
-	up, down   *link.Path
+	up, down   *netem.Path
 	heard      func()
 
 	ctx context.Context
@@ -112,7 +112,7 @@ func (c *adapterConn) queue(write func() error) {
 }
 
 // cross returns when a message that sets out now reaches the end of a path.
-func (c *adapterConn) cross(path *link.Path) time.Time {
+func (c *adapterConn) cross(path *netem.Path) time.Time {
 	arrives, _ := path.Send(time.Since(c.epoch))
 	return c.epoch.Add(arrives)
 }

@@ -8,8 +8,8 @@ import (
 
 	"simulate.example/simulate/bots"
 	"simulate.example/simulate/bots/adapter"
-	"simulate.example/simulate/internal/layout"
-	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/internal/net/wire"
 	"simulate.example/simulate/predict"
 	"simulate.example/simulate/world"
 )

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/bots/adapter"
-	"simulate.example/simulate/internal/layout"
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/world"
 )
 

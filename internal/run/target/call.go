@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"simulate.example/simulate/internal/figure"
+	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/quicnet"
-	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/internal/net/quic"
+	"simulate.example/simulate/internal/net/wire"
 	"simulate.example/simulate/world"
 )
 
@@ -19,7 +19,7 @@ const reachTimeout = 4 * time.Second
 // caller opens one process's connections to a server.
 type caller struct {
 	remote   Remote
-	dialer   *quicnet.Dialer
+	dialer   *quic.Dialer
 	schema   world.Schema
 	timestep float64
 	// session ties the bots to their observer.
@@ -28,21 +28,21 @@ type caller struct {
 
 // call is a connection that the server has welcomed.
 type call struct {
-	conn     *quicnet.Conn
-	stream   *quicnet.Stream
+	conn     *quic.Conn
+	stream   *quic.Stream
 	messages *wire.MessageReader
 	welcome  wire.Welcome
 }
 
 func newCaller(g *game.Game, remote Remote) (*caller, error) {
-	dialer, err := quicnet.NewDialer(remote.Address, remote.Trust)
+	dialer, err := quic.NewDialer(remote.Address, remote.Trust)
 	return &caller{remote, dialer, g.Layout.Source, float64(g.Timestep), rand.Text()}, err
 }
 
 func (c *caller) close() { _ = c.dialer.Close() } // nothing more is wanted of it
 
 // dial connects, says hello, and waits for the welcome.
-func (c *caller) dial(ctx context.Context, hello wire.Hello, impairment *quicnet.Impairment) (*call, error) {
+func (c *caller) dial(ctx context.Context, hello wire.Hello, impairment *quic.Impairment) (*call, error) {
 	conn, err := c.dialer.Dial(ctx, impairment)
 	if err != nil {
 		return nil, err

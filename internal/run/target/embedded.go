@@ -16,8 +16,8 @@ import (
 
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/model/fault"
-	"simulate.example/simulate/internal/quicnet"
-	"simulate.example/simulate/internal/tune"
+	"simulate.example/simulate/internal/net/quic"
+	"simulate.example/simulate/internal/sys/tune"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -118,7 +118,7 @@ func startChild(ctx context.Context, scenario *scenarios.Scenario, log io.Writer
 	}
 	switch {
 	case ready.Address != "":
-		c.remote = Remote{Address: ready.Address, Trust: quicnet.Trust{Fingerprint: ready.Fingerprint}, Token: token}
+		c.remote = Remote{Address: ready.Address, Trust: quic.Trust{Fingerprint: ready.Fingerprint}, Token: token}
 		return c, nil
 	case ready.Fault != nil:
 		err = ready.Fault

@@ -9,9 +9,9 @@ import (
 
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/model/fault"
-	"simulate.example/simulate/internal/quicnet"
-	"simulate.example/simulate/internal/serve"
-	"simulate.example/simulate/internal/tune"
+	"simulate.example/simulate/internal/net/quic"
+	"simulate.example/simulate/internal/server/listener"
+	"simulate.example/simulate/internal/sys/tune"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -56,20 +56,20 @@ func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *s
 	return err
 }
 
-func listenForParent(ctx context.Context, given *orders, share *tune.Share, ready *readiness, load func(context.Context, *scenarios.Scenario) (*game.Game, error)) (*serve.Server, error) {
+func listenForParent(ctx context.Context, given *orders, share *tune.Share, ready *readiness, load func(context.Context, *scenarios.Scenario) (*game.Game, error)) (*listener.Server, error) {
 	g, err := load(ctx, given.Scenario)
 	if err != nil {
 		return nil, err
 	}
-	identity, err := quicnet.NewIdentity()
+	identity, err := quic.NewIdentity()
 	if err != nil {
 		return nil, err
 	}
-	options := serve.Options{Address: "127.0.0.1:0", Identity: identity, Token: given.Token, AllowStalls: true}
+	options := listener.Options{Address: "127.0.0.1:0", Identity: identity, Token: given.Token, AllowStalls: true}
 	if share.CanLend() {
 		options.Core = share
 	}
-	server, err := serve.Listen(g, options)
+	server, err := listener.Listen(g, options)
 	if err != nil {
 		return nil, err
 	}

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"simulate.example/simulate/internal/quicnet"
-	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/internal/net/quic"
+	"simulate.example/simulate/internal/net/wire"
 )
 
 // JournalWriter keeps the server's steps. It is called by one goroutine at a time.
@@ -26,7 +26,7 @@ const journalPatience = 1500 * time.Millisecond
 
 // receiveJournal reads the server's journal from the observer's second stream,
 // until finish is called. What goes wrong cuts the journal and spares the run.
-func receiveJournal(ctx context.Context, conn *quicnet.Conn, into JournalWriter) (finish func()) {
+func receiveJournal(ctx context.Context, conn *quic.Conn, into JournalWriter) (finish func()) {
 	if into == nil {
 		return func() {}
 	}

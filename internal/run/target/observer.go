@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"simulate.example/simulate/internal/evidence"
-	"simulate.example/simulate/internal/measure"
-	"simulate.example/simulate/internal/usage"
-	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/internal/model/evidence"
+	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/net/wire"
+	"simulate.example/simulate/internal/sys/usage"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"simulate.example/simulate/bots"
-	"simulate.example/simulate/internal/link"
-	"simulate.example/simulate/internal/measure"
-	"simulate.example/simulate/internal/quicnet"
-	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/net/netem"
+	"simulate.example/simulate/internal/net/quic"
+	"simulate.example/simulate/internal/net/wire"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
@@ -24,16 +24,16 @@ const maxQueuedEvents = 1024
 type quicConn struct {
 	*call
 	run        *Run
-	impairment *quicnet.Impairment
+	impairment *quic.Impairment
 	events     chan world.Event
 	// unsent is how many of the inputs that its send queue dropped are in some turn.
 	unsent int
 }
 
 // paths returns the two directions of a bot's modelled link.
-func (r *Run) paths(bot int) (up, down *link.Path) {
+func (r *Run) paths(bot int) (up, down *netem.Path) {
 	network, seed := r.Game.Cohorts[r.Game.CohortOf(bot)].Network, r.Game.Scenario.Seed
-	return link.New(network, seed, bot, link.Up), link.New(network, seed, bot, link.Down)
+	return netem.New(network, seed, bot, netem.Up), netem.New(network, seed, bot, netem.Down)
 }
 
 func (c *caller) joiner(run *Run) func(context.Context, int) (Conn, error) {
@@ -42,7 +42,7 @@ func (c *caller) joiner(run *Run) func(context.Context, int) (Conn, error) {
 	return func(ctx context.Context, bot int) (_ Conn, err error) {
 		conn := &quicConn{run: run}
 		if blackouts || run.Game.Cohorts[run.Game.CohortOf(bot)].Network != (scenarios.Network{}) {
-			conn.impairment = quicnet.NewImpairment(run.paths(bot))
+			conn.impairment = quic.NewImpairment(run.paths(bot))
 		}
 		conn.call, err = c.dial(ctx, wire.Hello{Role: wire.RoleBot, Bot: bot}, conn.impairment)
 		return conn, err

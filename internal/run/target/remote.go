@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/quicnet"
-	"simulate.example/simulate/internal/wire"
+	"simulate.example/simulate/internal/net/quic"
+	"simulate.example/simulate/internal/net/wire"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
@@ -20,7 +20,7 @@ import (
 // Remote names a server that is already running, and how to be let in.
 type Remote struct {
 	Address string
-	Trust   quicnet.Trust
+	Trust   quic.Trust
 	Token   string
 	// Adapter, if set, carries the bots to Address, which may then be a URL.
 	Adapter *Adapter

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"simulate.example/simulate/bots"
-	"simulate.example/simulate/internal/evidence"
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/measure"
 	"simulate.example/simulate/internal/model/cause"
-	"simulate.example/simulate/internal/record"
-	"simulate.example/simulate/internal/usage"
+	"simulate.example/simulate/internal/model/evidence"
+	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/result/collect"
+	"simulate.example/simulate/internal/sys/usage"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
@@ -57,7 +57,7 @@ const (
 // Run is what a target needs of the run that connects to it.
 type Run struct {
 	Game     *game.Game
-	Recorder *record.Recorder
+	Recorder *collect.Recorder
 	// Epoch is when the run's clock read 0. The run sets it before any bot joins.
 	Epoch time.Time
 	// Journal, if set, is given the server's steps.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"simulate.example/simulate/internal/testenv"
+	"simulate.example/simulate/internal/testkit/testenv"
 )
 
 // sampleRun keeps a run that mispredicts. It starts from a built-in scenario,

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"simulate.example/simulate/internal/engine"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
 )

@@ -1,0 +1,139 @@
+// Package check tests a world alone. It records a few scenes on one build, and
+// holds other builds against the recording, each differing in one way, so that
+// the trial that fails names the fault.
+//
+// It knows nothing of networks, room code or the world's language.
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/model/fault"
+	"simulate.example/simulate/report"
+)
+
+// Options say how hard to look.
+type Options struct {
+	// Quick is the subset that starts a run. It gives the same hash, or none if
+	// the world has many bodies and the scenario pins none.
+	Quick bool
+	// Patience is how long one call into a Go world may take. 0 is [engine.Patience].
+	Patience time.Duration
+}
+
+type checker struct {
+	*session
+	effort
+	quick  bool
+	game   *game.Game
+	scenes []*scene
+	result report.Check
+
+	// What the recording showed.
+	impurities    []impurity
+	unfilled      *difference
+	skipsChannels bool
+}
+
+// Run checks a game's world. What is wrong with the world is in the result; the
+// error is for a cancelled context or a host that could not be started.
+func Run(ctx context.Context, g *game.Game, options Options) (report.Check, error) {
+	c := &checker{game: g, quick: options.Quick, result: report.Check{Findings: []report.Finding{}, Notes: []string{}}}
+	if !g.Predicts {
+		c.note("There is no world factory, so there is no physics to check.")
+		c.comparePinnedHash()
+		return c.result, nil
+	}
+	c.scenes = plan(g, options.Quick)
+
+	host, err := g.StartHost()
+	if err != nil {
+		return conclude(g, c.result, err)
+	}
+	defer host.Close() //nolint:errcheck // any fault has come through Collect
+	c.session = &session{ctx: ctx, host: host, dt: float64(g.Timestep), beat: func() {}}
+	c.effort = chooseEffort(c.quick, c.foreign())
+	if c.foreign() {
+		// A host in another process has its own watchdog.
+		c.run()
+		return conclude(g, c.result, c.err)
+	}
+	before := c.result
+	err = engine.Watch(ctx, cmp.Or(options.Patience, engine.Patience), func(beat func()) error {
+		c.beat = beat
+		c.run()
+		return nil
+	})
+	if err != nil {
+		// The checker still belongs to the stuck goroutine.
+		return conclude(g, before, err)
+	}
+	return conclude(g, c.result, c.err)
+}
+
+func (c *checker) run() {
+	whole := true
+	for _, sc := range c.scenes {
+		sc.length = c.share(sc)
+		if c.quick && c.game.Scenario.Check.Hash == "" && sc.length < sc.steps {
+			sc.steps, whole = sc.length, whole && sc.extra
+		}
+		if c.record(sc); c.err != nil {
+			return
+		}
+	}
+	if !c.pure() {
+		return
+	}
+	if whole {
+		c.result.Hash = report.Text(hash(c.scenes))
+	}
+	c.noteHarmlessReads()
+	c.noteStillBodies()
+	c.comparePinnedHash()
+	if c.findUnfilledPose() {
+		return
+	}
+	c.findServerOnly()
+	c.findOrderSensitive()
+	c.findHiddenState()
+}
+
+// conclude turns a fault into a finding, and marks what the scenario allows.
+func conclude(g *game.Game, result report.Check, err error) (report.Check, error) {
+	if fault := (*fault.Fault)(nil); errors.As(err, &fault) {
+		result.Findings = append([]report.Finding{FromFault(fault)}, result.Findings...)
+	} else if err != nil {
+		return result, err
+	}
+	for i, f := range result.Findings {
+		result.Findings[i].Allowed = !f.Stops && slices.Contains(g.Scenario.Check.Allow, f.Kind)
+	}
+	return result, nil
+}
+
+func (c *checker) foreign() bool { return c.host.PID() != 0 }
+
+// driven are the scenes in which bodies are steered.
+func (c *checker) driven() []*scene { return c.scenes[1:] }
+
+func (c *checker) note(format string, args ...any) {
+	c.result.Notes = append(c.result.Notes, fmt.Sprintf(format, args...))
+}
+
+func (c *checker) comparePinnedHash() {
+	switch pinned := report.Text(c.game.Scenario.Check.Hash); {
+	case pinned == "" || pinned == c.result.Hash:
+	case c.result.Hash == "":
+		c.add(hashChanged, nil, "check.hash is %s, but a world with no factory has no state hash", pinned)
+	default:
+		c.add(hashChanged, nil, "the state hash is %s, but check.hash pins %s", c.result.Hash, pinned)
+	}
+}

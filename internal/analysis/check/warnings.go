@@ -1,0 +1,92 @@
+package check
+
+import (
+	"slices"
+
+	"simulate.example/simulate/internal/base/rng"
+	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/world"
+)
+
+// findUnfilledPose reports whether a mapped channel went unread. The trials
+// that write poses back would then only find the same fault again.
+func (c *checker) findUnfilledPose() bool {
+	if d := c.unfilled; d != nil {
+		c.add(unfilledPose, d, "readPose left %s of %s unset %s", d.field(), d.bodyName(), d.place())
+		c.note("Hidden state, creation order and server-only forces are not checked while readPose skips a mapped channel.")
+		return true
+	}
+	if c.skipsChannels {
+		c.note("readPose leaves some channels unset. The schema maps none of them, so nothing is lost.")
+	}
+	return false
+}
+
+// noteStillBodies says when a clean result is empty: a body that never changes cannot be mispredicted.
+func (c *checker) noteStillBodies() {
+	for _, collection := range c.game.Layout.Owned {
+		if collection.Physical() && !c.changes(collection, 0, collection.Width()) {
+			c.note("No body of %[1]s ever moved, so their prediction was not put to the test. Make sure that createBody makes a body for %[1]q, and that the behavior steers it.", collection.Name)
+		}
+	}
+}
+
+// changes reports whether some entries changed in the recording of any body of a collection.
+func (c *checker) changes(collection *layout.Collection, from, to int) bool {
+	for _, sc := range c.scenes {
+		for i, b := range sc.bodies {
+			differs := func(f frame) bool { return !slices.Equal(f[i][from:to], sc.frames[0][i][from:to]) }
+			if b.collection == collection && slices.ContainsFunc(sc.frames, differs) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *checker) findServerOnly() {
+	same := withinEpsilon(c.game)
+	for _, sc := range c.scenes {
+		c.play(sc, world.Client, sc.length, same, nil)
+	}
+	if d := c.finish(); d != nil {
+		c.add(serverOnly, d, "a client's build differs from the server's: %v", d)
+	}
+}
+
+func (c *checker) findOrderSensitive() {
+	for i, sc := range c.driven() {
+		slots := sc.slots()
+		if slices.Reverse(slots); i%2 == 0 {
+			rng.New(seed, i, "order").Shuffle(len(slots), func(a, b int) { slots[a], slots[b] = slots[b], slots[a] })
+		}
+		c.playReordered(sc, slots)
+	}
+	if d := c.finish(); d != nil {
+		c.add(orderSensitive, d, "with the bodies created in another order, %v", d)
+	}
+}
+
+// playReordered holds a build with another creation order against one with the
+// scene's. A sum taken in another order differs in its last bit, and a crowd
+// magnifies that in time, so both are put back on the recording now and then.
+func (c *checker) playReordered(sc *scene, slots []int) {
+	const span = 15
+	if c.stopped() {
+		return
+	}
+	same := withinEpsilon(c.game)
+	control, reordered := c.start(sc, world.Server), c.open(sc, world.Server, sc.rows[0], slots)
+	for step := 1; step <= sc.length && !c.stopped(); step++ {
+		control.tick(step, sc.rows[step])
+		reordered.tick(step, sc.rows[step])
+		want, got := control.read(), reordered.read()
+		c.compare(func() *difference { return sc.differ(step, got, want, same) })
+		if step%span == 0 {
+			control.write(sc.frames[step])
+			reordered.write(sc.frames[step])
+		}
+	}
+	control.close()
+	reordered.close()
+}

@@ -1,0 +1,252 @@
+// Package diagnose proves why a body was mispredicted. It runs the client's steps
+// again in a scratch world, swaps in one truth from the server at a time, and
+// names the swap under which the error vanishes. It never guesses from an error's shape.
+//
+// It has no clock, and does not know where cases or truth come from.
+package diagnose
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/model/cause"
+	"simulate.example/simulate/internal/model/evidence"
+	"simulate.example/simulate/internal/model/fault"
+	"simulate.example/simulate/internal/model/layout"
+)
+
+// Fetch asks the server for the truth. If it fails, the case is unexamined.
+type Fetch func(evidence.Request) (*evidence.Truth, error)
+
+// circles are how many neighbours are fetched, in turn. Most errors come from the very nearest.
+var circles = []int{4, 24, evidence.MaxNearest}
+
+type exam struct {
+	evidence.Proof
+	game      *game.Game
+	host      engine.Host
+	fetch     Fetch
+	subject   *evidence.Body
+	tolerance layout.Tolerance
+	// gaps is the error to be explained, for each of the subject's bindings.
+	gaps []float64
+	// always is swapped into every trial.
+	always swaps
+	// truncated says that a query hit the cap in some trial.
+	truncated bool
+	culled    bool // some trial left out the proxies that were out of range
+	lost      bool // the server could not be asked
+	fault     error
+}
+
+// Examine proves the cause of one case. Its error is the fault of a world that could not go on.
+func Examine(g *game.Game, host engine.Host, c *evidence.Case, fetch Fetch) (*evidence.Proof, error) {
+	e := &exam{Proof: evidence.Proof{Case: c, From: c.From}, game: g, host: host, fetch: fetch, subject: &c.Bodies[c.Subject]}
+	epsilon := g.Cohorts[g.CohortOf(c.Bot)].Tuning.Epsilon
+	e.tolerance = g.Layout.Collections[e.subject.Collection].Tolerance(epsilon, c.Timestep)
+	e.gaps = e.gapsOf(c.Predicted(), c.Row)
+	if e.Cause = e.prove(); e.lost || e.fault != nil {
+		e.Cause, e.Parts = cause.Unexamined, nil
+	}
+	return &e.Proof, e.fault
+}
+
+func (e *exam) prove() cause.Kind {
+	if !e.learn(0) || !e.align() {
+		return cause.Unexamined
+	}
+	if !e.control() {
+		return cause.HiddenState
+	}
+	if (!e.Case.Whole || e.From > e.Case.From) && !e.spanHoldsError() {
+		return cause.Unexamined
+	}
+	for _, swap := range ownSwaps {
+		if e.changes(swap) && e.try(swap) {
+			return e.causeOf(swap)
+		}
+	}
+	// Only now are other bodies worth fetching: a few, and if need be all.
+	for _, nearest := range circles {
+		if e.truncated && nearest < evidence.MaxNearest {
+			continue
+		}
+		if !e.learn(nearest) {
+			return cause.Unexamined
+		}
+		if kind, proved := e.proveAmongOthers(); proved {
+			return kind
+		}
+		if e.Truth.Everyone {
+			break
+		}
+	}
+	// No truth that the client could have had helps. If a fresh server cannot
+	// repeat the steps either, the real one held something that no row shows.
+	if e.Truth.Everyone && !e.try(everything) {
+		return cause.HiddenState
+	}
+	return cause.Unknown
+}
+
+func (e *exam) proveAmongOthers() (kind cause.Kind, proved bool) {
+	byOthers := e.changes(others) && e.try(others)
+	var all swaps
+	for _, swap := range append(slices.Clone(ownSwaps), others) {
+		if e.changes(swap) {
+			all |= swap
+		}
+	}
+	// The server kept hits of its own choosing, so no client could match what it
+	// really did. The proof is that the two sides agree once neither has a cap.
+	var agreeUncapped func(swaps) bool
+	if e.truncated {
+		server := e.rowOf(e.restep(everything | uncapped))
+		agreeUncapped = func(set swaps) bool { return e.judge(set|uncapped, e.restep(set|uncapped|e.always), server) }
+	}
+	switch {
+	case agreeUncapped != nil && agreeUncapped(0):
+		return cause.QueryCap, true
+	case byOthers:
+		return cause.OtherBody, true
+	case len(all.each()) > 1 && e.try(all):
+		return e.causeOf(minimal(all, e.try)), true
+	case agreeUncapped != nil && all != 0 && agreeUncapped(all):
+		return e.causeOf(minimal(all, agreeUncapped) | uncapped), true
+	case e.try(serverSide):
+		return cause.ServerOnly, true
+	case all != 0 && e.try(all|serverSide):
+		return e.causeOf(minimal(all|serverSide, e.try)), true
+	}
+	return "", false
+}
+
+// minimal drops each swap without which the error still vanishes.
+func minimal(set swaps, vanishes func(swaps) bool) swaps {
+	for _, swap := range slices.Backward(set.each()) {
+		if rest := set &^ swap; rest != 0 && vanishes(rest) {
+			set = rest
+		}
+	}
+	return set
+}
+
+// causeOf names a set of swaps that are all needed.
+func (e *exam) causeOf(set swaps) cause.Kind {
+	var parts []cause.Kind
+	for _, swap := range set.each() {
+		kind := swapFacts[swap].cause
+		if swap == inputs && e.sentLate() {
+			kind = cause.BotLag
+		}
+		parts = append(parts, kind)
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	e.Parts = parts
+	return cause.Mixed
+}
+
+// control reports whether the client's own account reproduces what it predicted.
+func (e *exam) control() bool {
+	result := e.restep(0)
+	reproduced := e.judge(0, result, e.rowOf(e.Case.Predicted()))
+	if !reproduced {
+		e.requireRepeatable(result)
+	} else if e.culled && (e.Case.Step+int64(e.Case.Bot))%rangeCheckShare == 0 {
+		e.requireRange(result)
+	}
+	return reproduced
+}
+
+// rangeCheckShare is how many cases there are to each that tests a world's ProxyRange.
+// One that is too short spoils contact after contact, so a few are enough.
+const rangeCheckShare = 7
+
+// requireRange ends a run whose bots mispredict for want of a proxy that a real client would have.
+func (e *exam) requireRange(culled layout.Vector) {
+	if e.tolerance.Compare(e.restep(everyProxy), e.rowOf(culled)).Fields == 0 {
+		return
+	}
+	if e.requireRepeatable(culled); e.fault == nil {
+		body := engine.BodyName(e.tolerance.Name, e.subject.ID)
+		e.fault = &fault.Fault{
+			Kind: fault.Crash, Step: e.Case.Step, Body: body,
+			Message: fmt.Sprintf("%s moves differently without the proxies beyond the world's ProxyRange; raise it, or remove the method if the order of bodies matters", body),
+		}
+	}
+}
+
+// requireRepeatable tells hidden state from an impurity that the check's scenes
+// did not reach: two fresh worlds hold the same hidden state, so they must agree.
+func (e *exam) requireRepeatable(first layout.Vector) {
+	fields := e.tolerance.Compare(e.restep(0), e.rowOf(first)).Fields
+	if fields == 0 || e.fault != nil || first.NonFinite() >= 0 {
+		return
+	}
+	body, field := engine.BodyName(e.tolerance.Name, e.subject.ID), e.tolerance.Fields[bits.TrailingZeros64(fields)].Name
+	e.fault = &fault.Fault{
+		Kind: fault.Nondeterministic, Step: e.Case.Step, Body: body, Field: field,
+		Message: fmt.Sprintf("two fresh worlds ran steps %d to %d with the same inputs, and disagreed on %s of %s", e.From+1, e.Case.Step, field, body),
+	}
+}
+
+// spanHoldsError is for a case that starts after the two sides had begun to
+// part. The older drift was under epsilon, so trials start from the truth and
+// explain the error that grew since, without which there was no misprediction.
+func (e *exam) spanHoldsError() bool {
+	grown := e.gapsOf(e.restep(unrounded|unmapped), e.Case.Row)
+	for i, gap := range e.gaps {
+		if gap <= e.tolerance.Limits[i] {
+			continue
+		}
+		if grown[i] < gap/100 {
+			return false
+		}
+		// What is left may be under the limit, and is still to be explained.
+		e.tolerance.Limits[i] = min(e.tolerance.Limits[i], grown[i]/2)
+	}
+	e.gaps, e.always = grown, unrounded|unmapped
+	return true
+}
+
+// try reports whether the error vanishes under some swaps.
+func (e *exam) try(set swaps) bool { return e.judge(set, e.restep(set|e.always), e.Case.Row) }
+
+func (e *exam) judge(set swaps, result layout.Vector, wanted []float64) bool {
+	vanished := e.fault == nil
+	for i, gap := range e.gapsOf(result, wanted) {
+		if limit := e.tolerance.Limits[i]; e.gaps[i] > limit {
+			vanished = vanished && gap < e.gaps[i]/10
+		} else {
+			vanished = vanished && gap <= limit
+		}
+	}
+	left := e.tolerance.Compare(result, wanted).Distance
+	if math.IsNaN(left - left) {
+		left = math.MaxFloat64
+	}
+	e.Trials = append(e.Trials, evidence.Trial{Swaps: set.names(), Left: left, Vanished: vanished})
+	return vanished
+}
+
+func (e *exam) gapsOf(vector layout.Vector, row []float64) []float64 {
+	sign := e.tolerance.RotationSign(vector, row)
+	gaps := make([]float64, len(e.tolerance.Bindings))
+	for i, b := range e.tolerance.Bindings {
+		gaps[i] = math.Abs(b.Gap(vector, row, sign))
+	}
+	return gaps
+}
+
+// rowOf is the subject's row as the wire would carry a vector.
+func (e *exam) rowOf(vector layout.Vector) []float64 {
+	row := slices.Clone(e.Case.Row)
+	e.tolerance.Sync(vector, row)
+	return row
+}

@@ -1,0 +1,133 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/model/cause"
+	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/world"
+)
+
+// because tells a proved cause in the episode's own terms.
+func (t *teller) because(kind cause.Kind) string {
+	switch kind {
+	case cause.LateInput:
+		return "The bot's input had not reached the server in time" + t.otherInput() + "."
+	case cause.BotLag:
+		return "The bot itself sent its input too late" + t.otherInput() + "."
+	case cause.TickOffset:
+		return "The server applied each input one step away from the one the client meant it for."
+	case cause.ServerWrite:
+		return t.write()
+	case cause.OtherBody:
+		return "Another body was not where the client had it, or did not give way as it does on the server." + t.neighbour()
+	case cause.Timestep:
+		t.Ratio = t.episode.Timestep / t.serverStep
+		return fmt.Sprintf("The client steps %.6g ms and the server %.6g ms, a ratio of %.6g.", t.episode.Timestep*1000, t.serverStep*1000, t.Ratio)
+	case cause.ServerOnly:
+		return "The server's build of the world does something that the client's does not." + t.force()
+	case cause.Precision:
+		return "The client rebased on values that the snapshot had rounded, and the rounding error grew past epsilon."
+	case cause.QueryCap:
+		return "A query matched more bodies than its cap, and the two sides kept different ones."
+	case cause.HiddenState:
+		return t.hidden()
+	case cause.Unexamined:
+		return "The server's record of these steps was not available, so no cause was proved."
+	}
+	return "The steps were run again with the server's data, but nothing made the error vanish."
+}
+
+func (t *teller) otherInput() string {
+	for _, s := range t.Steps[1:] {
+		for _, name := range t.intents {
+			if s.True != nil && s.True[name] != s.Predicted[name] {
+				return fmt.Sprintf(": step %d ran with %s = %s, not %s", s.Step, name, number(s.True[name]), number(s.Predicted[name]))
+			}
+		}
+	}
+	return ""
+}
+
+func (t *teller) write() string {
+	for at := 1; at < len(t.Steps); at++ {
+		if fields := t.written(at); fields != 0 {
+			return fmt.Sprintf("Room code, which no client runs, wrote %s at step %d.", list(t.names(fields)), t.Steps[at].Step)
+		}
+	}
+	return "Room code, which no client runs, changed the body or its row."
+}
+
+func (t *teller) neighbour() string {
+	n := t.episode.Nearest
+	if n == nil {
+		return ""
+	}
+	text := fmt.Sprintf(" The nearest was %s, %s away at step %d. ", n.Body, figure.Number(n.Distance), n.Step)
+	if n.Misplaced == nil {
+		return text + "It was out of the client's view."
+	}
+	return text + fmt.Sprintf("The client had placed it %s from its true position.", figure.Number(*n.Misplaced))
+}
+
+// force is the way that the server's body went from the client's: by position, or else by velocity.
+func (t *teller) force() string {
+	predicted := t.last().Predicted
+	truth := slices.Clone(predicted)
+	t.tolerance.Lay(t.episode.Sent, truth)
+	for _, first := range []int{layout.X, layout.VX} {
+		var way [3]float64
+		for _, b := range t.tolerance.Bindings {
+			if axis := b.Entry - first; axis >= 0 && axis < len(way) {
+				way[axis] = truth[b.Entry] - b.Type.Round(predicted[b.Entry])
+			}
+		}
+		if length := layout.Distance(world.Vec3{X: way[0], Y: way[1], Z: way[2]}, world.Vec3{}); length > 0 {
+			t.Direction = &[3]float64{way[0] / length, way[1] / length, way[2] / length}
+			shown := fmt.Sprintf("%.2f, %.2f, %.2f", t.Direction[0], t.Direction[1], t.Direction[2])
+			return " It moves the body in the direction (" + strings.ReplaceAll(shown, "-0.00", "0.00") + ")."
+		}
+	}
+	return ""
+}
+
+func (t *teller) hidden() string {
+	text := "The server's world held something that is not in its rows: given the same rows and inputs, a fresh world gets a different result."
+	if len(t.Trials) > 0 && !t.Trials[0].Vanished {
+		text = "The client's world held something that a rebase does not restore: given the same start and inputs, a fresh world predicts something else."
+	} else if unmapped := t.unmapped(); len(unmapped) > 0 {
+		return fmt.Sprintf("The schema does not map %s, so the rebase left the client's own value, which was not the server's.", list(unmapped))
+	}
+	var idle []string
+	for i, field := range t.tolerance.Fields {
+		if !slices.Contains(t.tolerance.IntentFields, i) && !slices.ContainsFunc(t.tolerance.Bindings, func(b layout.Binding) bool { return b.Field == i }) {
+			idle = append(idle, field.Name)
+		}
+	}
+	if len(idle) > 0 {
+		text += fmt.Sprintf(" Fields that are not under `state`, and so are not restored: %s.", strings.Join(idle, ", "))
+	}
+	return text
+}
+
+// unmapped names the pose channels outside the schema in which the two sides began apart.
+func (t *teller) unmapped() (names []string) {
+	start := &t.episode.Moments[0]
+	for channel, name := range layout.ChannelNames {
+		if _, mapped := t.tolerance.Body[name]; !mapped && start.True != nil && start.True[channel] != start.Predicted[channel] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func list(names []string) string {
+	last := len(names) - 1
+	if last < 1 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:last], ", ") + " and " + names[last]
+}

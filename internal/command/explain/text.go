@@ -1,0 +1,136 @@
+package explain
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"simulate.example/simulate/internal/base/figure"
+)
+
+const (
+	// The table shows so many fields, and so many steps around the parting and before the end.
+	shownFields, shownSteps = 3, 4
+	lineWidth               = 100
+)
+
+// WriteText writes the story for a person.
+func (s *Story) WriteText(to io.Writer) error {
+	var text strings.Builder
+	whose := "its own body"
+	if !s.Own {
+		whose = "the other body"
+	}
+	fmt.Fprintf(&text, "Bot %d, step %d: %s\n", s.Bot, s.Step, figure.Clean(string(s.Cause)))
+	parted := fmt.Sprintf("Client and server first differed at step %d, in %s.", s.Parted.Step, s.Parted.Field)
+	if s.Parted.Earlier {
+		parted = fmt.Sprintf("Client and server already differed at step %d, in %s.", s.Parted.Step, s.Parted.Field)
+	}
+	paragraph(&text, "", fmt.Sprintf("The bot mispredicted %s %s by a distance of %s, with %s past epsilon. %s", whose, s.Body, figure.Number(s.Distance), list(s.Fields), parted))
+	text.WriteString("\n")
+	s.writeTable(&text)
+	text.WriteString("\n")
+	paragraph(&text, "Cause:  ", strings.Join(s.Because, " "))
+	s.writeProof(&text)
+	paragraph(&text, "To do:  ", strings.Join(s.Advice, "; "))
+	_, err := io.WriteString(to, text.String())
+	return err
+}
+
+func (s *Story) writeTable(text *strings.Builder) {
+	fields := append([]string{s.Parted.Field}, slices.DeleteFunc(slices.Clone(s.Fields), func(name string) bool { return name == s.Parted.Field })...)
+	fields = fields[:min(len(fields), shownFields)]
+	heading := []string{"step"}
+	for _, name := range fields {
+		heading = append(heading, name+" predicted", name+" true")
+	}
+	rows := [][]string{append(heading, "input")}
+	for i, step := range s.Steps {
+		if near := step.Step - s.Parted.Step; i == 0 || near >= -2 && near < shownSteps || s.Step-step.Step < shownSteps {
+			rows = append(rows, s.cells(&step, fields))
+		} else if rows[len(rows)-1][0] != "..." {
+			rows = append(rows, append([]string{"..."}, make([]string, len(heading))...))
+		}
+	}
+	for _, line := range figure.Table(rows, 0) {
+		text.WriteString("  " + line + "\n")
+	}
+}
+
+func (s *Story) cells(step *Step, fields []string) []string {
+	cells := []string{strconv.FormatInt(step.Step, 10)}
+	for _, name := range fields {
+		truth := figure.Missing
+		if step.True != nil {
+			truth = number(step.True[name])
+		}
+		cells = append(cells, number(step.Predicted[name]), truth)
+	}
+	var input []string
+	for _, name := range s.intents {
+		word := fmt.Sprintf("%s=%.4g", name, step.Predicted[name])
+		if step.True != nil && step.True[name] != step.Predicted[name] {
+			word += fmt.Sprintf(" (server %.4g)", step.True[name])
+		}
+		input = append(input, word)
+	}
+	notes := slices.Clone(step.Notes)
+	if step.Step == s.Parted.Step && !s.Parted.Earlier {
+		notes = slices.Insert(notes, 0, "first difference")
+	}
+	if len(notes) > 0 {
+		input = append(input, " <- "+strings.Join(notes, "; "))
+	}
+	return append(cells, strings.Join(input, " "))
+}
+
+func (s *Story) writeProof(text *strings.Builder) {
+	if len(s.Trials) == 0 {
+		return
+	}
+	paragraph(text, "Proof:  ", fmt.Sprintf("Steps %d to %d were run again in a fresh world.", s.Steps[0].Step+1, s.Step))
+	var told []string
+	for _, trial := range s.Trials {
+		with, outcome := "With "+list(trial.Swaps), "the error stays"
+		switch control := len(trial.Swaps) == 0; {
+		case control && trial.Vanished:
+			with, outcome = "As the client ran them", "they give the same prediction"
+		case control:
+			with, outcome = "As the client ran them", "they give a different prediction"
+		case trial.Vanished:
+			outcome = "the error vanishes"
+		}
+		sentence := fmt.Sprintf("%s, %s (distance %s).", with, outcome, figure.Number(trial.Left))
+		if !slices.Contains(told, sentence) {
+			told = append(told, sentence)
+			paragraph(text, "        - ", sentence)
+		}
+	}
+}
+
+// paragraph wraps words beside a label.
+func paragraph(text *strings.Builder, label, words string) {
+	line := "  " + label
+	start := len(line)
+	for word := range strings.FieldsSeq(figure.Clean(words)) {
+		if len(line) > start && len(line)+len(word) > lineWidth {
+			text.WriteString(strings.TrimRight(line, " ") + "\n")
+			line = strings.Repeat(" ", start)
+		}
+		line += word + " "
+	}
+	text.WriteString(strings.TrimRight(line, " ") + "\n")
+}
+
+// number has the fewest digits that tell an f32 from its neighbours.
+func number(value float64) string {
+	switch size := max(value, -value); {
+	case float64(float32(value)) != value:
+		return strconv.FormatFloat(value, 'g', 12, 64)
+	case size == 0 || size >= 1e-4 && size < 1e9:
+		return strconv.FormatFloat(value, 'f', -1, 32)
+	}
+	return strconv.FormatFloat(value, 'g', -1, 32)
+}

@@ -1,0 +1,166 @@
+package extern
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/game/extern/frame"
+	"simulate.example/simulate/world"
+)
+
+// rules is a room module in Node. The Go room owns the rows: each callback sends
+// those that changed, runs the code, and answers its questions until it returns.
+type rules struct {
+	world    *remoteWorld
+	mirror   mirror
+	settings world.Settings
+	seeded   bool
+	// hadEvents says that Node holds events, which it must be told to forget.
+	hadEvents bool
+	// sets and question are from the last reply. With no question the callback has returned.
+	sets     []fieldSet
+	question []byte
+	// past is the memory of the answers to rewinds.
+	past []float64
+}
+
+// roomExports is what a room module exports. Callbacks are named by their index in Hooks, and then in Systems.
+type roomExports struct {
+	Hooks   []string
+	Systems []struct {
+		Name  string
+		Phase world.Phase
+	}
+	Mortal []struct {
+		Collection, Health       string
+		FallHeight, RespawnAfter *float64
+	}
+	Settings *world.Settings
+}
+
+// arguments are those of any callback.
+type arguments struct {
+	dt     float64
+	player int
+	row    world.Row
+	cause  world.Death
+	from   world.Pose
+}
+
+func newRules(in engine.World, _ world.Context) (world.Rules, error) {
+	w, ok := in.(*remoteWorld)
+	if !ok {
+		return world.Rules{}, errors.New("a room module runs only beside its own world")
+	}
+	var text []byte
+	w.begin(frame.OpenRules)
+	w.host.await(awaited{description: &text})
+	if err := w.host.Collect(); err != nil {
+		return world.Rules{}, err
+	}
+	var exports roomExports
+	if err := json.Unmarshal(text, &exports); err != nil {
+		return world.Rules{}, fmt.Errorf("the module's exports: %w", err)
+	}
+	r := &rules{world: w, mirror: newMirror(w)}
+	return r.bind(exports), nil
+}
+
+func (r *rules) bind(exports roomExports) (bound world.Rules) {
+	for i, hook := range exports.Hooks {
+		timed := func(room world.Room, dt float64) { r.call(room, i, arguments{dt: dt}) }
+		ofPlayer := func(room world.Room, player int) { r.call(room, i, arguments{player: player}) }
+		switch hook {
+		case "opened":
+			bound.Opened = func(room world.Room) { r.call(room, i, arguments{}) }
+		case "update":
+			bound.Update = timed
+		case "tick":
+			bound.PhysicsUpdate = timed
+		case "joined":
+			bound.Joined = ofPlayer
+		case "left":
+			bound.Left = ofPlayer
+		case "died":
+			bound.Died = func(room world.Room, row world.Row, cause world.Death) {
+				r.call(room, i, arguments{row: row, cause: cause})
+			}
+		case "respawned":
+			bound.Respawned = func(room world.Room, row world.Row, from world.Pose) {
+				r.call(room, i, arguments{row: row, from: from})
+			}
+		}
+	}
+	for i, system := range exports.Systems {
+		bound.Systems = append(bound.Systems, world.System{
+			Name: system.Name, Phase: system.Phase,
+			Run: func(room world.Room, _ world.Query, dt float64) {
+				r.call(room, len(exports.Hooks)+i, arguments{dt: dt})
+			},
+		})
+	}
+	for _, m := range exports.Mortal {
+		mortal := world.Mortal{Collection: m.Collection, Health: m.Health, FallHeight: m.FallHeight, RespawnAfter: -1}
+		if m.RespawnAfter != nil {
+			mortal.RespawnAfter = duration(*m.RespawnAfter)
+		}
+		bound.Mortal = append(bound.Mortal, mortal)
+	}
+	if exports.Settings != nil {
+		r.settings = *exports.Settings
+		bound.Settings = &r.settings
+	}
+	return bound
+}
+
+// call runs one callback. It panics with a [*fault.Fault] if the code throws or the host fails.
+func (r *rules) call(room world.Room, callback int, args arguments) {
+	h := r.world.host
+	h.calling = r
+	defer func() { h.calling = nil }()
+
+	r.mirror.sync(room)
+	r.sendEvents(room.Events())
+	request := r.world.begin(frame.Call).U32(callback).F64(float64(room.Step()), args.dt).
+		U32(args.player).U32(r.mirror.handle(args.row)).Text(string(args.cause)).F64(appendPose(nil, args.from)...)
+	if !r.seeded {
+		r.seeded = true
+		writeSeed(request, room.Random)
+	}
+	for start, questions := time.Now(), 0; ; questions++ {
+		r.sets, r.question = r.sets[:0], r.question[:0]
+		if err := h.Collect(); err != nil {
+			panic(err)
+		}
+		for _, set := range r.sets {
+			r.mirror.apply(set)
+		}
+		if len(r.question) == 0 {
+			return
+		}
+		// Code that keeps asking looks alive to the watchdogs. Few questions in
+		// much time may only mean a starved machine.
+		spent := time.Since(start)
+		r.answer(room, spent > execPatience && questions > 10_000 || spent > time.Minute)
+	}
+}
+
+func (r *rules) sendEvents(events []world.Event) {
+	if len(events) == 0 && !r.hadEvents {
+		return
+	}
+	r.hadEvents = len(events) > 0
+	request := r.world.begin(frame.Events)
+	for _, event := range events {
+		request.Text(event.Name).U32(event.Player).F64(float64(event.Step)).Text(string(event.Data))
+	}
+}
+
+// duration turns seconds into a time, and holds it within a century.
+func duration(seconds float64) time.Duration {
+	const century = 100 * 365 * 24 * 3600
+	return time.Duration(min(max(seconds, -century), century) * float64(time.Second))
+}

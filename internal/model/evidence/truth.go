@@ -1,0 +1,63 @@
+package evidence
+
+import "simulate.example/simulate/internal/model/layout"
+
+// Request asks the server what happened around one body.
+type Request struct {
+	// Player names the room.
+	Player int   `json:"player"`
+	From   int64 `json:"from"`
+	To     int64 `json:"to"`
+	// Serials are always included. The first is the body in question.
+	Serials []uint32 `json:"serials"`
+	// Nearest adds each body that was among so many closest to it at some step.
+	Nearest int `json:"nearest"`
+}
+
+// MaxNearest bounds Request.Nearest, and the bodies in one answer.
+const MaxNearest = 512
+
+// Truth is the server's account of the requested steps that it still holds.
+type Truth struct {
+	From int64 `json:"from"`
+	// Steps are consecutive. Each lists its bodies in creation order.
+	Steps [][]Fact `json:"steps"`
+	// Everyone says that no body of the room was left out.
+	Everyone bool `json:"everyone"`
+}
+
+// Fact is one body in one step, unrounded.
+type Fact struct {
+	Serial     uint32 `json:"serial"`
+	Collection int    `json:"collection"`
+	ID         string `json:"id"`
+	// Before is the body as the step began. It is nil unless room code wrote
+	// the body or made it, and the step otherwise began where the last ended.
+	Before layout.Vector `json:"before,omitempty"`
+	After  layout.Vector `json:"after"`
+	// Applied is the row that the step's intents came from.
+	Applied []float64 `json:"applied"`
+	// Missed says that the owner's input had not arrived, and Overridden that
+	// room code replaced it.
+	Missed     bool `json:"missed,omitempty"`
+	Overridden bool `json:"overridden,omitempty"`
+}
+
+// Find returns a body's fact at a step, or nil.
+func (t *Truth) Find(step int64, serial uint32) *Fact {
+	facts := t.At(step)
+	for i := range facts {
+		if facts[i].Serial == serial {
+			return &facts[i]
+		}
+	}
+	return nil
+}
+
+// At returns the facts of a step, or nil.
+func (t *Truth) At(step int64) []Fact {
+	if step < t.From || step >= t.From+int64(len(t.Steps)) {
+		return nil
+	}
+	return t.Steps[step-t.From]
+}

@@ -1,0 +1,17 @@
+//go:build !windows
+
+package quic
+
+import (
+	"net"
+	"syscall"
+)
+
+func receiveBuffer(udp *net.UDPConn) (bytes int) {
+	if raw, err := udp.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			bytes, _ = syscall.GetsockoptInt(int(fd), syscall.SOL_SOCKET, syscall.SO_RCVBUF)
+		})
+	}
+	return bytes
+}

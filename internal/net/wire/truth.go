@@ -1,0 +1,82 @@
+package wire
+
+import (
+	"simulate.example/simulate/internal/model/evidence"
+	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/world"
+)
+
+// The flags of a fact.
+const (
+	factBefore = 1 << iota
+	factMissed
+	factOverridden
+)
+
+func bitIf(set bool, bit byte) byte {
+	if set {
+		return bit
+	}
+	return 0
+}
+
+// AppendTruth encodes the answer to a truth request.
+func AppendTruth(to []byte, truth *evidence.Truth) []byte {
+	to = appendCount(appendCount(append(to, bitIf(truth.Everyone, 1)), max(0, truth.From)), int64(len(truth.Steps)))
+	for _, facts := range truth.Steps {
+		to = appendCount(to, int64(len(facts)))
+		for i := range facts {
+			f := &facts[i]
+			flags := bitIf(f.Before != nil, factBefore) | bitIf(f.Missed, factMissed) | bitIf(f.Overridden, factOverridden)
+			id := f.ID[:min(len(f.ID), MaxID)]
+			to = append(append(appendCount(to, int64(f.Serial)), byte(f.Collection), flags, byte(len(id))), id...)
+			for _, values := range [...][]float64{f.After, f.Applied, f.Before} {
+				for _, value := range values {
+					to = appendValue(to, world.F64, value)
+				}
+			}
+		}
+	}
+	return to
+}
+
+// DecodeTruth reads what AppendTruth wrote.
+func DecodeTruth(payload []byte, schema *layout.Schema) (*evidence.Truth, error) {
+	r := reader{rest: payload}
+	truth := &evidence.Truth{Everyone: r.byte()&1 == 1, From: r.count()}
+	for steps := r.count(); steps > 0 && !r.failed; steps-- {
+		var facts []evidence.Fact
+		for count := r.count(); count > 0 && !r.failed; count-- {
+			facts = append(facts, r.fact(schema))
+		}
+		truth.Steps = append(truth.Steps, facts)
+	}
+	if len(r.rest) > 0 || r.failed {
+		return nil, ErrMalformed
+	}
+	return truth, nil
+}
+
+func (r *reader) fact(schema *layout.Schema) evidence.Fact {
+	fact := evidence.Fact{Serial: uint32(r.count()), Collection: int(r.byte())}
+	flags := r.byte()
+	fact.ID, fact.Missed, fact.Overridden = string(r.take(int(r.byte()))), flags&factMissed != 0, flags&factOverridden != 0
+	if fact.Collection >= len(schema.Collections) {
+		r.fail()
+		return fact
+	}
+	collection := schema.Collections[fact.Collection]
+	fact.After, fact.Applied = r.floats(collection.Width()), r.floats(len(collection.Fields))
+	if flags&factBefore != 0 {
+		fact.Before = r.floats(collection.Width())
+	}
+	return fact
+}
+
+func (r *reader) floats(count int) []float64 {
+	values := make([]float64, count)
+	for i := range values {
+		values[i] = r.value(world.F64)
+	}
+	return values
+}

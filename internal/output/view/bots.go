@@ -1,0 +1,121 @@
+package view
+
+import (
+	"slices"
+	"strconv"
+
+	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/model/cause"
+	"simulate.example/simulate/report"
+)
+
+// Own returns the mispredictions of the bots' own bodies, or nil if none was judged.
+func Own(m *report.Mispredictions) *report.Corrections {
+	if m == nil || m.Judged == 0 && m.Count == 0 {
+		return nil
+	}
+	return &m.Corrections
+}
+
+// Causes ranks the causes of some of a run's mispredictions, which are nil if none
+// was judged. Those that are faults of the game stand out.
+func Causes(r *report.Report, c *report.Corrections) Table {
+	switch {
+	case c == nil:
+		return Table{Title: "Causes", Empty: NotMeasured}
+	case slices.Contains(r.ServerLacks, "truth"):
+		return Table{Title: "Causes", Empty: "Not measured: the server has its own loop."}
+	case r.Validity.Starved && c.Count > 0:
+		return Table{Title: "Causes", Empty: "Not ranked: the bots were starved."}
+	}
+	table := Table{Title: "Causes", Columns: shareColumns("cause", "count"), Empty: "Nothing was mispredicted."}
+	for _, ranked := range cause.Rank(c.Causes, r.Mode == report.Traced) {
+		row := shareRow(string(ranked.Name), ranked.Count, c.Count, map[cause.Owner]Tone{cause.Game: Bad, "": Faint}[ranked.Owner])
+		row[0].Hint = ranked.String()
+		table.Rows = append(table.Rows, row)
+	}
+	return table
+}
+
+// Fields ranks the fields by how often they were past epsilon.
+func Fields(c *report.Corrections) Table {
+	if c == nil {
+		return Table{Title: "Fields past epsilon", Empty: NotMeasured}
+	}
+	table := Table{Title: "Fields past epsilon", Columns: shareColumns("field", "count"), Empty: "Nothing was mispredicted."}
+	for _, field := range ranked(c.Fields) {
+		table.Rows = append(table.Rows, shareRow(field, c.Fields[field], c.Count, ""))
+	}
+	return table
+}
+
+// CohortNames lists the cohorts in the order of their table.
+func CohortNames(r *report.Report) []string {
+	return slices.DeleteFunc(sorted(r.Cohorts), func(name string) bool { return r.Cohorts[name] == nil })
+}
+
+// Cohorts sets the cohorts side by side.
+func Cohorts(r *report.Report) Table {
+	table := Table{Title: "Cohorts", Empty: "The scenario has none.", Columns: slices.Concat(
+		headed("cohort", "bots", "mispredicted", "distance p99", "rtt p50", "loss"), []Column{words("main cause")},
+		numbers("late inputs", "count", "age p99"))}
+	for _, name := range CohortNames(r) {
+		cohort := r.Cohorts[name]
+		rate, distance, total, cause := missing, missing, missing, Cell{}
+		if c := Own(cohort.Mispredictions); c != nil {
+			rate, distance, total, cause = optional(c.Rate, figure.Percent), optional(c.Distance.P99, figure.Number), count(c.Count), mainCause(r, c.Causes)
+		}
+		rtt, loss, late, age := missing, missing, missing, missing
+		if n := cohort.Network; n != nil {
+			rtt, loss = optional(n.RTTMs.P50, figure.Millis), optional(n.Loss, figure.Percent)
+			late, age = optional(n.LateInputRate, figure.Percent), optional(n.SnapshotAgeMs.P99, figure.Millis)
+		}
+		table.Rows = append(table.Rows, []Cell{text(name), count(cohort.Bots), rate, distance, rtt, loss, cause, late, total, age})
+	}
+	return table
+}
+
+// WorstBots lists the bots that mispredicted most.
+func WorstBots(r *report.Report) Table {
+	table := Table{Title: "Worst bots", Empty: Fields(Own(r.Mispredictions)).Empty, Columns: slices.Concat(
+		[]Column{words("bot"), words("cohort")}, numbers("count", "mispredicted", "max distance", "at step"),
+		[]Column{words("main cause")}, numbers("late inputs", "mean rtt"))}
+	for _, bot := range r.WorstBots {
+		table.Rows = append(table.Rows, []Cell{
+			text(strconv.Itoa(bot.Bot)), text(bot.Cohort), count(bot.Count), optional(bot.Rate, figure.Percent),
+			text(figure.Number(bot.MaxDistance)), text(strconv.FormatInt(bot.WorstStep, 10)),
+			mainCause(r, bot.Causes), optional(bot.LateInputs, figure.Count[int64]), optional(bot.RTTMs, figure.Millis),
+		})
+	}
+	return table
+}
+
+// mainCause is the commonest cause among those that were examined.
+func mainCause(r *report.Report, causes map[string]int64) Cell {
+	if r.Validity.Starved {
+		return missing
+	}
+	switch ranked := cause.Rank(causes, false); {
+	case len(ranked) == 0:
+		return Cell{}
+	case ranked[0].Name == cause.Unexamined:
+		return Cell{Text: string(cause.Unexamined), Tone: Faint}
+	default:
+		return text(ranked[0].Name)
+	}
+}
+
+// Network lists what the links achieved.
+func Network(r *report.Report) Table {
+	return Figures(r, "Network",
+		"Packets lost", "network.loss",
+		"Late inputs", "network.late_inputs",
+		"Steps ahead of the snapshots", "network.lead_steps",
+		"Bytes up per bot-second", "network.bytes_up_per_bot_second",
+		"Bytes down per bot-second", "network.bytes_down_per_bot_second",
+		"Bodies updated per bot-second", "network.bodies_per_bot_second",
+		"Full snapshots", "tick.snapshots.full",
+		"Bodies left out, stale p99", "tick.snapshots.stale_ms.p99",
+		"Inputs that our queue dropped", "validity.send_queues.inputs.dropped",
+		"Snapshots that our queue dropped", "validity.send_queues.snapshots.dropped")
+}
