@@ -17,8 +17,8 @@ var adapters = map[string]adapter.Dial{}
 // RegisterAdapter lets --adapter choose a protocol of your own by this name. Call it before [Main].
 func RegisterAdapter(name string, dial adapter.Dial) { adapters[name] = dial }
 
-// takeAdapterFlags adds the flags for a server with its own loop or protocol.
-func (f *remoteFlags) takeAdapterFlags(cmd *cobra.Command) {
+// addAdapterFlags adds the flags for a server with its own loop or protocol.
+func (f *remoteFlags) addAdapterFlags(cmd *cobra.Command) {
 	cmd.Flags().Func("adapter", "talk to --server through the protocol adapter with this `NAME`; --server may then be a URL", func(name string) error {
 		if len(adapters) == 0 {
 			return errors.New("this program has no adapters; build one that calls cli.RegisterAdapter")

@@ -36,14 +36,14 @@ server.room_size, the search adds whole rooms.`,
 		Example: `  simulate capacity arena
   simulate capacity scenario.yaml --min 50 --max 2000 --out tonight`,
 	}
-	flags := takeScenario(cmd)
+	flags := addScenarioFlags(cmd)
 	var options capacity.Options
 	cmd.Flags().IntVar(&options.Min, "min", 1, "try no fewer than `N` bots")
 	cmd.Flags().IntVar(&options.Max, "max", 10_000, "try no more than `N` bots")
 	cmd.Flags().DurationVar(&options.Stall, "stall", 100*time.Millisecond, "at the capacity, stall the server for this `TIME` and measure its recovery; 0 skips this")
 	out := cmd.Flags().String("out", "", "keep the result in `DIR`: its reports and page")
-	remote, watching := takeRemoteFlags(cmd), takeWatchFlags(cmd)
-	remote.takeAdapterFlags(cmd)
+	remote, watching := addRemoteFlags(cmd), addWatchFlags(cmd)
+	remote.addAdapterFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		g, err := a.loadGame(cmd.Context(), args[0], flags)
 		timed := slices.ContainsFunc(flags.overrides, func(override string) bool { return strings.HasPrefix(override, "duration=") })

@@ -31,7 +31,7 @@ whenever the simulation changes. Any finding that check.allow does not list exit
 		Example: `  simulate check scenario.yaml
   simulate check arena --json`,
 	}
-	flags := takeScenario(cmd)
+	flags := addScenarioFlags(cmd)
 	quick := cmd.Flags().Bool("quick", false, "run only the shorter check that every run starts with")
 	out := cmd.Flags().String("out", "", "write the report's files into `DIR`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

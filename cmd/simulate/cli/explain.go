@@ -61,7 +61,7 @@ RUN is a folder that --out wrote.`,
 	kind := cmd.Flags().String("cause", "", "explain only those with this `CAUSE`, such as hidden-state")
 	top := cmd.Flags().Uint16("top", 3, "show at most `N` mispredictions, starting with the worst of each cause")
 	save := cmd.Flags().String("save", "", "write the first episode to `FILE`, as a test that replay runs")
-	kept := takeRun(cmd)
+	kept := addRunFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		wanted := choice{-1, -1, cause.Kind(strings.ToLower(*kind))}
 		if *kind != "" && !slices.Contains(cause.All, wanted.cause) {

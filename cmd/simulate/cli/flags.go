@@ -23,8 +23,8 @@ type scenarioFlags struct {
 	json      bool
 }
 
-// takeScenario makes a command take one SCENARIO and the shared flags.
-func takeScenario(cmd *cobra.Command) *scenarioFlags {
+// addScenarioFlags makes a command take one SCENARIO and the shared flags.
+func addScenarioFlags(cmd *cobra.Command) *scenarioFlags {
 	f := &scenarioFlags{}
 	override := func(prefix string) func(string) error {
 		return func(value string) error {

@@ -33,18 +33,18 @@ Go worlds and other programs must be in the image.`,
 		Example: `  simulate kube arena --bots 4000 --shards 4 --image registry.test/simulate \
     --server game-1.test:7777 --fingerprint FINGERPRINT`,
 	}
-	flags := takeScenario(cmd)
+	flags := addScenarioFlags(cmd)
 	job, order := kube.Job{Name: kube.NewName()}, kube.Order{}
 	cmd.Flags().IntVar(&order.Shards, "shards", 0, "share the bots among `N` pods")
 	cmd.Flags().StringVar(&job.Image, "image", "", "run this `IMAGE`, whose entry point is simulate")
-	remote := takeRemoteFlags(cmd)
+	remote := addRemoteFlags(cmd)
 	cmd.Flags().StringVar(&job.Secret, "secret", "", "take the token from the key \"token\" of the Secret `NAME`, not from SIMULATE_TOKEN")
 	cmd.Flags().StringVar(&job.CPU, "cpu", "1", "request this many `CORES` for each pod")
 	cmd.Flags().StringVar(&job.Memory, "memory", "512Mi", "request this `SIZE` of memory for each pod")
 	cmd.Flags().StringVar(&job.PodPatch, "pod-patch", "", "change each pod by the strategic merge patch in `FILE`")
 	include := cmd.Flags().StringArray("include", nil, "send the pods the file or folder at `PATH` too; repeatable")
 	printOnly := cmd.Flags().Bool("print", false, "print the manifest, and create nothing")
-	cluster := takeClusterFlags(cmd)
+	cluster := addClusterFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("print", "json")
 	cmd.MarkFlagsMutuallyExclusive("print", "out")
 	cmd.AddCommand(a.kubeFollowCommand())
@@ -120,7 +120,7 @@ func (a *app) kubeFollowCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON, and nothing else, on standard output")
-	cluster := takeClusterFlags(cmd)
+	cluster := addClusterFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return a.followJob(cmd.Context(), cluster, *asJSON, func(ctx context.Context) (*report.Report, error) {
 			return cluster.watch.Attach(ctx, args[0])
@@ -136,13 +136,13 @@ type clusterFlags struct {
 	watching *watchFlags
 }
 
-func takeClusterFlags(cmd *cobra.Command) *clusterFlags {
+func addClusterFlags(cmd *cobra.Command) *clusterFlags {
 	f := &clusterFlags{}
 	cmd.Flags().StringVarP(&f.watch.Kubectl.Namespace, "namespace", "n", "", "use this `NAMESPACE`, not kubectl's own")
 	cmd.Flags().StringVar(&f.watch.Kubectl.Context, "context", "", "use this kubectl `CONTEXT`, not the current one")
 	cmd.Flags().DurationVar(&f.watch.Wait, "shard-wait", 2*time.Minute, "give each pod this `TIME` to start")
 	cmd.Flags().StringVar(&f.out, "out", "", "keep the merged run in `DIR`")
-	f.watching = takeWatchFlags(cmd)
+	f.watching = addWatchFlags(cmd)
 	return f
 }
 

@@ -72,8 +72,8 @@ type keptRun struct {
 	json      bool
 }
 
-// takeRun makes a command take one RUN and the shared flags.
-func takeRun(cmd *cobra.Command) *keptRun {
+// addRunFlags makes a command take one RUN and the shared flags.
+func addRunFlags(cmd *cobra.Command) *keptRun {
 	k := &keptRun{}
 	flags := cmd.Flags()
 	flags.SortFlags = false

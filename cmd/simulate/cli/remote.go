@@ -25,7 +25,7 @@ type remoteFlags struct {
 	target.Remote
 }
 
-func takeRemoteFlags(cmd *cobra.Command) *remoteFlags {
+func addRemoteFlags(cmd *cobra.Command) *remoteFlags {
 	f := &remoteFlags{}
 	cmd.Flags().StringVar(&f.Address, "server", "", "use the server at `HOST:PORT`; its token comes from SIMULATE_TOKEN")
 	cmd.Flags().StringVar(&f.Trust.Fingerprint, "fingerprint", "", "trust the server whose certificate has this `SHA256`")
@@ -49,7 +49,7 @@ func (a *app) meetServer(ctx context.Context, g *game.Game, f *remoteFlags) (met
 	return met, server, err
 }
 
-func takeShardFlags(cmd *cobra.Command, shard *run.Shard) {
+func addShardFlags(cmd *cobra.Command, shard *run.Shard) {
 	cmd.Flags().Func("shard", "run only shard `I/N` of the bots, where I counts from 0", func(typed string) error {
 		index, count, _ := strings.Cut(typed, "/")
 		var indexErr, countErr error

@@ -19,7 +19,7 @@ wrote, which fails for as long as the game mispredicts in it.`,
   simulate replay run --set world=./rewrite.ts
   simulate replay ledge.episode`,
 	}
-	kept := takeRun(cmd)
+	kept := addRunFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		defer kept.close()
 		if err := kept.open(args[0]); err != nil {

@@ -33,19 +33,19 @@ SCENARIO is a YAML file or the name of a built-in one.`,
   simulate --bots 200 scenario.yaml
   simulate arena --set network=mobile --json`,
 	}
-	flags := takeScenario(cmd)
+	flags := addScenarioFlags(cmd)
 	options := run.Options{Checked: earlierCheck}
 	cmd.Flags().BoolVar(&options.Virtual, "virtual", false, "run in virtual time: repeatable and fast, with no wall-clock figures")
-	remote := takeRemoteFlags(cmd)
-	remote.takeAdapterFlags(cmd)
-	takeShardFlags(cmd, &options.Shard)
+	remote := addRemoteFlags(cmd)
+	remote.addAdapterFlags(cmd)
+	addShardFlags(cmd, &options.Shard)
 	// Shards need a server that counts their bots.
 	cmd.MarkFlagsMutuallyExclusive("shard", "adapter")
 	cmd.MarkFlagsMutuallyExclusive("shard", "probe")
 	cmd.MarkFlagsMutuallyExclusive("virtual", "server")
 	var out string
 	cmd.Flags().StringVar(&out, "out", "", "keep the run in `DIR`: its reports, page and recording")
-	watching := takeWatchFlags(cmd)
+	watching := addWatchFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		g, err := a.loadGame(cmd.Context(), args[0], flags)
 		if err != nil {

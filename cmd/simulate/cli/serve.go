@@ -24,7 +24,7 @@ To listen beyond loopback, set SIMULATE_TOKEN here and wherever the bots run.`,
 		Example: `  simulate serve arena --listen 127.0.0.1:7777
   simulate arena --server 127.0.0.1:7777 --fingerprint FINGERPRINT`,
 	}
-	flags := takeScenario(cmd)
+	flags := addScenarioFlags(cmd)
 	address := cmd.Flags().String("listen", "127.0.0.1:0", "listen at `HOST:PORT`; port 0 picks a free one")
 	cert := cmd.Flags().String("cert", "", "present the certificate chain in this PEM `FILE`, not a throw-away one")
 	key := cmd.Flags().String("key", "", "the certificate's key, in this PEM `FILE`")

@@ -17,7 +17,7 @@ func (a *app) settingsCommand() *cobra.Command {
 defaults included, by the dotted key that --set and --vary take.`,
 		Example: "  simulate settings runner --set network=mobile",
 	}
-	flags := takeScenario(cmd)
+	flags := addScenarioFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		g, err := a.loadGame(cmd.Context(), args[0], flags)
 		if err != nil {

@@ -32,7 +32,7 @@ and show in one table what each gains and costs. Exits 0 if any combination pass
 		return err
 	})
 	cmd.Flags().StringArrayVar(&plan.Show, "show", nil, "add a column for the report's figure at `PATH`; repeatable")
-	flags := takeScenario(cmd)
+	flags := addScenarioFlags(cmd)
 	cmd.Flags().Bool("virtual", true, "has no effect: a sweep always runs in virtual time")
 	out := cmd.Flags().String("out", "", "keep each run's reports in `DIR`/1, DIR/2 and so on")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -28,7 +28,7 @@ type watchFlags struct {
 	prometheus string
 }
 
-func takeWatchFlags(cmd *cobra.Command) *watchFlags {
+func addWatchFlags(cmd *cobra.Command) *watchFlags {
 	f := &watchFlags{}
 	cmd.Flags().BoolVar(&f.plain, "plain", false, "print progress lines in place of the dashboard")
 	cmd.Flags().Func("prometheus", "serve /metrics at `ADDR` during the run; a bare port is on loopback", func(typed string) (err error) {

@@ -59,8 +59,8 @@ func Run(ctx context.Context, g *game.Game, options Options) (report.Check, erro
 	}
 	defer host.Close() //nolint:errcheck // any fault has come through Collect
 	c.session = &session{ctx: ctx, host: host, dt: float64(g.Timestep), beat: func() {}}
-	c.effort = chooseEffort(c.quick, c.foreign())
-	if c.foreign() {
+	c.effort = chooseEffort(c.quick, c.external())
+	if c.external() {
 		// A host in another process has its own watchdog.
 		c.run()
 		return conclude(g, c.result, c.err)
@@ -119,7 +119,7 @@ func conclude(g *game.Game, result report.Check, err error) (report.Check, error
 	return result, nil
 }
 
-func (c *checker) foreign() bool { return c.host.PID() != 0 }
+func (c *checker) external() bool { return c.host.PID() != 0 }
 
 // driven are the scenes in which bodies are steered.
 func (c *checker) driven() []*scene { return c.scenes[1:] }

@@ -15,14 +15,14 @@ type effort struct {
 }
 
 // chooseEffort asks less of a world in another process, whose steps cost more.
-func chooseEffort(quick, foreign bool) effort {
+func chooseEffort(quick, external bool) effort {
 	e := effort{bodies: 100, repeatBodySteps: 4_000_000, pauses: 70, usedSpan: 12, freshEvery: 1, freshSpan: 12}
 	if quick {
 		e = effort{bodies: 40, repeatBodySteps: 720_000, pauses: 2, usedSpan: 3, freshEvery: 37, freshSpan: 15}
 	}
-	if foreign && quick {
+	if external && quick {
 		e.bodies, e.repeatBodySteps = 13, 8_000
-	} else if foreign {
+	} else if external {
 		e.repeatBodySteps = 100_000
 	}
 	return e

@@ -36,7 +36,7 @@ func (c *checker) pure() bool {
 // the quick subset looks only if it saw one.
 func (c *checker) mayDifferByProcess() bool {
 	if !c.quick || c.game.Scenario.World.Module == "" {
-		return c.foreign()
+		return c.external()
 	}
 	return slices.ContainsFunc(c.impurities, func(i impurity) bool { return i.Kind == random || i.step == 0 })
 }
@@ -154,7 +154,7 @@ func (c *checker) recurs(d *difference, trials ...func(*session) *difference) bo
 }
 
 func (c *checker) blameRepeat(d *difference) {
-	if c.foreign() && c.recurs(d, c.repeat) || !c.foreign() && c.followsRule(d) {
+	if c.external() && c.recurs(d, c.repeat) || !c.external() && c.followsRule(d) {
 		c.add(sharedState, d, "a world depends on those built before it: %v", d)
 	} else {
 		c.blame(d, nondeterministic, "in a second build with the same inputs")
@@ -162,7 +162,7 @@ func (c *checker) blameRepeat(d *difference) {
 }
 
 func (c *checker) blameInterleave(d *difference) {
-	if c.foreign() && c.recurs(d, c.repeat, c.interleave) || !c.foreign() && c.interleave(c.session) != nil && c.interleave(c.session) != nil {
+	if c.external() && c.recurs(d, c.repeat, c.interleave) || !c.external() && c.interleave(c.session) != nil && c.interleave(c.session) != nil {
 		c.add(sharedState, d, "a world is affected by another that runs beside it: %v", d)
 	} else {
 		c.blame(d, nondeterministic, "in a second build with the same inputs")

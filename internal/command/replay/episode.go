@@ -18,13 +18,13 @@ import (
 // inTheGame are the causes that a world, its schema or its tuning can mend.
 var inTheGame = []cause.Kind{cause.HiddenState, cause.ServerOnly, cause.Timestep, cause.Precision, cause.QueryCap}
 
-// scene is a saved episode, ready to be played by either side.
+// savedEpisode is ready to be played by either side.
 //
 // Both sides are played afresh, since a mended world need not do what the recorded
 // one did. The client is told all that the network kept from it: the inputs that the
 // server applied, room code's writes, and the other bodies. What error is left is the game's.
-type scene struct {
-	*studio
+type savedEpisode struct {
+	*replayer
 	*recording.Episode
 	subject string
 	frames  []frame
@@ -32,8 +32,8 @@ type scene struct {
 	begin, end int
 }
 
-func (s *studio) replayEpisode(r *recording.Recording, result *Result) error {
-	sc, err := s.setScene(r)
+func (s *replayer) replayEpisode(r *recording.Recording, result *Result) error {
+	sc, err := s.openEpisode(r)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (s *studio) replayEpisode(r *recording.Recording, result *Result) error {
 	return err
 }
 
-func (s *studio) setScene(r *recording.Recording) (*scene, error) {
+func (s *replayer) openEpisode(r *recording.Recording) (*savedEpisode, error) {
 	frames, err := readFrames(r)
 	if err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (s *studio) setScene(r *recording.Recording) (*scene, error) {
 		return nil, errors.New("the episode is cut off or damaged; save it again")
 	}
 	e := r.Episodes[0]
-	sc := &scene{studio: s, Episode: e, subject: e.Body(r.Layout), frames: frames}
+	sc := &savedEpisode{replayer: s, Episode: e, subject: e.Body(r.Layout), frames: frames}
 	sc.begin = slices.IndexFunc(frames, func(f frame) bool { return f.step == e.From()+e.Offset })
 	sc.end = sc.begin + len(e.Moments) - 1
 	lacksSubject := func(f frame) bool {
@@ -77,8 +77,8 @@ func (s *studio) setScene(r *recording.Recording) (*scene, error) {
 }
 
 // playServer returns the subject's row in the two snapshots.
-func (s *scene) playServer() (atBegin, atEnd []float64, err error) {
-	t := s.newTake(world.Server, float64(s.game.Timestep))
+func (s *savedEpisode) playServer() (atBegin, atEnd []float64, err error) {
+	t := s.newPlayback(world.Server, float64(s.game.Timestep))
 	defer func() { t.Close() }()
 	snapshot := func() []float64 {
 		b := t.bodies[s.subject]
@@ -98,8 +98,8 @@ func (s *scene) playServer() (atBegin, atEnd []float64, err error) {
 }
 
 // playClient predicts so many steps past the first snapshot, rebases on it, and replays to the second.
-func (s *scene) playClient(lead int, sent []float64) (*body, error) {
-	t := s.newTake(world.Client, s.tuning().Timestep)
+func (s *savedEpisode) playClient(lead int, sent []float64) (*body, error) {
+	t := s.newPlayback(world.Client, s.tuning().Timestep)
 	defer t.Close()
 	if err := t.play(0, s.begin); err != nil {
 		return nil, err
@@ -115,7 +115,7 @@ func (s *scene) playClient(lead int, sent []float64) (*body, error) {
 	if err := t.play(s.begin+1, min(s.begin+lead, len(s.frames)-1)); err != nil {
 		return nil, err
 	}
-	for _, p := range t.cast(&s.frames[s.begin]) {
+	for _, p := range t.matchBodies(&s.frames[s.begin]) {
 		b := t.bodies[p.name]
 		copy(b.vector, history[p.name])
 		t.Write(b.slot, b.vector)
@@ -124,10 +124,10 @@ func (s *scene) playClient(lead int, sent []float64) (*body, error) {
 	return t.bodies[s.subject], err
 }
 
-func (s *scene) tuning() world.Tuning { return s.game.Cohorts[s.game.CohortOf(s.Bot)].Tuning }
+func (s *savedEpisode) tuning() world.Tuning { return s.game.Cohorts[s.game.CohortOf(s.Bot)].Tuning }
 
 // judge returns the field that is furthest past today's epsilon, or nil.
-func (s *scene) judge(b *body, truth []float64) (worst *Difference) {
+func (s *savedEpisode) judge(b *body, truth []float64) (worst *Difference) {
 	tolerance := b.today.Tolerance(s.tuning().Epsilon, s.tuning().Timestep)
 	past, sign, most := tolerance.Compare(b.vector, truth).Fields, tolerance.RotationSign(b.vector, truth), 0.0
 	for i, binding := range tolerance.Bindings {
@@ -142,21 +142,21 @@ func (s *scene) judge(b *body, truth []float64) (worst *Difference) {
 	return worst
 }
 
-// take is one side's playing of a scene.
-type take struct {
-	*scene
-	*stage
+// playback is one side's run through a saved episode.
+type playback struct {
+	*savedEpisode
+	*replayedWorld
 	side   world.Side
 	dt     float64
 	bodies map[string]*body
 }
 
-func (s *scene) newTake(side world.Side, dt float64) *take {
-	return &take{scene: s, stage: s.open(side), side: side, dt: dt, bodies: map[string]*body{}}
+func (s *savedEpisode) newPlayback(side world.Side, dt float64) *playback {
+	return &playback{savedEpisode: s, replayedWorld: s.open(side), side: side, dt: dt, bodies: map[string]*body{}}
 }
 
-// cast makes the world's bodies those of a frame, and returns their parts.
-func (t *take) cast(f *frame) []part {
+// matchBodies makes the world's bodies those of a frame, and returns their parts.
+func (t *playback) matchBodies(f *frame) []part {
 	parts := f.parts
 	// Which hits a capped query keeps depends on the bodies that the client had, and on their order.
 	if t.side == world.Client && t.Has(cause.QueryCap) {
@@ -178,7 +178,7 @@ func (t *take) cast(f *frame) []part {
 }
 
 // keepToRecord puts the subject where the recording has it after a frame.
-func (t *take) keepToRecord(f *frame) {
+func (t *playback) keepToRecord(f *frame) {
 	for _, p := range f.parts {
 		if b := t.bodies[p.name]; p.name == t.subject && b.differing(p.after, b.vector) >= 0 {
 			t.put(b, p.after)
@@ -187,11 +187,11 @@ func (t *take) keepToRecord(f *frame) {
 }
 
 // play steps through some frames. Every body is held to the recording, except the subject after the rebase.
-func (t *take) play(first, last int) error {
+func (t *playback) play(first, last int) error {
 	for i := first; i <= last; i++ {
 		f := &t.frames[i]
 		t.prepare(f)
-		parts := t.cast(f)
+		parts := t.matchBodies(f)
 		for _, p := range parts {
 			switch b := t.bodies[p.name]; {
 			case p.name != t.subject || i <= t.begin || f.woken:
@@ -207,7 +207,7 @@ func (t *take) play(first, last int) error {
 			}
 			t.setRow(t.bodies[p.name], p.row)
 		}
-		t.stage.Step(f.step, t.dt)
+		t.replayedWorld.Step(f.step, t.dt)
 		for _, p := range parts {
 			t.Read(t.bodies[p.name].slot, t.bodies[p.name].vector)
 		}
@@ -219,13 +219,13 @@ func (t *take) play(first, last int) error {
 }
 
 // prepare does what only a server does before a step.
-func (t *take) prepare(f *frame) {
+func (t *playback) prepare(f *frame) {
 	if t.side != world.Server {
 		return
 	}
 	if f.woken {
 		t.Close()
-		t.stage, t.bodies = t.open(t.side), map[string]*body{}
+		t.replayedWorld, t.bodies = t.open(t.side), map[string]*body{}
 	}
 	for _, seconds := range f.updates {
 		t.Update(seconds)

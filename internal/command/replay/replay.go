@@ -27,13 +27,13 @@ func Run(ctx context.Context, today *game.Game, r *recording.Recording) (*Result
 		return nil, err
 	}
 	defer host.Close() //nolint:errcheck // any fault has come through a step
-	s := &studio{ctx: ctx, game: today, host: host, translations: translations}
+	s := &replayer{ctx: ctx, game: today, host: host, translations: translations}
 	result := &Result{Format: 1, World: today.Name, Notes: append([]string{}, r.Changes(today)...)}
 	err = engine.WatchHost(ctx, host, func(beat func()) error {
 		if s.beat = beat; r.Excerpt {
 			return s.replayEpisode(r, result)
 		}
-		return (&rerun{studio: s, result: result, rooms: map[*journal.Room]*stage{}, bodies: map[*journal.Body]*body{}}).run(r)
+		return (&rerun{replayer: s, result: result, rooms: map[*journal.Room]*replayedWorld{}, bodies: map[*journal.Body]*body{}}).run(r)
 	})
 	if err != nil {
 		return nil, err
@@ -52,8 +52,8 @@ func Run(ctx context.Context, today *game.Game, r *recording.Recording) (*Result
 	return result, nil
 }
 
-// studio is what every replayed world runs on.
-type studio struct {
+// replayer is what every replayed world runs on.
+type replayer struct {
 	ctx          context.Context
 	game         *game.Game
 	host         engine.Host
@@ -61,32 +61,32 @@ type studio struct {
 	beat         func()
 }
 
-func (s *studio) collect() error {
+func (s *replayer) collect() error {
 	if s.beat(); s.ctx.Err() != nil {
 		return s.ctx.Err()
 	}
 	return s.host.Collect()
 }
 
-// stage is one replayed world.
-type stage struct {
+// replayedWorld is one replayed world.
+type replayedWorld struct {
 	engine.World
 	slots int
 	free  []int
 }
 
-// body is one of a stage's bodies. Its vector is as last read or written.
+// body is one of a replayedWorld's bodies. Its vector is as last read or written.
 type body struct {
 	*translation
 	slot   int
 	vector layout.Vector
 }
 
-func (s *studio) open(side world.Side) *stage {
-	return &stage{World: s.host.Open(engine.Options{Side: side, QueryCap: s.game.Scenario.Server.QueryCap})}
+func (s *replayer) open(side world.Side) *replayedWorld {
+	return &replayedWorld{World: s.host.Open(engine.Options{Side: side, QueryCap: s.game.Scenario.Server.QueryCap})}
 }
 
-func (s *stage) create(t *translation, id string, recordedRow []float64) *body {
+func (s *replayedWorld) create(t *translation, id string, recordedRow []float64) *body {
 	row := t.row(recordedRow)
 	b := &body{translation: t, slot: s.slots, vector: t.today.NewVector(row)}
 	if last := len(s.free) - 1; last >= 0 {
@@ -98,13 +98,13 @@ func (s *stage) create(t *translation, id string, recordedRow []float64) *body {
 	return b
 }
 
-func (s *stage) remove(b *body) {
+func (s *replayedWorld) remove(b *body) {
 	s.Remove(b.slot)
 	s.free = append(s.free, b.slot)
 }
 
 // setRow gives a body a recorded row. State that was not recorded is the body's own.
-func (s *stage) setRow(b *body, recorded []float64) {
+func (s *replayedWorld) setRow(b *body, recorded []float64) {
 	row := b.row(recorded)
 	for _, binding := range b.today.Bindings {
 		if b.entries[binding.Entry] < 0 || b.fields[binding.Field] < 0 {
@@ -115,16 +115,16 @@ func (s *stage) setRow(b *body, recorded []float64) {
 }
 
 // put makes a body as recorded.
-func (s *stage) put(b *body, recorded layout.Vector) {
+func (s *replayedWorld) put(b *body, recorded layout.Vector) {
 	b.lay(recorded, b.vector)
 	s.Write(b.slot, b.vector)
 }
 
 // rerun repeats a journal's calls one for one.
 type rerun struct {
-	*studio
+	*replayer
 	result *Result
-	rooms  map[*journal.Room]*stage
+	rooms  map[*journal.Room]*replayedWorld
 	bodies map[*journal.Body]*body
 	hash   journal.Hash
 }
@@ -219,7 +219,7 @@ func (r *rerun) repeat(c *journal.Call) error {
 	return nil
 }
 
-func (r *rerun) step(s *stage, c *journal.Call) error {
+func (r *rerun) step(s *replayedWorld, c *journal.Call) error {
 	s.Step(c.Step, float64(r.game.Timestep))
 	for _, recorded := range c.Room.Bodies {
 		b := r.bodies[recorded]

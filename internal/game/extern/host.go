@@ -110,7 +110,7 @@ func (h *host) exchange(request []byte) (err error) {
 		if h.buffer, err = frame.Receive(h.replies, h.buffer); err != nil {
 			return err
 		}
-		if done, err = h.takeReply(h.buffer, &awaited); err != nil {
+		if done, err = h.readReply(h.buffer, &awaited); err != nil {
 			return err
 		}
 	}

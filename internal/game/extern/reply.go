@@ -23,8 +23,8 @@ const (
 	maxTextBytes  = 8 << 10
 )
 
-// takeReply acts on one frame of a reply, and reports whether it was the last.
-func (h *host) takeReply(messages []byte, awaited *[]awaited) (done bool, err error) {
+// readReply acts on one frame of a reply, and reports whether it was the last.
+func (h *host) readReply(messages []byte, awaited *[]awaited) (done bool, err error) {
 	r := frame.NewReader(messages)
 	for kind, ok := r.Next(); ok && err == nil; kind, ok = r.Next() {
 		switch {
@@ -35,11 +35,11 @@ func (h *host) takeReply(messages []byte, awaited *[]awaited) (done bool, err er
 		case kind == frame.Fault:
 			err = readFault(&r)
 		case kind == frame.Vector, kind == frame.Decision, kind == frame.Description:
-			err = takeResult(kind, &r, awaited)
+			err = readResult(kind, &r, awaited)
 		case kind == frame.Queries, kind == frame.Count, kind == frame.Gauge:
-			err = h.takeTally(kind, &r)
+			err = h.readTally(kind, &r)
 		case kind == frame.Impurity:
-			h.takeImpurity(&r)
+			h.readImpurity(&r)
 		case kind == frame.FieldSet && h.calling != nil:
 			h.calling.sets = append(h.calling.sets, fieldSet{row: r.U32(), field: r.U32(), value: r.F64()})
 		case kind == frame.Question && h.calling != nil:
@@ -51,7 +51,7 @@ func (h *host) takeReply(messages []byte, awaited *[]awaited) (done bool, err er
 	return done, cmp.Or(r.Err(), err)
 }
 
-func takeResult(kind frame.Kind, r *frame.Reader, due *[]awaited) error {
+func readResult(kind frame.Kind, r *frame.Reader, due *[]awaited) error {
 	var next awaited
 	if len(*due) > 0 {
 		next, *due = (*due)[0], (*due)[1:]
@@ -65,14 +65,14 @@ func takeResult(kind frame.Kind, r *frame.Reader, due *[]awaited) error {
 	case kind == frame.Description && next.description != nil:
 		*next.description = bytes.Clone(r.Bytes())
 	case kind == frame.Decision && next.decision != nil:
-		return takeDecision(r, next.decision)
+		return readDecision(r, next.decision)
 	default:
 		return frame.Malformed(fmt.Sprintf("a result of kind %d that was not asked for", kind))
 	}
 	return nil
 }
 
-func takeDecision(r *frame.Reader, into *engine.Decision) error {
+func readDecision(r *frame.Reader, into *engine.Decision) error {
 	for sets := r.U32(); sets > 0 && r.Err() == nil; sets-- {
 		intent, value := r.U32(), r.F64()
 		if intent >= len(into.Input) {
@@ -90,7 +90,7 @@ func takeDecision(r *frame.Reader, into *engine.Decision) error {
 	return nil
 }
 
-func (h *host) takeTally(kind frame.Kind, r *frame.Reader) error {
+func (h *host) readTally(kind frame.Kind, r *frame.Reader) error {
 	id := r.U32()
 	name, err := h.intern(r.Bytes())
 	if err != nil {
@@ -137,7 +137,7 @@ func (h *host) intern(name []byte) (string, error) {
 	return h.names[string(name)], nil
 }
 
-func (h *host) takeImpurity(r *frame.Reader) {
+func (h *host) readImpurity(r *frame.Reader) {
 	found := engine.Impurity{Kind: text(r.Bytes()), Call: text(r.Bytes()), Location: text(r.Bytes())}
 	if found.Kind != "clock" {
 		found.Kind = "random"

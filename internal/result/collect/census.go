@@ -29,7 +29,7 @@ func (r *Recorder) count(c *census, s *span, b *bot) {
 	if b.placed {
 		point := pointAt(b.position, b.placedAt-s.origin, b.number)
 		point.Name = r.game.Cohorts[b.cohort].Name
-		c.places.add(point, botLot(b.number))
+		c.places.add(point, botPriority(b.number))
 	}
 	if b.own.count > 0 {
 		at, _ := slices.BinarySearchFunc(c.worst, b, func(a, b *bot) int {

@@ -55,7 +55,7 @@ func (p *points) add(point report.Point) {
 		p.latest[p.seen%mapPoints] = point
 	}
 	p.seen++
-	p.sample.add(point, lotOf(point))
+	p.sample.add(point, priorityOf(point))
 }
 
 func (p *points) list(final bool) []report.Point {
@@ -65,24 +65,24 @@ func (p *points) list(final bool) []report.Point {
 	return inOrder(append([]report.Point{}, p.latest...))
 }
 
-// sample keeps the points that drew the lowest lots. A lot is a hash, so the
+// sample keeps the points that drew the lowest priorities. A priority is a hash, so the
 // sample is the same in any order, and samples merge exactly.
 type sample []drawn
 
 type drawn struct {
-	lot   uint64
-	point report.Point
+	priority uint64
+	point    report.Point
 }
 
-func (s *sample) add(point report.Point, lot uint64) {
+func (s *sample) add(point report.Point, priority uint64) {
 	if len(*s) == mapPoints {
-		if lot >= (*s)[len(*s)-1].lot {
+		if priority >= (*s)[len(*s)-1].priority {
 			return
 		}
 		*s = (*s)[:len(*s)-1]
 	}
-	at, _ := slices.BinarySearchFunc(*s, lot, func(d drawn, lot uint64) int { return cmp.Compare(d.lot, lot) })
-	*s = slices.Insert(*s, at, drawn{lot, point})
+	at, _ := slices.BinarySearchFunc(*s, priority, func(d drawn, priority uint64) int { return cmp.Compare(d.priority, priority) })
+	*s = slices.Insert(*s, at, drawn{priority, point})
 }
 
 func (s sample) list() []report.Point {
@@ -95,20 +95,20 @@ func (s sample) list() []report.Point {
 
 func inOrder(list []report.Point) []report.Point {
 	slices.SortFunc(list, func(a, b report.Point) int {
-		return cmp.Or(cmp.Compare(a.Bot, b.Bot), cmp.Compare(a.Second, b.Second), cmp.Compare(a.Name, b.Name), cmp.Compare(lotOf(a), lotOf(b)))
+		return cmp.Or(cmp.Compare(a.Bot, b.Bot), cmp.Compare(a.Second, b.Second), cmp.Compare(a.Name, b.Name), cmp.Compare(priorityOf(a), priorityOf(b)))
 	})
 	return list
 }
 
-func lotOf(p report.Point) uint64 {
-	lot := botLot(p.Bot)
+func priorityOf(p report.Point) uint64 {
+	priority := botPriority(p.Bot)
 	for _, part := range [...]float64{p.Second, p.X, p.Y, p.Z, p.Size} {
-		lot = scramble(lot ^ math.Float64bits(part))
+		priority = scramble(priority ^ math.Float64bits(part))
 	}
-	return lot
+	return priority
 }
 
-func botLot(bot int) uint64 { return scramble(uint64(bot)) }
+func botPriority(bot int) uint64 { return scramble(uint64(bot)) }
 
 // scramble is SplitMix64's mixing function.
 func scramble(x uint64) uint64 {

@@ -144,10 +144,10 @@ func mergeMap(witness *report.Report, shards []*report.Report) *report.Map {
 	var bots, corrections sample
 	for _, chart := range charts {
 		for _, point := range chart.Bots {
-			bots.add(point, botLot(point.Bot))
+			bots.add(point, botPriority(point.Bot))
 		}
 		for _, point := range chart.Corrections {
-			corrections.add(point, lotOf(point))
+			corrections.add(point, priorityOf(point))
 		}
 	}
 	return &report.Map{Bots: bots.list(), Corrections: corrections.list(), Truncations: cmp.Or(witness.Map, charts[0]).Truncations}
