@@ -1,4 +1,4 @@
-# The image that `simulate kube` runs: see docs/kubernetes.md.
+# The image that `simulate kube` runs: see docs/guides/kubernetes.md.
 FROM --platform=$BUILDPLATFORM golang:1.26-bookworm AS build
 WORKDIR /source
 COPY go.mod go.sum ./

@@ -17,7 +17,7 @@ soak:
 	go test ./internal/run -run Soak -soak -v -timeout 30m
 	go test ./cmd/simulate/cli -run TestFaults -soak -v -timeout 30m
 
-# Tests in network namespaces and on a real cluster. They need root: see docs/kubernetes.md.
+# Tests in network namespaces and on a real cluster. They need root: see docs/guides/kubernetes.md.
 lab: build
 	go test -c -tags lab -o bin/lab.test ./internal/testkit/lab
 	$(if $(filter 0,$(shell id -u)),,sudo env "PATH=$$PATH") .ci/cluster bin/simulate bin/lab.test -test.v -test.timeout=15m

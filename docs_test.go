@@ -18,7 +18,7 @@ var (
 
 func TestRelativeLinksLeadSomewhere(t *testing.T) {
 	links := 0
-	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*.md", "examples/*/*.md"} {
+	for _, pattern := range []string{"*.md", "docs/*/*.md", "examples/*.md", "examples/*/*.md"} {
 		pages, _ := filepath.Glob(pattern) // The patterns are well formed.
 		for _, page := range pages {
 			for _, match := range link.FindAllStringSubmatch(prose(t, page), -1) {

@@ -138,7 +138,7 @@ func TestCapacityNeverClaimsTheGeneratorsLimit(t *testing.T) {
 }
 
 func TestEveryFieldIsDocumented(t *testing.T) {
-	manual, seen := string(readFile(t, "../docs/report.md"))+string(readFile(t, "../docs/capacity.md")), map[reflect.Type]bool{}
+	manual, seen := string(readFile(t, "../docs/reference/report.md"))+string(readFile(t, "../docs/guides/capacity.md")), map[reflect.Type]bool{}
 	var visit func(reflect.Type)
 	visit = func(from reflect.Type) {
 		switch from = pointee(from); {
@@ -148,7 +148,7 @@ func TestEveryFieldIsDocumented(t *testing.T) {
 			seen[from] = true
 			for _, field := range fieldsOf(from) {
 				if !strings.Contains(manual, "`"+field.name) && !strings.Contains(manual, "."+field.name+"`") {
-					t.Errorf("docs/report.md does not name %s of %s", field.name, from.Name())
+					t.Errorf("docs/reference/report.md does not name %s of %s", field.name, from.Name())
 				}
 				visit(field.to)
 			}

@@ -1,4 +1,4 @@
-# Bots for server.mjs, which they reach through adapter.go. See docs/your-server.md.
+# Bots for server.mjs, which they reach through adapter.go. See docs/guides/your-server.md.
 version: 1
 world: ./world.ts
 schema:

@@ -1,4 +1,4 @@
-/* The bytes of the frame protocol (docs/frame-protocol.md), on standard input
+/* The bytes of the frame protocol (docs/reference/frame-protocol.md), on standard input
  * and output. It assumes a little-endian machine. */
 #ifndef FRAMES_H
 #define FRAMES_H

@@ -129,7 +129,7 @@ func TestPlainRapierIsRefusedWithTheWayOut(t *testing.T) {
 
 func TestTheDocumentedEmscriptenEngineIsShared(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../../docs/typescript.md")
+	page, err := os.ReadFile("../../docs/reference/typescript.md")
 	must(t, err)
 	example := regexp.MustCompile("(?s)### Setting up once.*?```ts(.*?)```").FindStringSubmatch(string(page))[1]
 	rink, err := filepath.Abs("planck.ts")

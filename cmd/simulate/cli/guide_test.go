@@ -19,7 +19,7 @@ func TestTheRubberBandingGuide(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "node")
 	dir := t.TempDir()
-	page, err := os.ReadFile("../../../docs/rubber-banding.md")
+	page, err := os.ReadFile("../../../docs/guides/rubber-banding.md")
 	if err == nil {
 		err = os.CopyFS(dir, os.DirFS("../../../scenarios/platformer"))
 	}

@@ -17,7 +17,7 @@ import (
 
 func nightlyWorkflow(t *testing.T) string {
 	t.Helper()
-	page, err := os.ReadFile("../../../docs/nightly.md")
+	page, err := os.ReadFile("../../../docs/guides/nightly.md")
 	_, rest, _ := strings.Cut(string(page), "```yaml\n")
 	workflow, _, found := strings.Cut(rest, "```")
 	if !found {

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/pflag"
 )
 
-var rewriteReference = flag.Bool("reference", false, "rewrite docs/commands.md from the commands")
+var rewriteReference = flag.Bool("reference", false, "rewrite docs/reference/commands.md from the commands")
 
 func TestTheReferenceListsEveryCommandAndFlag(t *testing.T) {
-	const path = "../../../docs/commands.md"
+	const path = "../../../docs/reference/commands.md"
 	const marker = "<!-- The rest is written by `make reference`. -->\n"
 	page, err := os.ReadFile(path)
 	opening, got, found := strings.Cut(strings.ReplaceAll(string(page), "\r\n", "\n"), marker)
@@ -29,7 +29,7 @@ func TestTheReferenceListsEveryCommandAndFlag(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("docs/commands.md is out of date; run `make reference`:\n%s", diff)
+		t.Errorf("docs/reference/commands.md is out of date; run `make reference`:\n%s", diff)
 	}
 }
 

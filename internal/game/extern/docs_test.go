@@ -11,7 +11,7 @@ import (
 
 func TestTheDocumentedModulesPlayAndRepeat(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../../../docs/typescript.md")
+	page, err := os.ReadFile("../../../docs/reference/typescript.md")
 	must(t, err)
 	code := regexp.MustCompile("(?s)```ts(.*?)```").FindAllStringSubmatch(string(page), -1)
 	g := resolve(t, project(t,

@@ -33,7 +33,7 @@ func (recording) Close()                          {}
 
 // documented returns the bytes of the protocol document's requests or replies.
 func documented(t testing.TB, direction string) []byte {
-	page, err := os.ReadFile("../../../docs/frame-protocol.md")
+	page, err := os.ReadFile("../../../docs/reference/frame-protocol.md")
 	must(t, err)
 	var digits string
 	for _, block := range regexp.MustCompile("(?s)```"+direction+"(.*?)```").FindAllSubmatch(page, -1) {

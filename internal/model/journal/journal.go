@@ -1,5 +1,5 @@
 // Package journal encodes all that a server does to its rooms' worlds, and what
-// each step gave, as docs/recordings.md lays it out. Each number is stored as its
+// each step gave, as docs/guides/recordings.md lays it out. Each number is stored as its
 // distance from a guess, so a journal can only be read from its start.
 //
 // It knows nothing of files, connections or rules.

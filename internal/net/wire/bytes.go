@@ -1,5 +1,5 @@
 // Package wire is the format of what bots and server send each other, as
-// docs/protocol.md gives it. It knows nothing of QUIC or of what a message causes.
+// docs/reference/protocol.md gives it. It knows nothing of QUIC or of what a message causes.
 package wire
 
 import (

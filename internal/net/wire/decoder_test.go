@@ -9,7 +9,7 @@ import (
 )
 
 func TestADecoderWrittenFromTheDocumentReadsTheVectors(t *testing.T) {
-	output, err := exec.Command(testenv.Need(t, "node"), "testdata/decoder.mjs", "../../../docs/protocol-vectors.json").CombinedOutput()
+	output, err := exec.Command(testenv.Need(t, "node"), "testdata/decoder.mjs", "../../../docs/reference/protocol-vectors.json").CombinedOutput()
 	if err != nil || !strings.Contains(string(output), "agree") {
 		t.Fatalf("%v\n%s", err, output)
 	}

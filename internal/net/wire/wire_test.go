@@ -116,7 +116,7 @@ func TestTheDocumentedVectorsAreCurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const path = "../../../docs/protocol-vectors.json"
+	const path = "../../../docs/reference/protocol-vectors.json"
 	if want = append(want, '\n'); *update {
 		if err := os.WriteFile(path, want, 0o644); err != nil {
 			t.Fatal(err)

@@ -1,5 +1,5 @@
 // Package recording is the file that keeps a run's steps and its worst episodes,
-// as docs/recordings.md lays it out. A saved episode is a short one. The package
+// as docs/guides/recordings.md lays it out. A saved episode is a short one. The package
 // runs no world and draws no conclusion.
 package recording
 

@@ -1,5 +1,5 @@
 // Package frame reads and writes the bytes of the frame protocol, which
-// docs/frame-protocol.md describes. It knows nothing of processes or worlds.
+// docs/reference/frame-protocol.md describes. It knows nothing of processes or worlds.
 package frame
 
 import (

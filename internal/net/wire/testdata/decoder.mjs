@@ -1,4 +1,4 @@
-// A second decoder of the wire protocol, written from docs/protocol.md and not from the Go code, to
+// A second decoder of the wire protocol, written from docs/reference/protocol.md and not from the Go code, to
 // show that the document is enough. Usage: node decoder.mjs protocol-vectors.json
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
