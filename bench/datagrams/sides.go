@@ -37,7 +37,7 @@ func drive(t transport) (r result, err error) {
 	}
 	defer func() { err = errors.Join(err, lifeline.Close(), child.Wait()) }()
 
-	defer tune.ShareCores(tune.Bots).Restore()
+	defer tune.ShareCores(tune.Bots)()
 	lines := json.NewDecoder(output)
 	var server contact
 	if err := lines.Decode(&server); err != nil {
@@ -77,7 +77,7 @@ func connect(t transport, server contact) (peers []peer, err error) {
 
 // serve waits for every bot, and then ticks. It ends when its input closes.
 func serve(t transport) error {
-	defer tune.ShareCores(tune.Server).Restore()
+	defer tune.ShareCores(tune.Server)()
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	go func() {

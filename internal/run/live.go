@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -114,7 +115,7 @@ func (l *liveRun) play(ctx context.Context, server *target.Server) error {
 	for _, watch := range server.Watchers {
 		l.group.Go(func() error { return watch(l.ctx) })
 	}
-	if server.Core != nil {
+	if runtime.GOMAXPROCS(0) == 1 {
 		l.group.Go(func() error { l.relieveWhenShort(l.ctx); return nil })
 	}
 	l.group.Go(l.direct)

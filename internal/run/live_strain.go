@@ -17,10 +17,8 @@ const (
 	// They are short of CPU when strained or using over shortAbove of their core,
 	// until calmReadings in a row are under calmBelow.
 	shortAbove, calmBelow = 0.8, 0.7
-	// A core that leaves less than leastSpare is not borrowed: two threads on one core only lag more.
-	leastSpare   = 0.1
-	calmReadings = 4
-	readEvery    = 250 * time.Millisecond
+	calmReadings          = 4
+	readEvery             = 250 * time.Millisecond
 )
 
 // strain follows how far the bots' turns lag. Workers may overwrite each other's notes, which a mean can spare.
@@ -37,47 +35,38 @@ func (s *strain) high(period time.Duration) bool {
 
 func (l *liveRun) strained() bool { return l.strain.high(l.game.Timestep.Period()) }
 
-// loan decides when the bots want the server's core. A second thread costs CPU, so they do without while they can.
-type loan struct {
-	short, wanted bool
-	calm          int
+// shortage decides when bots that have one core are short of CPU.
+type shortage struct {
+	short bool
+	calm  int
 }
 
-// review takes a reading of the cores in use and of the idle share of the server's.
-func (l *loan) review(cores, idle float64, strained bool) {
-	if l.calm++; strained || cores >= calmBelow {
-		l.calm = 0
+// review takes a reading of the cores in use, and reports whether that changed the answer.
+func (s *shortage) review(cores float64, strained bool) (changed bool) {
+	was := s.short
+	if s.calm++; strained || cores >= calmBelow {
+		s.calm = 0
 	}
-	l.short = strained || cores > shortAbove || l.short && l.calm < calmReadings
-	l.wanted = l.short && idle+max(0, cores-1) >= leastSpare
+	s.short = strained || cores > shortAbove || was && s.calm < calmReadings
+	return s.short != was
 }
 
-// relieveWhenShort gives the bots more memory, and the server's core, while they are short of CPU.
+// relieveWhenShort gives the bots more memory while they are short of CPU.
 func (l *liveRun) relieveWhenShort(ctx context.Context) {
 	readings := time.NewTicker(readEvery)
 	defer readings.Stop()
 	defer tune.TradeMemoryForTime(false)
-	var current loan
-	core := l.server.Core
-	for last, lastIdle, lastAt := usage.Of(), core.ServerIdle(), l.now(); last != nil; {
+	var current shortage
+	for last, lastAt := usage.Of(), l.now(); last != nil; {
 		select {
 		case <-readings.C:
 		case <-ctx.Done():
 			return
 		}
-		used, idle, now := usage.Of(), core.ServerIdle(), l.now()
-		elapsed := float64(now - lastAt)
-		if used == nil {
-			return
-		}
-		was := current
-		current.review(float64(used.CPU-last.CPU)/elapsed, float64(idle-lastIdle)/elapsed, l.strained())
-		if current.short != was.short {
+		used, now := usage.Of(), l.now()
+		if used != nil && current.review(float64(used.CPU-last.CPU)/float64(now-lastAt), l.strained()) {
 			tune.TradeMemoryForTime(current.short)
 		}
-		if current.wanted != was.wanted {
-			core.Borrow(current.wanted)
-		}
-		last, lastIdle, lastAt = used, idle, now
+		last, lastAt = used, now
 	}
 }

@@ -22,21 +22,18 @@ func TestStrainComesBeforeStarvationAndNotFromOneSlowTurn(t *testing.T) {
 	}
 }
 
-func TestTheServersCoreIsBorrowedOnlyWhileTheBotsAreShort(t *testing.T) {
-	var l loan
+func TestBotsAreShortOfCPUUntilTheyHaveBeenCalmForAWhile(t *testing.T) {
+	var s shortage
 	for i, c := range []struct {
-		cores, idle      float64
-		strained, wanted bool
+		cores           float64
+		strained, short bool
 	}{
-		{0.5, 0.4, false, false}, {0.75, 0.4, false, false}, {0.9, 0.4, false, true}, {0.75, 0.4, false, true},
-		{0.5, 0.4, false, true}, {0.5, 0.4, false, true}, {0.5, 0.4, false, true}, {0.5, 0.4, false, false},
-		{0.5, 0.4, true, true}, {1.3, 0, false, true}, {0.95, 0, true, false},
+		{0.5, false, false}, {0.75, false, false}, {0.9, false, true}, {0.75, false, true},
+		{0.5, false, true}, {0.5, false, true}, {0.5, false, true}, {0.5, false, false}, {0.5, true, true},
 	} {
-		if l.review(c.cores, c.idle, c.strained); l.wanted != c.wanted {
-			t.Errorf("reading %d, %+v: %+v", i, c, l)
+		was := s.short
+		if changed := s.review(c.cores, c.strained); s.short != c.short || changed != (was != c.short) {
+			t.Errorf("reading %d, %+v: %+v, changed: %v", i, c, s, changed)
 		}
-	}
-	if !l.short {
-		t.Error("bots with no core to borrow were taken to have enough")
 	}
 }

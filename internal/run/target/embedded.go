@@ -33,9 +33,6 @@ type orders struct {
 	Token    string
 }
 
-// loanRequest follows the orders whenever the bots begin or cease to want the server's core between ticks.
-type loanRequest struct{ Wanted bool }
-
 // readiness is a line of the child's standard output: one when it is ready or cannot be, and
 // another if its world fails later. Its keys are unlike those of a game's own logs.
 type readiness struct {
@@ -68,29 +65,11 @@ func (e Embedded) Connect(ctx context.Context, run *Run, play func(context.Conte
 	if err != nil {
 		return err
 	}
-	share := shareCores(tune.Bots, run.Game.Scenario)
-	defer share.Restore()
+	defer shareCores(tune.Bots, run.Game.Scenario)()
 	if runtime.GOOS == "windows" {
 		run.Recorder.Note("The clock of Windows moves half a millisecond or more at a time, so shorter times can read 0. Measure tick cost on Linux.")
 	}
-	return c.during(ctx, func(ctx context.Context) error {
-		return connectToOurs(ctx, run, c.remote, func(ctx context.Context, server *Server) error {
-			if share.CanLend() {
-				server.Core = lentCore{share, c}
-			}
-			return play(ctx, server)
-		})
-	})
-}
-
-type lentCore struct {
-	*tune.Share
-	server *child
-}
-
-func (c lentCore) Borrow(wanted bool) {
-	c.server.requestLoan(wanted)
-	c.Share.Borrow(wanted)
+	return c.during(ctx, func(ctx context.Context) error { return connectToOurs(ctx, run, c.remote, play) })
 }
 
 // child is the process of an embedded server.
@@ -203,10 +182,6 @@ func (c *child) during(ctx context.Context, play func(context.Context) error) er
 	}
 }
 
-func (c *child) requestLoan(wanted bool) {
-	_ = json.NewEncoder(c.stdin).Encode(loanRequest{wanted}) // during tells of a child that has gone
-}
-
 func (c *child) stop() {
 	_ = c.stdin.Close() // it may have gone already
 	select {
@@ -226,10 +201,10 @@ func (c *child) kill() {
 const crowd = 100
 
 // shareCores gives each side of a two-core machine its own core when packets are
-// the load. When the tick or a world's own process is, each needs the other core's spare time, and it is nil.
-func shareCores(side tune.Side, scenario *scenarios.Scenario) *tune.Share {
+// the load. When the tick or a world's own process is, each needs the other core's spare time.
+func shareCores(side tune.Side, scenario *scenarios.Scenario) (restore func()) {
 	if scenario.Bots < crowd || scenario.World.Name == "" || scenario.Server.PassCost > 0 || scenario.Server.BodyCost > 0 {
-		return nil
+		return func() {}
 	}
 	return tune.ShareCores(side)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/model/fault"
@@ -18,8 +19,7 @@ import (
 // ServeChild is the embedded server's side. It serves on loopback until stdin ends.
 func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *scenarios.Scenario) (*game.Game, error)) error {
 	var given orders
-	parent := json.NewDecoder(stdin)
-	if err := parent.Decode(&given); err != nil || given.Scenario == nil {
+	if err := json.NewDecoder(stdin).Decode(&given); err != nil || given.Scenario == nil {
 		return fmt.Errorf("%s is started by a run, not by hand", ChildCommand)
 	}
 	tune.Heap()
@@ -28,20 +28,15 @@ func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *s
 		return err
 	}
 	defer stopProfile()
-	share := shareCores(tune.Server, given.Scenario)
-	defer share.Restore()
+	defer shareCores(tune.Server, given.Scenario)()
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	go func() {
-		defer cancel() // however its input ends, the parent is done with us
-		for request := (loanRequest{}); parent.Decode(&request) == nil; {
-			if share.CanLend() {
-				share.SetWanted(request.Wanted)
-			}
-		}
+		_, _ = io.Copy(io.Discard, stdin) // however it ends, the parent is done with us
+		cancel()
 	}()
 	var ready readiness
-	server, err := listenForParent(ctx, &given, share, &ready, load)
+	server, err := listenForParent(ctx, &given, &ready, load)
 	if err != nil {
 		ready.Fault, _ = errors.AsType[*fault.Fault](err)
 		ready.Error = err.Error()
@@ -56,7 +51,7 @@ func ServeChild(stdin io.Reader, stdout io.Writer, load func(context.Context, *s
 	return err
 }
 
-func listenForParent(ctx context.Context, given *orders, share *tune.Share, ready *readiness, load func(context.Context, *scenarios.Scenario) (*game.Game, error)) (*listener.Server, error) {
+func listenForParent(ctx context.Context, given *orders, ready *readiness, load func(context.Context, *scenarios.Scenario) (*game.Game, error)) (*listener.Server, error) {
 	g, err := load(ctx, given.Scenario)
 	if err != nil {
 		return nil, err
@@ -65,10 +60,7 @@ func listenForParent(ctx context.Context, given *orders, share *tune.Share, read
 	if err != nil {
 		return nil, err
 	}
-	options := listener.Options{Address: "127.0.0.1:0", Identity: identity, Token: given.Token, AllowStalls: true}
-	if share.CanLend() {
-		options.Core = share
-	}
+	options := listener.Options{Address: "127.0.0.1:0", Identity: identity, Token: given.Token, AllowStalls: true, OneThread: runtime.GOMAXPROCS(0) == 1}
 	server, err := listener.Listen(g, options)
 	if err != nil {
 		return nil, err

@@ -82,16 +82,6 @@ type Server struct {
 	Truth func(context.Context, evidence.Request) (*evidence.Truth, error)
 	// Control makes one tick last so long, or rebuilds each room's world.
 	Control func(stall time.Duration, wake bool)
-	// Core is set if the bots and the server have one core each.
-	Core SpareCore
-}
-
-// SpareCore is what a server leaves of its core between ticks.
-type SpareCore interface {
-	// ServerIdle is the time for which it has stood idle so far.
-	ServerIdle() time.Duration
-	// Borrow starts or ends the bots' use of it.
-	Borrow(wanted bool)
 }
 
 // TickSource follows a server's ticks into the run's recorder. Times are on the run's clock.

@@ -30,8 +30,8 @@ type Options struct {
 	// Patience is how long an observer may say nothing before it and its bots are
 	// dropped, to make way for the next run. 0 waits for ever.
 	Patience time.Duration
-	// Core is set if the server has one thread, on a core that the bots may borrow between ticks.
-	Core SharedCore
+	// OneThread says that the server has one thread for its ticks and its packets.
+	OneThread bool
 }
 
 // ForRemoteRuns returns the options of a server that outlives its runs. With no

@@ -2,24 +2,8 @@
 
 package tune
 
-import "time"
-
 func adviseHugePages() {}
 
 func release([]byte) {}
 
-type cores struct{}
-
-func pin(Side) cores { return cores{} }
-
-func (cores) pinned() bool { return false }
-
-func (cores) unpin() {}
-
-func (cores) idle(Side) time.Duration { return 0 }
-
-func (cores) admit(*guest) {}
-
-func (cores) evict(*guest) {}
-
-func wakePromptly(bool) {}
+func pin(Side) (unpin func()) { return func() {} }

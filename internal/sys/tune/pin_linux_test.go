@@ -1,7 +1,6 @@
 package tune
 
 import (
-	"os"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -28,22 +27,13 @@ func TestTheSidesGetDifferentCoresAndGiveThemBack(t *testing.T) {
 	confine(two)
 	var got [2]unix.CPUSet
 	for _, side := range []Side{Bots, Server} {
-		pinned := pin(side)
+		unpin := pin(side)
 		got[side] = current()
-		if pinned.unpin(); got[side].Count() != 1 || current() != two {
+		if unpin(); got[side].Count() != 1 || current() != two {
 			t.Errorf("side %d had %d cores, and then %v", side, got[side].Count(), current())
 		}
 	}
 	if got[Bots] == got[Server] {
 		t.Error("both sides got the same core")
-	}
-
-	// This process plays both sides, so it is its own guest.
-	share := Share{cores: pin(Server), bots: guest{pid: os.Getpid()}}
-	if share.Lend(); current() != two {
-		t.Errorf("between ticks the bots have %v", current())
-	}
-	if share.Reclaim(); current() != got[Bots] {
-		t.Errorf("during a tick the bots have %v", current())
 	}
 }

@@ -61,15 +61,20 @@ const (
 	Server
 )
 
-// ShareCores gives each side its own core, if there are just two, and is nil if not.
-// Otherwise each wakes a second thread for every packet, and pulls the other onto
-// its core. A GOMAXPROCS in the environment turns this off.
+// ShareCores gives each side its own core, if there are just two.
+// Otherwise each wakes a second thread for every packet, and pulls the other onto its core.
+// Lending the bots the server's core between ticks fares no better: it makes ticks late,
+// and holds no more bots. A GOMAXPROCS in the environment turns this off.
 //
-// A process that is started before Restore inherits the one core.
-func ShareCores(side Side) *Share {
+// A process that is started before restore inherits the one core.
+func ShareCores(side Side) (restore func()) {
 	if runtime.GOMAXPROCS(0) != 2 || os.Getenv("GOMAXPROCS") != "" {
-		return nil
+		return func() {}
 	}
 	runtime.GOMAXPROCS(1)
-	return &Share{cores: pin(side), bots: guest{pid: os.Getppid()}}
+	unpin := pin(side)
+	return func() {
+		unpin()
+		runtime.GOMAXPROCS(2)
+	}
 }

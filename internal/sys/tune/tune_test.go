@@ -32,10 +32,10 @@ func TestOnlyTwoCoresAreShared(t *testing.T) {
 	}{{"", 2, 1}, {"", 8, 8}, {"2", 2, 2}} {
 		t.Setenv("GOMAXPROCS", c.environment)
 		runtime.GOMAXPROCS(c.cores)
-		share := ShareCores(Bots)
+		restore := ShareCores(Bots)
 		if got := runtime.GOMAXPROCS(0); got != c.want {
 			t.Errorf("%+v: got %d", c, got)
 		}
-		share.Restore()
+		restore()
 	}
 }
