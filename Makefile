@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= golangci-lint
 NPM_WORLDS := $(patsubst %/package-lock.json,%,$(wildcard scenarios/*/package-lock.json examples/*/package-lock.json))
 NPM_STAMP := node_modules/.package-lock.json
 
-.PHONY: build test soak lab lint typecheck schemas reference cross hashes
+.PHONY: build test soak lab lint typecheck schemas reference cross hashes profile
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/simulate
@@ -36,10 +36,16 @@ schemas:
 reference:
 	go test ./cmd/simulate/cli -run TestTheReference -reference
 
+# Renews the profile that guides the compiler. Run it on a quiet machine.
+profile: build
+	rm -rf bin/profiles && mkdir bin/profiles
+	SIMULATE_PROFILES=bin/profiles bin/simulate --bots 200 scenarios/arena.yaml
+	go tool pprof -proto bin/profiles/*.pprof > cmd/simulate/default.pgo
+
 # Compiles for every platform that is released.
 cross:
 	for os in linux darwin windows; do for arch in amd64 arm64; do \
-		echo $$os/$$arch; CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build ./... || exit 1; \
+		echo $$os/$$arch; CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -pgo=off ./... || exit 1; \
 	done; done
 
 # From GOAMD64=v3 on, Go fuses a product with a sum. The built-in worlds must not

@@ -48,7 +48,8 @@ func newLab(ctx context.Context, window time.Duration, release string) (*lab, er
 		return nil, err
 	}
 	fmt.Fprintln(os.Stderr, "building")
-	if _, err := l.execute([]string{"CGO_ENABLED=0"}, "go", "build", "-o", l.bin, "./cmd/simulate", "./bench/datagrams"); err != nil {
+	// The floor gets the same profile, or its quic-go would be the slower one.
+	if _, err := l.execute([]string{"CGO_ENABLED=0"}, "go", "build", "-pgo=cmd/simulate/default.pgo", "-o", l.bin, "./cmd/simulate", "./bench/datagrams"); err != nil {
 		l.close()
 		return nil, err
 	}
