@@ -110,6 +110,13 @@ func (p *Predictor) confirm(b *body) {
 }
 
 func (p *Predictor) extendTrail(b *body) {
+	if b.collection.Circular {
+		next := b.position()
+		for i := len(b.trail) - 1; i >= 0; i-- {
+			next = b.collection.Near(b.trail[i].position, next)
+			b.trail[i].position = next
+		}
+	}
 	b.trail.add(p.latest, b.position(), p.latest-int64(p.config.Tuning.RenderLagTicks))
 }
 

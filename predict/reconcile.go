@@ -44,7 +44,7 @@ func withinRounding(collection *layout.Collection, predicted layout.Vector, row 
 	sign := collection.RotationSign(predicted, row)
 	for _, b := range collection.Bindings {
 		gap := math.Abs(b.Gap(predicted, row, sign))
-		if gap != 0 && (b.Type != world.F32 || gap > max(1, math.Abs(row[b.Field]))*0x1p-21) {
+		if gap > b.LastBits(row[b.Field]) || math.IsNaN(gap) {
 			return false
 		}
 	}
@@ -118,6 +118,7 @@ func (p *Predictor) smooth(b *body) {
 		return
 	}
 	corrected := b.history.at(p.rebasedAt).vector.Position()
+	b.shownAt = b.collection.Near(b.shownAt, corrected)
 	b.offset = vec.Add(b.offset, vec.Subtract(b.shownAt, corrected))
 	snapped := layout.Distance(b.offset, world.Vec3{}) > p.config.Tuning.SmoothingSnapUnits
 	if snapped {

@@ -95,7 +95,8 @@ func (p *Predictor) measureBias() (predicted, actual float64) {
 	if !p.bias.marked || own == nil {
 		return 0, 0
 	}
-	ours, theirs := vec.Subtract(roundedPosition(own, p.latest), p.bias.predicted), vec.Subtract(own.position(), p.bias.actual)
+	moved := func(from, to world.Vec3) world.Vec3 { return vec.Subtract(own.collection.Near(to, from), from) }
+	ours, theirs := moved(p.bias.predicted, roundedPosition(own, p.latest)), moved(p.bias.actual, own.position())
 	length := layout.Distance(theirs, world.Vec3{})
 	// A shove or a missed turn is an event, not a bias.
 	if length == 0 || layout.Distance(ours, theirs) > length/4 {
@@ -109,7 +110,7 @@ func roundedPosition(b *body, step int64) world.Vec3 {
 	var at [3]float64
 	for _, binding := range b.collection.Bindings {
 		if binding.Entry <= layout.Z {
-			at[binding.Entry] = binding.Type.Round(b.history.at(step).vector[binding.Entry])
+			at[binding.Entry] = binding.Round(b.history.at(step).vector[binding.Entry])
 		}
 	}
 	return world.Vec3{X: at[0], Y: at[1], Z: at[2]}

@@ -3,6 +3,7 @@ package scenarios
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"time"
 
 	"simulate.example/simulate/world"
@@ -87,13 +88,29 @@ func (b *Behavior) shape() shape {
 
 func (p *Pattern) shape() shape {
 	var constant float64
+	item := func(value *float64) shape {
+		return numberOrWord(value, func(n *node) {
+			if p.Words == nil {
+				p.Words = map[int]string{}
+			}
+			p.Words[len(p.Choose)] = n.scalar()
+		})
+	}
+	choose := list(&p.Choose, item).atMost(maxEntries)
+	showNumbers := choose.show
+	choose.show = func(path string, into map[string]string) {
+		showNumbers(path, into)
+		for i, word := range p.Words {
+			into[join(path, strconv.Itoa(i))] = word
+		}
+	}
 	return section(
-		key{"choose", list(&p.Choose, anyNumber).atMost(maxEntries), "Values to pick from."},
+		key{"choose", choose, "Values to pick from: numbers, names, true or false."},
 		key{"between", optional(&p.Between, span), "The least and greatest value to draw."},
 		key{"press", duration(&p.Press, time.Microsecond, maxTime).shownIf(p.Press > 0), "How long the intent is 1 in each period."},
 		key{"seek", optional(&p.Seek, (*Seek).shape), "A coordinate to steer toward, such as {x: 0}."},
 		key{"every", duration(&p.Every, time.Millisecond, maxTime).shownIf(p.Every > 0), "The period. Default: varied."},
-	).then(p.complete).orShort(anyNumber(&constant).then(func(*node) { p.Choose = []float64{constant} }))
+	).then(p.complete).orShort(item(&constant).then(func(*node) { p.Choose = []float64{constant} }))
 }
 
 func (p *Pattern) complete(n *node) {

@@ -165,7 +165,10 @@ type Behavior struct {
 // Pattern drives one intent. One of Choose, Between, Press and Seek is set;
 // a constant is a Choose of one value.
 type Pattern struct {
-	Choose  []float64
+	Choose []float64
+	// Words holds, by its index, each item of Choose that was written as a name, true or false.
+	// The intent's type gives it its number.
+	Words   map[int]string `json:",omitempty"`
 	Between *world.Range
 	// Press is how long the intent is 1 in each Every.
 	Press time.Duration

@@ -3,7 +3,6 @@ package world
 import (
 	"crypto/sha256"
 	"fmt"
-	"math"
 )
 
 // Schema lists the collections of rows that the server sends to clients.
@@ -39,61 +38,6 @@ type Field struct {
 type Range struct {
 	Min float64 `json:"min"`
 	Max float64 `json:"max"`
-}
-
-// Type is how a field is stored on the wire.
-type Type string
-
-// The field types.
-const (
-	U8  Type = "u8"
-	U16 Type = "u16"
-	U32 Type = "u32"
-	I8  Type = "i8"
-	I16 Type = "i16"
-	I32 Type = "i32"
-	F32 Type = "f32"
-	F64 Type = "f64"
-)
-
-// Limits returns the least and greatest value of a type; both are 0 for an unknown one.
-func (t Type) Limits() (least, greatest float64) {
-	switch t {
-	case U8:
-		return 0, math.MaxUint8
-	case U16:
-		return 0, math.MaxUint16
-	case U32:
-		return 0, math.MaxUint32
-	case I8:
-		return math.MinInt8, math.MaxInt8
-	case I16:
-		return math.MinInt16, math.MaxInt16
-	case I32:
-		return math.MinInt32, math.MaxInt32
-	case F32:
-		return -math.MaxFloat32, math.MaxFloat32
-	case F64:
-		return -math.MaxFloat64, math.MaxFloat64
-	}
-	return 0, 0
-}
-
-// Round returns the value that the wire carries. Integers are clamped, and
-// halves go up as in JavaScript. NaN stays NaN, so that it is never hidden.
-func (t Type) Round(value float64) float64 {
-	switch t {
-	case F32:
-		return float64(float32(value))
-	case F64:
-		return value
-	}
-	whole := math.Floor(value)
-	if value-whole >= 0.5 {
-		whole++
-	}
-	least, greatest := t.Limits()
-	return min(max(whole, least), greatest) + 0 // adding 0 turns -0 into 0
 }
 
 // Hash identifies what two ends must agree on to read each other's rows.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"simulate.example/simulate/internal/base/fieldtype"
 	"simulate.example/simulate/internal/base/suggest"
 	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/report"
@@ -34,6 +35,18 @@ func (g *Game) checkPlay(prefix string, play, inherited scenarios.Play) (mistake
 	}
 	for _, name := range strangers(play.Behavior.Intents, inherited.Behavior.Intents, intents) {
 		mistakes = append(mistakes, g.mistake(prefix+"behavior."+name, "%s", suggest.Unknown("intent", name, intents)))
+	}
+	for _, field := range g.Layout.Input {
+		words := play.Behavior.Intents[field.Name].Words
+		if maps.Equal(words, inherited.Behavior.Intents[field.Name].Words) {
+			continue
+		}
+		for _, i := range slices.Sorted(maps.Keys(words)) {
+			if _, err := fieldtype.Of(string(field.Type)).Lookup(words[i]); err != nil {
+				key := prefix + "behavior." + field.Name
+				mistakes = append(mistakes, g.mistake(key, "%s: %v", key, err))
+			}
+		}
 	}
 	judged := g.epsilonKeys()
 	for _, name := range strangers(play.Prediction.Epsilon, inherited.Prediction.Epsilon, slices.Concat(judged, layout.ChannelNames[:])) {

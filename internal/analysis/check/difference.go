@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -73,7 +74,8 @@ func (d *difference) field() string                  { return d.collection().Ent
 func (d *difference) place() string {
 	var intents []string
 	for _, field := range d.collection().IntentFields {
-		intents = append(intents, fmt.Sprintf("%s=%.6g", d.collection().Fields[field].Name, d.scene.rows[d.step][d.body][field]))
+		value := d.scene.rows[d.step][d.body][field]
+		intents = append(intents, d.collection().Fields[field].Name+"="+cmp.Or(d.collection().Codecs[field].Word(value), fmt.Sprintf("%.6g", value)))
 	}
 	place := fmt.Sprintf("at step %d of the %s scene", d.step, d.scene.name)
 	if len(intents) > 0 {
@@ -86,6 +88,10 @@ func (d *difference) String() string {
 	got, want := fmt.Sprintf("%.6g", d.got), fmt.Sprintf("%.6g", d.want)
 	if got == want {
 		got, want = fmt.Sprint(d.got), fmt.Sprint(d.want)
+	}
+	if d.entry >= layout.PoseChannels {
+		codec := d.collection().Codecs[d.collection().StateFields[d.entry-layout.PoseChannels]]
+		got, want = cmp.Or(codec.Word(d.got), got), cmp.Or(codec.Word(d.want), want)
 	}
 	return fmt.Sprintf("%s of %s was %s instead of %s %s", d.field(), d.bodyName(), got, want, d.place())
 }

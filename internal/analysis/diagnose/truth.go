@@ -87,7 +87,7 @@ func (e *exam) shown(b *evidence.Body, step int64) layout.Vector {
 	}
 	shown, client := slices.Clone(fact.After), b.Vectors[e.index(step)]
 	for _, binding := range e.collection(b).Bindings {
-		if at := binding.Entry; binding.Type.Round(next.Before[at]) == binding.Type.Round(client[at]) && binding.Type.Round(shown[at]) != binding.Type.Round(client[at]) {
+		if at := binding.Entry; binding.Same(client[at], next.Before[at]) && !binding.Same(client[at], shown[at]) {
 			shown[at] = next.Before[at]
 		}
 	}

@@ -82,7 +82,7 @@ func (t *teller) force() string {
 		var way [3]float64
 		for _, b := range t.tolerance.Bindings {
 			if axis := b.Entry - first; axis >= 0 && axis < len(way) {
-				way[axis] = truth[b.Entry] - b.Type.Round(predicted[b.Entry])
+				way[axis] = -b.Miss(predicted[b.Entry], truth[b.Entry]) + 0 // adding 0 turns -0 into 0
 			}
 		}
 		if length := layout.Distance(world.Vec3{X: way[0], Y: way[1], Z: way[2]}, world.Vec3{}); length > 0 {

@@ -11,7 +11,6 @@ import (
 	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/internal/result/recording"
-	"simulate.example/simulate/world"
 )
 
 // Story is one misprediction, explained.
@@ -38,6 +37,8 @@ type Story struct {
 
 	// intents are in the schema's order.
 	intents []string
+	// collection is the body's.
+	collection *layout.Collection
 }
 
 // Parting is where the two sides first differ by more than rounding.
@@ -75,6 +76,7 @@ func Tell(r *recording.Recording, e *recording.Episode) *Story {
 	}
 	difference := t.tolerance.Compare(t.last().Predicted, e.Sent)
 	t.Distance, t.Fields, t.intents = difference.Distance, t.names(difference.Fields), t.tolerance.Intents
+	t.collection = t.tolerance.Collection
 	for at := range e.Moments {
 		t.rows = append(t.rows, t.trueRow(at))
 		t.Steps = append(t.Steps, t.step(at))
@@ -133,7 +135,7 @@ func (t *teller) trueRow(at int) []float64 {
 	row := slices.Clone(m.Applied)
 	t.tolerance.Sync(m.True, row)
 	for _, b := range t.tolerance.Bindings {
-		if written := moments[1].Written; at == 0 && written != nil && b.Type.Round(written[b.Entry]) == b.Type.Round(m.Predicted[b.Entry]) {
+		if written := moments[1].Written; at == 0 && written != nil && b.Same(m.Predicted[b.Entry], written[b.Entry]) {
 			row[b.Field] = b.Type.Round(written[b.Entry])
 		}
 	}
@@ -199,7 +201,7 @@ func (t *teller) findParting() {
 		sign := t.tolerance.RotationSign(predicted, row)
 		for i, b := range t.tolerance.Bindings {
 			gap, limit := math.Abs(b.Gap(predicted, row, sign)), t.tolerance.Limits[i]
-			rounding := b.Type == world.F32 && gap <= min(limit, max(1, math.Abs(row[b.Field]))*0x1p-21)
+			rounding := gap <= min(limit, b.LastBits(row[b.Field]))
 			if gap > 0 && !rounding && gap/limit > most {
 				most, t.Parted = gap/limit, Parting{t.Steps[at].Step, t.tolerance.Fields[b.Field].Name, at == 0}
 			}

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -64,15 +65,18 @@ func (s *Story) cells(step *Step, fields []string) []string {
 	for _, name := range fields {
 		truth := figure.Missing
 		if step.True != nil {
-			truth = number(step.True[name])
+			truth = cmp.Or(s.word(name, step.True), number(step.True[name]))
 		}
-		cells = append(cells, number(step.Predicted[name]), truth)
+		cells = append(cells, cmp.Or(s.word(name, step.Predicted), number(step.Predicted[name])), truth)
 	}
 	var input []string
 	for _, name := range s.intents {
-		word := fmt.Sprintf("%s=%.4g", name, step.Predicted[name])
+		intent := func(values map[string]float64) string {
+			return cmp.Or(s.word(name, values), fmt.Sprintf("%.4g", values[name]))
+		}
+		word := name + "=" + intent(step.Predicted)
 		if step.True != nil && step.True[name] != step.Predicted[name] {
-			word += fmt.Sprintf(" (server %.4g)", step.True[name])
+			word += " (server " + intent(step.True) + ")"
 		}
 		input = append(input, word)
 	}
@@ -84,6 +88,14 @@ func (s *Story) cells(step *Step, fields []string) []string {
 		input = append(input, " <- "+strings.Join(notes, "; "))
 	}
 	return append(cells, strings.Join(input, " "))
+}
+
+// word spells the value of a bool or a list of names, and is "" for a number.
+func (s *Story) word(field string, values map[string]float64) string {
+	if s.collection == nil || s.collection.Field(field) < 0 {
+		return ""
+	}
+	return s.collection.Codecs[s.collection.Field(field)].Word(values[field])
 }
 
 func (s *Story) writeProof(text *strings.Builder) {

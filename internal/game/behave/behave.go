@@ -8,8 +8,10 @@ package behave
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 
+	"simulate.example/simulate/internal/base/fieldtype"
 	"simulate.example/simulate/internal/base/pace"
 	"simulate.example/simulate/internal/base/rng"
 	"simulate.example/simulate/internal/model/layout"
@@ -39,7 +41,7 @@ type Driver struct {
 
 type intent struct {
 	scenarios.Pattern
-	kind world.Type
+	kind *fieldtype.Codec
 	// every and press are in steps. An every of 0 varies.
 	every, press int
 	// left is the steps until the next draw or press.
@@ -59,7 +61,11 @@ func New(schema *layout.Schema, b scenarios.Behavior, timestep pace.Timestep, ra
 	d := &Driver{random: random, shortest: steps(shortestHold), longest: steps(longestHold)}
 	for _, field := range schema.Input {
 		pattern := b.Intents[field.Name]
-		in := intent{Pattern: pattern, kind: field.Type, every: steps(pattern.Every), press: steps(pattern.Press)}
+		in := intent{Pattern: pattern, kind: fieldtype.Of(string(field.Type)), every: steps(pattern.Every), press: steps(pattern.Press)}
+		in.Choose = slices.Clone(in.Choose)
+		for i, word := range in.Words {
+			in.Choose[i], _ = in.kind.Lookup(word) // the game has checked it
+		}
 		d.renew(&in)
 		in.left = 1 + random.IntN(in.left)
 		d.intents = append(d.intents, in)
@@ -118,15 +124,20 @@ func (d *Driver) renew(in *intent) {
 	}
 }
 
-func (d *Driver) suiting(kind world.Type) float64 {
-	if least, _ := kind.Limits(); least == 0 {
+func (d *Driver) suiting(kind *fieldtype.Codec) float64 {
+	switch {
+	case kind.Words != nil:
+		return float64(d.random.IntN(len(kind.Words)))
+	case kind.Turn != 0:
+		return rng.Between(d.random, -kind.Turn/2, kind.Turn/2)
+	case kind.Least == 0 && kind.Scale == 0:
 		return d.choose(unsignedValues)
 	}
-	// Half of the floats come from a stick and half from keys, which rest at exactly 0.
-	if (kind == world.F32 || kind == world.F64) && d.random.IntN(2) == 0 {
-		return rng.Between(d.random, -1, 1)
+	// Half of the fractions come from a stick and half from keys, which rest at exactly 0.
+	if (kind.Float() || kind.Scale != 0) && d.random.IntN(2) == 0 {
+		return rng.Between(d.random, -1, 1) * max(1, kind.Scale)
 	}
-	return d.choose(keyValues)
+	return d.choose(keyValues) * max(1, kind.Scale)
 }
 
 func (d *Driver) choose(values []float64) float64 { return values[d.random.IntN(len(values))] }

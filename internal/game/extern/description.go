@@ -57,6 +57,9 @@ func (p *program) adopt(text []byte, scenario *scenarios.Scenario, source *game.
 			want := map[reflect.Kind]string{reflect.Float64: "a number", reflect.Int: "a whole number", reflect.Struct: "an object"}[wrong.Type.Kind()]
 			return fmt.Errorf("%s: %s must be %s", source.Name, figure.Clean(cmp.Or(wrong.Field, "its description")), cmp.Or(want, "of another type than "+wrong.Value))
 		}
+		if json.Valid(text) {
+			return fmt.Errorf("%s: %w", source.Name, err)
+		}
 		return fmt.Errorf("%s: its description is not JSON: %w", source.Name, err)
 	}
 	if err := d.check(source.Name); err != nil {

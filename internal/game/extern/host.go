@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
+	"simulate.example/simulate/internal/base/fieldtype"
 	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/game/extern/frame"
@@ -169,6 +171,19 @@ func (h *host) sendSchema(schema *layout.Schema) {
 			w.Text(field.Name).U32(entry)
 		}
 	}
+	if !slices.ContainsFunc(schema.Collections, hasWords) {
+		return
+	}
+	for _, c := range schema.Collections {
+		for _, field := range c.Fields {
+			w.Text(string(field.Type))
+		}
+	}
+}
+
+// hasWords reports whether a collection has a bool or a list of names.
+func hasWords(c *layout.Collection) bool {
+	return slices.ContainsFunc(c.Codecs, func(codec *fieldtype.Codec) bool { return codec.Words != nil })
 }
 
 func (h *host) Impurities() []engine.Impurity {

@@ -20,7 +20,7 @@ func (h *host) Script(name string, random *rand.Rand) engine.Script {
 	writeSeed(request, random.Float64)
 	request.U32(len(h.schema.Input))
 	for _, intent := range h.schema.Input {
-		request.Text(intent.Name)
+		request.Text(intent.Name).Text(string(intent.Type))
 	}
 	return &remoteScript{host: h, id: h.scripts}
 }

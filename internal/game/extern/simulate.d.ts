@@ -28,8 +28,8 @@ declare module 'simulate' {
     wz: number;
   }
 
-  /** A row's values by field name. */
-  export type Fields = Record<string, number>;
+  /** A row's values by field name: a boolean for a `bool`, a string for a list of names, and else a number. */
+  export type Fields = Record<string, any>;
 
   /** What `world()` is built from. */
   export interface Context {
@@ -264,7 +264,7 @@ declare module 'simulate' {
 
   export interface Controls {
     /** Holds an intent at a value until it is set again. */
-    set(intent: string, value: number): void;
+    set(intent: string, value: number | boolean | string): void;
     /** Delivers an event to the room. The data travels as JSON. */
     send(name: string, data?: unknown): void;
   }

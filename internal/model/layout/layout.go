@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"simulate.example/simulate/internal/base/fieldtype"
 	"simulate.example/simulate/internal/base/rng"
 	"simulate.example/simulate/world"
 )
@@ -37,6 +38,10 @@ type Schema struct {
 type Collection struct {
 	world.Collection
 	Index int
+	// Codecs has the type of each field, parsed.
+	Codecs []*fieldtype.Codec
+	// Circular says that a coordinate of the position is an angle.
+	Circular bool
 	// Bindings tie vector entries to fields: the mapped channels, then the state.
 	Bindings []Binding
 	// IntentFields and StateFields are indexes into Fields.
@@ -49,6 +54,7 @@ type Collection struct {
 type Binding struct {
 	Entry, Field int
 	Type         world.Type
+	*fieldtype.Codec
 }
 
 // Problem is a mistake in a schema.
@@ -114,9 +120,10 @@ func (c *Collection) bind() (problems []error) {
 		return problems
 	}
 	for i, field := range c.Fields {
-		if _, greatest := field.Type.Limits(); greatest == 0 {
-			complain(fmt.Sprintf("unknown type %q; use u8, u16, u32, i8, i16, i32, f32 or f64", field.Type), "fields", field.Name)
+		if _, err := fieldtype.Parse(string(field.Type)); err != nil {
+			complain(err.Error(), "fields", field.Name)
 		}
+		c.Codecs = append(c.Codecs, fieldtype.Of(string(field.Type)))
 		if c.Field(field.Name) != i {
 			complain("is declared twice", "fields", field.Name)
 		}
@@ -136,14 +143,20 @@ func (c *Collection) bind() (problems []error) {
 		if entry := slices.Index(ChannelNames[:], channel); entry < 0 {
 			complain("is not a pose channel; use "+strings.Join(ChannelNames[:], ", "), "body", channel)
 		} else if field, ok := claim(c.Body[channel], "body", channel); ok {
-			c.Bindings = append(c.Bindings, Binding{entry, field, c.Fields[field].Type})
+			b := Binding{entry, field, c.Fields[field].Type, c.Codecs[field]}
+			c.Bindings, c.Circular = append(c.Bindings, b), c.Circular || b.Turn != 0 && entry <= Z
+			if b.Words != nil {
+				complain(fmt.Sprintf("field %q is not a number; list it under state", c.Body[channel]), "body", channel)
+			} else if b.Turn != 0 && entry >= VX {
+				complain(fmt.Sprintf("field %q is an angle, but a velocity does not wrap round; make it f32", c.Body[channel]), "body", channel)
+			}
 		}
 	}
 	slices.SortFunc(c.Bindings, func(a, b Binding) int { return a.Entry - b.Entry })
 	for i, name := range c.State {
 		if field, ok := claim(name, "state"); ok {
 			c.StateFields = append(c.StateFields, field)
-			c.Bindings = append(c.Bindings, Binding{PoseChannels + i, field, c.Fields[field].Type})
+			c.Bindings = append(c.Bindings, Binding{PoseChannels + i, field, c.Fields[field].Type, c.Codecs[field]})
 		}
 	}
 	for _, name := range c.Intents {
@@ -223,8 +236,9 @@ func (c *Collection) Lay(row []float64, vector Vector) {
 
 // Sync writes a vector's mapped channels and state to a row, rounded for the wire.
 func (c *Collection) Sync(vector Vector, row []float64) {
-	for _, b := range c.Bindings {
-		row[b.Field] = b.Type.Round(vector[b.Entry])
+	for i := range c.Bindings {
+		b := &c.Bindings[i]
+		row[b.Field] = b.Round(vector[b.Entry])
 	}
 }
 

@@ -37,7 +37,7 @@ func (c *Collection) Tolerance(epsilon world.Epsilon, timestep float64) Toleranc
 		switch {
 		case keyed:
 			limits[i] = limit
-		case b.Entry < VX:
+		case b.Entry < VX || b.Turn != 0: // two ranges of an angle never match exactly
 			limits[i] = base
 		case b.Entry < PoseChannels:
 			limits[i] = base / timestep
@@ -61,7 +61,11 @@ func (t Tolerance) Compare(predicted Vector, row []float64) Difference {
 	difference := Difference{Exact: true}
 	sign := t.RotationSign(predicted, row)
 	var squares float64
-	for i, b := range t.Bindings {
+	for i := range t.Bindings {
+		b := &t.Bindings[i]
+		if sign > 0 && b.Round(predicted[b.Entry])-row[b.Field] == 0 {
+			continue // as most are, and this spares them a call
+		}
 		gap := b.Gap(predicted, row, sign)
 		if gap == 0 {
 			continue
@@ -79,21 +83,24 @@ func (t Tolerance) Compare(predicted Vector, row []float64) Difference {
 }
 
 // Gap is the rounded predicted value less the row's, given the pair's RotationSign.
+// An angle's goes the short way round.
 func (b Binding) Gap(predicted Vector, row []float64, sign float64) float64 {
 	value := predicted[b.Entry]
-	if b.Entry >= QX && b.Entry <= QW {
+	if b.inQuaternion() {
 		value *= sign
 	}
-	return b.Type.Round(value) - row[b.Field]
+	return b.Miss(value, row[b.Field])
 }
+
+func (b *Binding) inQuaternion() bool { return b.Entry >= QX && b.Entry <= QW && b.Turn == 0 }
 
 // RotationSign is -1 when the row's quaternion is nearer to the negated
 // prediction, since q and -q are one rotation, and otherwise 1.
 func (c *Collection) RotationSign(predicted Vector, row []float64) float64 {
 	var dot float64
 	mapped := 0
-	for _, b := range c.Bindings {
-		if b.Entry >= QX && b.Entry <= QW {
+	for i := range c.Bindings {
+		if b := &c.Bindings[i]; b.inQuaternion() {
 			dot += float64(predicted[b.Entry] * row[b.Field])
 			mapped++
 		}

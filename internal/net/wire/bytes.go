@@ -5,10 +5,7 @@ package wire
 import (
 	"encoding/binary"
 	"errors"
-	"math"
 	"time"
-
-	"simulate.example/simulate/world"
 )
 
 // Version is the protocol's version, which both ends must share.
@@ -25,32 +22,6 @@ const (
 
 // ErrMalformed is any message that breaks the format.
 var ErrMalformed = errors.New("malformed message")
-
-// Size returns the bytes that one value of each field takes.
-func Size(fields []world.Field) int {
-	var scratch [8]byte
-	size := 0
-	for _, field := range fields {
-		size += len(appendValue(scratch[:0], field.Type, 0))
-	}
-	return size
-}
-
-// appendValue writes a value that is already rounded to its type.
-func appendValue(to []byte, t world.Type, value float64) []byte {
-	switch t {
-	case world.F32:
-		return binary.LittleEndian.AppendUint32(to, math.Float32bits(float32(value)))
-	case world.F64:
-		return binary.LittleEndian.AppendUint64(to, math.Float64bits(value))
-	case world.U8, world.I8:
-		return append(to, byte(int64(value)))
-	case world.U16, world.I16:
-		return binary.LittleEndian.AppendUint16(to, uint16(int64(value)))
-	default:
-		return binary.LittleEndian.AppendUint32(to, uint32(int64(value)))
-	}
-}
 
 func appendCount(to []byte, count int64) []byte { return binary.AppendUvarint(to, uint64(count)) }
 
@@ -118,25 +89,4 @@ func (r *reader) count() int64 {
 func (r *reader) micros() time.Duration {
 	zigzag := r.count()
 	return time.Duration(zigzag>>1^-(zigzag&1)) * time.Microsecond
-}
-
-func (r *reader) value(t world.Type) float64 {
-	switch t {
-	case world.F32:
-		return float64(math.Float32frombits(binary.LittleEndian.Uint32(r.take(4))))
-	case world.F64:
-		return math.Float64frombits(binary.LittleEndian.Uint64(r.take(8)))
-	case world.U8:
-		return float64(r.byte())
-	case world.I8:
-		return float64(int8(r.byte()))
-	case world.U16:
-		return float64(binary.LittleEndian.Uint16(r.take(2)))
-	case world.I16:
-		return float64(int16(binary.LittleEndian.Uint16(r.take(2))))
-	case world.U32:
-		return float64(binary.LittleEndian.Uint32(r.take(4)))
-	default:
-		return float64(int32(binary.LittleEndian.Uint32(r.take(4))))
-	}
 }

@@ -7,9 +7,9 @@ import (
 	"time"
 	"unique"
 
+	"simulate.example/simulate/internal/base/fieldtype"
 	"simulate.example/simulate/internal/base/pool"
 	"simulate.example/simulate/internal/model/layout"
-	"simulate.example/simulate/world"
 )
 
 // Header opens a snapshot datagram. Times are on the server's clock.
@@ -92,8 +92,8 @@ func AppendEnter(to []byte, serial uint32, own bool, collection *layout.Collecti
 	}
 	to = append(appendOp(to, serial, op), byte(collection.Index), byte(len(id)))
 	to = append(to, id...)
-	for i, field := range collection.Fields {
-		to = appendValue(to, field.Type, row[i])
+	for i, codec := range collection.Codecs {
+		to = encode(to, codec, row[i])
 	}
 	return to
 }
@@ -103,7 +103,7 @@ func AppendUpdate(to []byte, serial uint32, collection *layout.Collection, chang
 	to = binary.AppendUvarint(appendOp(to, serial, opUpdate), changed)
 	for ; changed != 0; changed &= changed - 1 {
 		i := bits.TrailingZeros64(changed)
-		to = appendValue(to, collection.Fields[i].Type, row[i])
+		to = encode(to, collection.Codecs[i], row[i])
 	}
 	return to
 }
@@ -148,8 +148,8 @@ type Mirror struct {
 func NewMirror(schema *layout.Schema) *Mirror {
 	m := &Mirror{schema: schema, rows: map[uint32]*Row{}, singles: make([]uint64, len(schema.Collections))}
 	for i, collection := range schema.Collections {
-		for bit, field := range collection.Fields {
-			if field.Type == world.F32 {
+		for bit, codec := range collection.Codecs {
+			if codec.Storage == fieldtype.F32 {
 				m.singles[i] |= 1 << bit
 			}
 		}
@@ -234,12 +234,12 @@ func (m *Mirror) read(r *reader, row *Row, changed uint64) {
 	}
 	values, singles := row.Values, m.singles[row.Collection.Index]
 	for ; changed != 0; changed &= changed - 1 {
-		// Most values are f32, and this spares them a call and a comparison of type names.
+		// Most values are f32, and this spares them a call.
 		if i := bits.TrailingZeros64(changed); singles&changed&-changed != 0 && len(r.rest) >= 4 {
 			values[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(r.rest)))
 			r.rest = r.rest[4:]
 		} else {
-			values[i] = r.value(row.Collection.Fields[i].Type)
+			values[i] = r.decode(row.Collection.Codecs[i])
 		}
 	}
 	m.Listed = append(m.Listed, row)

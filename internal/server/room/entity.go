@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"simulate.example/simulate/internal/base/fieldtype"
 	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/model/layout"
@@ -161,7 +162,7 @@ func (e *Entity) unsendable(vector layout.Vector) (entry int, value float64) {
 		return entry, vector[entry]
 	}
 	for _, b := range e.Layout.Bindings {
-		if b.Entry < len(vector) && math.Abs(vector[b.Entry]) > math.MaxFloat32 && b.Type == world.F32 {
+		if b.Entry < len(vector) && math.Abs(vector[b.Entry]) > math.MaxFloat32 && b.Storage == fieldtype.F32 {
 			return b.Entry, vector[b.Entry]
 		}
 	}

@@ -1,9 +1,9 @@
 // The `room` that room code gets. Most of it is a question to simulate.
 
-import type { Past, Pose, Room } from 'simulate';
+import type { Fields, Past, Pose, Room } from 'simulate';
 import type { Rules } from './room.ts';
 import { entryOf } from './rows.ts';
-import { CHANNELS, POSE, fillPose, params, restingPose } from './schema.ts';
+import { CHANNELS, POSE, collections, fillPose, fromGame, params, restingPose } from './schema.ts';
 
 function handleOf(row: object): number {
   const { handle, removed, collection, id } = entryOf(row);
@@ -16,6 +16,14 @@ function finite<T extends object>(values: T): T {
     if (!Number.isFinite(Number(value))) throw new RangeError(`${name} must be a finite number, not ${value}`);
     return [name, Number(value)];
   })) as T;
+}
+
+function numbersOf(collection: string, values: Fields): Fields {
+  const known = collections.find((c) => c.name === collection);
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => {
+    const words = known?.words[known.fields.indexOf(name)];
+    return [name, words ? fromGame(words, value, name) : value];
+  }));
 }
 
 function channelsOf(given: Partial<Pose>): Partial<Pose> {
@@ -46,7 +54,7 @@ export function roomFor(rules: Rules): Room {
     random: () => rules.random!(),
     rewind: (step, look) => look(rewind(rules, step)),
     add(collection, id, values = {}) {
-      const [handle] = rules.ask({ ask: 'add', collection, id: String(id), values: finite(values) });
+      const [handle] = rules.ask({ ask: 'add', collection, id: String(id), values: finite(numbersOf(collection, values)) });
       return rules.rows.byHandle.get(handle)!.row;
     },
     remove(row) {

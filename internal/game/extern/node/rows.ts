@@ -2,7 +2,7 @@
 
 import type { Fields, Row, State } from 'simulate';
 import { Kind, reply, request } from './pipe.ts';
-import { type Collection, collections } from './schema.ts';
+import { type Collection, collections, fromGame, toGame } from './schema.ts';
 
 /** What lies behind a row. */
 export interface Entry {
@@ -101,7 +101,8 @@ function accessor(keeper: Keeper, field: number, readOnly: boolean): PropertyDes
   return {
     enumerable: true,
     get() {
-      return this[ENTRY].values[field];
+      const { collection, values } = this[ENTRY];
+      return toGame(collection.words[field], values[field]);
     },
     set(given: unknown) {
       const { handle, collection, values } = this[ENTRY];
@@ -111,7 +112,7 @@ function accessor(keeper: Keeper, field: number, readOnly: boolean): PropertyDes
           `${collection.state.includes(name) ? '' : 'use room.setPose, or '}change room.physicsCustom.body(collection, id)`);
       }
       keeper.requireCall();
-      values[field] = Number(given);
+      values[field] = fromGame(collection.words[field], given, collection.fields[field]);
       reply.begin(Kind.FieldSet).u32(handle).u32(field).f64(values[field]);
     },
   };

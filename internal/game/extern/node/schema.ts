@@ -7,6 +7,9 @@ export const CHANNELS = ['x', 'y', 'z', 'qx', 'qy', 'qz', 'qw', 'vx', 'vy', 'vz'
 export const POSE = CHANNELS.length;
 const UNBOUND = 0xffffffff;
 
+/** The values of a bool or a list of names, in the order of their numbers. A number has none. */
+export type Words = readonly (boolean | string)[] | undefined;
+
 export interface Collection {
   name: string;
   /** The length of a body's vector: the pose, then the state. */
@@ -15,7 +18,10 @@ export interface Collection {
   /** Whether each field belongs to the body. */
   bound: boolean[];
   state: string[];
-  /** A record of zeros. Its copies share one hidden class, which keeps the user's code fast. */
+  /** One for each field, and one for each state field. */
+  words: Words[];
+  stateWords: Words[];
+  /** A record of first values. Its copies share one hidden class, which keeps the user's code fast. */
   blank: Fields;
 }
 
@@ -37,13 +43,40 @@ export function readSchema(): void {
       fields: fields.map((f) => f.name),
       bound: fields.map((f) => f.entry !== UNBOUND),
       state: state.map((f) => f.name),
-      blank: Object.fromEntries(fields.map((f) => [f.name, 0])),
+      words: [],
+      stateWords: [],
+      blank: {},
     };
   });
+  for (const c of collections) {
+    c.words = c.fields.map(() => (request.left > 0 ? wordsOf(request.text()) : undefined));
+    c.stateWords = c.state.map((name) => c.words[c.fields.indexOf(name)]);
+    c.blank = Object.fromEntries(c.fields.map((name, field) => [name, toGame(c.words[field], 0)]));
+  }
 }
 
-export function readRecord({ fields }: Collection, into: Fields): Fields {
-  for (let i = 0; i < fields.length; i++) into[fields[i]] = request.f64();
+export function wordsOf(type: string): Words {
+  if (type === 'bool') return [false, true];
+  return type.startsWith('[') ? type.slice(1, -1).split(',').map((name) => name.trim()) : undefined;
+}
+
+/** A field's number as the game's code sees it. */
+export function toGame(words: Words, value: number): number | boolean | string {
+  if (words === undefined) return value;
+  return words[Math.min(Math.max(Math.round(value), 0), words.length - 1)] ?? value;
+}
+
+/** The number for what the game's code gave a field. */
+export function fromGame(words: Words, value: unknown, field: string): number {
+  if (typeof value === 'number') return value;
+  if (words === undefined || typeof value !== 'string') return Number(value);
+  const index = words.indexOf(value);
+  if (index < 0) throw new RangeError(`${field} is ${JSON.stringify(value.slice(0, 100))}, which is not one of its type's values: ${words.join(', ')}`);
+  return index;
+}
+
+export function readRecord({ fields, words }: Collection, into: Fields): Fields {
+  for (let i = 0; i < fields.length; i++) into[fields[i]] = toGame(words[i], request.f64());
   return into;
 }
 

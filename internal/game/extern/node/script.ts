@@ -6,7 +6,7 @@ import { running } from './audit.ts';
 import { Kind, reply, request } from './pipe.ts';
 import { manifest, newCopy } from './program.ts';
 import { readStream } from './random.ts';
-import { collections, readRecord } from './schema.ts';
+import { type Words, collections, fromGame, readRecord, wordsOf } from './schema.ts';
 
 export class Script {
   private readonly sets = new Map<number, number>();
@@ -15,12 +15,12 @@ export class Script {
   private constructor(
     private readonly behavior: Behavior,
     private readonly random: () => number,
-    private readonly intents: string[],
+    private readonly intents: { name: string; words: Words }[],
   ) {}
 
   /** Each bot gets its own copy of the modules, so that sharing a process changes nothing. */
   static async open(): Promise<Script> {
-    const [name, random, intents] = [request.text(), readStream(), request.list(() => request.text())];
+    const [name, random, intents] = [request.text(), readStream(), request.list(() => ({ name: request.text(), words: wordsOf(request.text()) }))];
     running.random = random;
     const own = Object.hasOwn(manifest.behaviors, name);
     const exports = await newCopy()[own ? manifest.behaviors[name] : 0]();
@@ -35,9 +35,13 @@ export class Script {
 
   private readonly controls: Controls = {
     set: (intent, value) => {
-      if (!this.intents.includes(intent)) throw new RangeError(`the behavior set "${intent}", which is not an intent of an owned collection`);
-      if (!Number.isFinite(Number(value))) throw new RangeError(`the behavior set "${intent}" to ${value}`);
-      this.intents.forEach((name, index) => name === intent && this.sets.set(index, value));
+      if (!this.intents.some(({ name }) => name === intent)) throw new RangeError(`the behavior set "${intent}", which is not an intent of an owned collection`);
+      this.intents.forEach(({ name, words }, index) => {
+        if (name !== intent) return;
+        const number = fromGame(words, value, name);
+        if (!Number.isFinite(number)) throw new RangeError(`the behavior set "${intent}" to ${value}`);
+        this.sets.set(index, number);
+      });
     },
     send: (name, data) => void this.events.push([String(name), JSON.stringify(data) ?? 'null']),
   };

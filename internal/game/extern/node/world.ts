@@ -6,7 +6,7 @@ import type { Context, Fields, Pose, Stepper } from 'simulate';
 import type { Meter } from './meter.ts';
 import { Kind, reply, request } from './pipe.ts';
 import { type Copy, manifest } from './program.ts';
-import { type Collection, POSE, collections, fillPose, params, readRecord, restingPose } from './schema.ts';
+import { type Collection, POSE, collections, fillPose, fromGame, params, readRecord, restingPose, toGame } from './schema.ts';
 
 const UNFILLED: number[] = new Array(POSE).fill(-Number.MAX_VALUE / 3);
 const REQUIRED = ['createBody', 'removeBody', 'readPose', 'writePose', 'step'] as const;
@@ -27,6 +27,7 @@ interface Slot {
 }
 
 const written: number[] = [];
+const stateRead: number[] = [];
 
 /** Calls a module's factory, if it has one, and checks what that returns. */
 export function buildStepper(exports: Record<string, any>, side: Context['side'], meter: Meter): Stepper | undefined {
@@ -99,7 +100,7 @@ export class World {
   private put({ collection, body, state }: Slot, pose: Pose, vector: number[]): void {
     this.stepper!.writePose(body, pose);
     if (state === undefined) return;
-    for (let i = 0; i < collection.state.length; i++) state[collection.state[i]] = vector[POSE + i];
+    for (let i = 0; i < collection.state.length; i++) state[collection.state[i]] = toGame(collection.stateWords[i], vector[POSE + i]);
     this.stepper!.writeState?.(body, state);
   }
 
@@ -158,9 +159,11 @@ export class World {
     if (this.audited) fillPose(p, UNFILLED, 0);
     this.stepper!.readPose(body, p);
     if (state !== undefined) this.stepper!.readState?.(body, state);
+    // An unknown name throws, which must not happen in the middle of a message.
+    for (let i = 0; i < collection.state.length; i++) stateRead[i] = fromGame(collection.stateWords[i], state![collection.state[i]], collection.state[i]);
     reply.begin(Kind.Vector).f64(p.x).f64(p.y).f64(p.z).f64(p.qx).f64(p.qy).f64(p.qz).f64(p.qw);
     reply.f64(p.vx).f64(p.vy).f64(p.vz).f64(p.wx).f64(p.wy).f64(p.wz);
-    for (const field of collection.state) reply.f64(state![field]);
+    for (let i = 0; i < collection.state.length; i++) reply.f64(stateRead[i]);
   }
 
   body(collection: string, id: string): unknown {
