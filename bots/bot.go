@@ -45,9 +45,20 @@ type Bot struct {
 	world     engine.World
 	predictor *predict.Predictor
 	clock     clock
+	stopwatch stopwatch
+	frames    frames
+	effects   effects
 	inbox     inbox
 	snapshot  predict.Snapshot
 	mirror    *wire.Mirror
+
+	// acknowledged says that inputs name no step. The server's own step was then stepsAhead of the bot's at the last snapshot.
+	acknowledged bool
+	stepsAhead   int64
+	serverSteps  *serverSteps
+	// gone are the rows that left in snapshots that were passed over, and inView those that the last showed.
+	gone   []uint32
+	inView int
 
 	patterns *behave.Driver
 	script   engine.Script
@@ -56,8 +67,10 @@ type Bot struct {
 	position world.Vec3
 
 	playing bool
-	input   []float64
-	outbox  outbox
+	// framed says that this turn had a frame.
+	framed bool
+	input  []float64
+	outbox outbox
 
 	turn     measure.Turn
 	heardAt  time.Duration
@@ -77,6 +90,12 @@ func New(config Config, now time.Duration) *Bot {
 		config: config, cohort: &g.Cohorts[g.CohortOf(config.Number)],
 		clock: clock{timestep: g.Timestep, answered: now}, mirror: wire.NewMirror(g.Layout),
 		input: make([]float64, len(g.Layout.Input)), heardAt: now, lastTurn: now,
+		acknowledged: g.Scenario.Server.Acknowledges(), stopwatch: stopwatch{timestep: g.Timestep},
+	}
+	b.frames = newFrames(b.cohort.Prediction.FrameRate, g.Timestep, now)
+	if b.acknowledged && config.Witness != nil {
+		b.serverSteps = new(serverSteps)
+		config.Witness = b.serverSteps.witness(config.Witness)
 	}
 	if b.cohort.Predict {
 		b.world = config.Host.Open(engine.Options{Side: world.Client, QueryCap: g.Scenario.Server.QueryCap})
@@ -87,7 +106,7 @@ func New(config Config, now time.Duration) *Bot {
 	} else {
 		b.patterns = behave.New(g.Layout, b.cohort.Behavior, g.Timestep, random)
 	}
-	b.outbox = newOutbox(g.Layout.Input, b.cohort.Prediction)
+	b.outbox = newOutbox(g.Layout.Input, b.cohort.Prediction, g.Scenario.Server)
 	b.predictor = predict.Config{
 		Schema: g.Layout, World: b.world, Tuning: b.cohort.Tuning, Witness: config.Witness, Trails: b.script != nil,
 		AlwaysRebase: b.cohort.Prediction.Rebase == "always", Proxies: b.cohort.Prediction.Proxies, MaxLead: g.Timestep.Elapsed(maxLead),
@@ -116,6 +135,9 @@ func (b *Bot) Receive(payload []byte, arrived time.Duration) error {
 	if err != nil {
 		return fmt.Errorf("a snapshot's header: %w", err)
 	}
+	if err := b.checkModel(&header); err != nil {
+		return err
+	}
 	if held := b.hold(header, arrived); held != nil {
 		held.entries = append(held.entries[:0], entries...)
 	}
@@ -128,6 +150,8 @@ type Snapshot struct {
 	Rows   []predict.Row
 	// Gone are the rows of the snapshot before that this one lacks.
 	Gone []uint32
+	// Clockless says that the header has no times and no echo, and Uncounted that it tells nothing of the queue.
+	Clockless, Uncounted bool
 }
 
 // Accept takes and keeps the next snapshot. If the bot has too many to judge, it reports false: offer it again later.
@@ -136,21 +160,37 @@ func (b *Bot) Accept(snapshot *Snapshot, arrived time.Duration) bool {
 		return false
 	}
 	held := b.hold(snapshot.Header, arrived)
-	if held != nil {
-		held.decoded = snapshot
+	if held == nil {
+		return false
 	}
-	return held != nil
+	held.decoded, held.measured.Counted = snapshot, held.measured.Counted && !snapshot.Uncounted
+	if link := b.cohort.Network; snapshot.Clockless && !b.acknowledged {
+		b.clock.estimate(held.step, arrived, link.RTT+link.Jitter)
+	}
+	return true
 }
 
 func (b *Bot) hold(header wire.Header, arrived time.Duration) *heldSnapshot {
 	if b.inbox.full() {
 		return nil
 	}
+	last := b.inbox.last.Acknowledgement
 	held := b.inbox.put(header, &b.turn)
-	if held != nil {
-		b.heardAt = arrived
-		b.clock.observe(&held.header, arrived)
-		held.measured = measure.Snapshot{Bot: b.config.Number, Timed: b.clock.synced, RTT: b.clock.rtt, Age: b.clock.age(&held.header, arrived)}
+	if held == nil {
+		return nil
+	}
+	b.heardAt, held.step = arrived, b.stepOf(&header)
+	b.clock.observe(&held.header, arrived)
+	echoed := b.clock.echoed > 0
+	if answered := b.effects.reach(held.step, arrived, &b.turn); !echoed {
+		b.clock.answered = max(b.clock.answered, answered)
+	}
+	if b.acknowledged {
+		b.outbox.acknowledge(held.step)
+	}
+	held.measured = measure.Snapshot{
+		Bot: b.config.Number, Timed: echoed, RTT: b.clock.rtt, Age: b.clock.age(&held.header, arrived), Counted: b.acknowledged,
+		Queued: int(header.Queued), Dropped: int(header.Dropped - last.Dropped), Repeated: int(header.Repeated - last.Repeated),
 	}
 	return held
 }
@@ -169,7 +209,7 @@ func (b *Bot) Absorb(now time.Duration) (more bool, err error) {
 	}
 	for held := b.inbox.first(); held != nil; held = b.inbox.first() {
 		// A bot that fell behind first catches up, so that it has a prediction to judge.
-		if b.playing && held.header.Step > b.predictor.Present() && held.header.Step <= b.target(now) {
+		if b.playing && !b.acknowledged && held.step > b.predictor.Present() && held.step <= b.target(now) {
 			return false, nil
 		}
 		rebased, err := b.observe(held)
@@ -183,9 +223,10 @@ func (b *Bot) Absorb(now time.Duration) (more bool, err error) {
 
 // decode fills a snapshot, and returns how many rows are in view.
 func (b *Bot) decode(held *heldSnapshot, s *predict.Snapshot) (inView int, err error) {
-	s.Step, s.Complete, s.Rows = held.header.Step, held.header.Complete, s.Rows[:0]
+	s.Step, s.Complete, s.Rows = held.step, held.header.Complete, s.Rows[:0]
 	if decoded := held.decoded; decoded != nil {
-		s.Rows, s.Gone = append(s.Rows, decoded.Rows...), decoded.Gone
+		s.Rows, s.Gone = append(s.Rows, decoded.Rows...), append(b.gone, decoded.Gone...)
+		b.gone = nil
 		return len(s.Rows), nil
 	}
 	if err := b.mirror.Apply(held.entries); err != nil {
@@ -210,13 +251,22 @@ func (b *Bot) adoptIntents(rows []predict.Row) {
 }
 
 func (b *Bot) observe(held *heldSnapshot) (rebased bool, err error) {
+	if b.acknowledged && b.heard() && held.step <= b.predictor.Latest() {
+		b.passOver(held)
+		return false, nil
+	}
 	s := &b.snapshot
-	inView, err := b.decode(held, s)
-	if err != nil {
+	if b.inView, err = b.decode(held, s); err != nil {
 		return false, err
 	}
-	if b.outbox.packet.Ack = held.header.Sequence; !b.playing {
+	if b.outbox.kept.Ack = held.header.Sequence; !b.playing {
 		b.adoptIntents(s.Rows)
+	}
+	if held.header.Step > 0 {
+		b.stepsAhead = held.header.Step - held.step
+	}
+	if b.serverSteps != nil && held.decoded == nil {
+		b.serverSteps.note(&held.header)
 	}
 	judgement := b.predictor.Observe(s)
 	b.turn.Replayed += judgement.Replayed
@@ -224,7 +274,7 @@ func (b *Bot) observe(held *heldSnapshot) (rebased bool, err error) {
 	m := held.measured
 	m.Bodies = len(s.Rows)
 	if s.Complete {
-		m.Bodies = inView
+		m.Bodies = b.inView
 	}
 	m.Judgeable, m.Judged = b.world != nil && b.playing, judgement.Judged
 	m.Own, m.Others, m.Predicted, m.Actual = judgement.Own, judgement.Others, judgement.Predicted, judgement.Actual
@@ -232,44 +282,94 @@ func (b *Bot) observe(held *heldSnapshot) (rebased bool, err error) {
 	return judgement.Rebased, nil
 }
 
-func (b *Bot) target(now time.Duration) int64 {
-	settings := &b.cohort.Prediction
-	target := b.clock.target(now, b.predictor.Present(), settings.InputMargin+settings.SendEvery-1)
-	return min(target, b.predictor.Latest()+b.clock.timestep.Elapsed(maxLead))
+// heard reports whether the bot has applied a snapshot.
+func (b *Bot) heard() bool { return b.outbox.kept.Ack > 0 }
+
+// passOver counts a snapshot that acknowledges no new input, since each input is judged once.
+// Our own server is not told that it came, and so puts its changes in the next.
+func (b *Bot) passOver(held *heldSnapshot) {
+	if held.decoded != nil {
+		b.gone = append(b.gone, held.decoded.Gone...)
+	}
+	held.measured.Bodies = b.inView
+	b.config.Batch.Snapshots = append(b.config.Batch.Snapshots, held.measured)
 }
 
-// Advance predicts the steps that are due. The turn is running lag behind its deadline.
+func (b *Bot) target(now time.Duration) int64 {
+	settings, present := &b.cohort.Prediction, b.predictor.Present()
+	limit := b.predictor.Latest() + b.clock.timestep.Elapsed(maxLead)
+	if b.acknowledged {
+		return b.stopwatch.target(now, b.heardAt, present, limit)
+	}
+	return min(limit, b.clock.target(now, present, settings.InputMargin+settings.SendEvery-1+b.frames.turnsApart))
+}
+
+// Advance runs the frames and predicts the steps that are due. The turn is running lag behind its deadline.
 func (b *Bot) Advance(now, lag time.Duration) error {
 	if b.config.Game == nil {
 		return errNoGame
 	}
-	if !b.clock.synced || b.outbox.packet.Ack == 0 {
+	count, seconds := b.frames.due(now, b.lastTurn)
+	if b.framed = count > 0; !b.heard() || !b.acknowledged && !b.clock.synced {
 		return nil
 	}
-	if b.world != nil {
-		b.world.Update((now - b.lastTurn).Seconds())
+	for frame := range count {
+		if b.world != nil {
+			b.world.Update(seconds)
+		}
+		if frame > 0 {
+			continue
+		}
+		if err := b.step(now, lag); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// step predicts the steps of one frame.
+func (b *Bot) step(now, lag time.Duration) error {
+	if b.acknowledged && !b.playing {
+		b.stopwatch.start(now - lag)
 	}
 	target := b.target(now)
 	if !b.playing {
 		// No input can reach the server in time for these steps, so they keep the row's intents.
-		for b.playing = true; b.predictor.Present() < target-1; {
+		for b.playing = true; !b.acknowledged && b.predictor.Present() < target-1; {
 			b.predictor.Advance(b.input)
 		}
 		copy(b.decision.Input, b.input)
 	}
 	tooLate := b.clock.timestep.Steps(lag) > max(1, float64(b.cohort.Prediction.InputMargin)-0.5)
+	if b.acknowledged {
+		tooLate = b.clock.timestep.Steps(lag) > 0.5 // with no margin, that can be the next tick's
+	}
 	for b.predictor.Present() < target {
-		if err := b.decide(); err != nil {
-			return err
+		// With a frame rate the player acts in every step all the same, and the frame sees only the last.
+		steps := int64(1)
+		if b.frames.length > 0 {
+			steps = target - b.predictor.Present()
 		}
-		b.predictor.Advance(b.input)
-		b.outbox.add(b.predictor.Present(), b.input)
-		b.turn.Steps++
-		if tooLate {
-			b.predictor.MarkSentLate()
+		for range steps {
+			if err := b.decide(); err != nil {
+				return err
+			}
+		}
+		for range steps {
+			b.predictStep(now, tooLate)
 		}
 	}
 	return nil
+}
+
+func (b *Bot) predictStep(now time.Duration, tooLate bool) {
+	b.predictor.Advance(b.input)
+	b.outbox.add(b.predictor.Present(), b.input)
+	b.effects.sample(b.predictor.Present(), now)
+	b.turn.Steps++
+	if tooLate {
+		b.predictor.MarkSentLate()
+	}
 }
 
 func (b *Bot) decide() error {
@@ -289,7 +389,7 @@ func (b *Bot) decide() error {
 
 // Packet returns the datagram to send now, if any. It is valid until the next call.
 func (b *Bot) Packet(now time.Duration) []byte {
-	input, o := b.Input(now), &b.outbox
+	input, o := b.message(now, false), &b.outbox
 	if input == nil {
 		return nil
 	}
@@ -299,12 +399,13 @@ func (b *Bot) Packet(now time.Duration) []byte {
 }
 
 // Input is Packet for a server that has its own protocol.
-func (b *Bot) Input(now time.Duration) *wire.Input {
-	if b.config.Game == nil || !b.outbox.due(b.config.Number) {
+func (b *Bot) Input(now time.Duration) *wire.Input { return b.message(now, true) }
+
+func (b *Bot) message(now time.Duration, adapted bool) *wire.Input {
+	if b.config.Game == nil || !b.outbox.due(b.config.Number, b.framed || b.frames.length == 0) {
 		return nil
 	}
-	b.outbox.packet.Sequence, b.outbox.unsent = b.clock.send(now), 0
-	return &b.outbox.packet
+	return b.outbox.take(b.clock.send(now), adapted)
 }
 
 // Finish ends the turn, once the host is collected, and adds it to the batch.
@@ -320,16 +421,17 @@ func (b *Bot) Finish(now time.Duration) (events []world.Event, err error) {
 	b.position, b.turn.Placed = b.predictor.Position()
 	b.turn.Bot, b.turn.Position, b.turn.Silence = b.config.Number, b.position, max(0, now-b.heardAt)
 	b.turn.Unanswered = max(0, now-b.clock.answered)
+	b.turn.Heard = b.effects.heard
 	b.turn.Lead = int(b.predictor.Present() - b.predictor.Latest())
 	b.config.Batch.Turns = append(b.config.Batch.Turns, b.turn)
-	b.turn, b.lastTurn = measure.Turn{}, now
-	if b.script == nil || !b.playing {
+	b.turn, b.lastTurn = measure.Turn{Delays: b.turn.Delays[:0]}, now
+	if b.script == nil || !b.playing || !b.framed {
 		return nil, nil
 	}
 	// These were decided on the view of the last turn.
 	events, b.decision.Events = b.decision.Events, nil
 	for i := range events {
-		events[i].Player, events[i].Step = b.config.Number, b.view.SeenStep
+		events[i].Player, events[i].Step = b.config.Number, b.view.SeenStep+b.stepsAhead
 	}
 	b.view.Bot = b.config.Number
 	b.predictor.View(&b.view)

@@ -23,12 +23,14 @@ type clock struct {
 	// Each sample measures that outright, so there is no feedback to oscillate.
 	synced  bool
 	offset  float64
-	samples [7]float64
+	samples [keptSamples]float64
 	taken   int
 
 	// The server's clock is the bot's plus skew, by the quickest recent round trip.
 	rtt, quickest, skew time.Duration
 }
+
+const keptSamples = 7
 
 // send numbers a datagram that leaves now.
 func (c *clock) send(now time.Duration) int64 {
@@ -51,17 +53,32 @@ func (c *clock) observe(h *wire.Header, arrived time.Duration) {
 		c.quickest, c.skew = c.rtt, h.EchoArrived-sent-c.rtt/2
 	}
 
-	sample := float64(h.Step) + c.timestep.Steps(h.EchoArrived-h.Due-sent)
-	c.samples[c.taken%len(c.samples)] = sample
+	sorted, count := c.add(float64(h.Step) + c.timestep.Steps(h.EchoArrived-h.Due-sent))
+	c.follow(sorted[(count-1)/2]) // the median ignores a stray packet
+}
+
+// estimate is observe for a server that tells nothing of its clock. A snapshot left as its
+// step ran, so a message sent as it arrives is there one round trip after that step.
+func (c *clock) estimate(step int64, arrived, roundTrip time.Duration) {
+	sorted, count := c.add(float64(step) + c.timestep.Steps(roundTrip-arrived))
+	c.follow(sorted[count-1]) // a snapshot can be held up, but never early
+}
+
+// add returns the recent samples in rising order.
+func (c *clock) add(sample float64) (sorted [keptSamples]float64, count int) {
+	c.samples[c.taken%keptSamples] = sample
 	c.taken++
-	sorted := c.samples
-	recent := sorted[:min(c.taken, len(sorted))]
-	slices.Sort(recent)
-	// The median ignores a stray packet. Jitter is then averaged out, but a clock that slipped is followed at once.
-	if median := recent[(len(recent)-1)/2]; !c.synced || math.Abs(median-c.offset) > 2 {
-		c.offset = median
+	sorted, count = c.samples, min(c.taken, keptSamples)
+	slices.Sort(sorted[:count])
+	return sorted, count
+}
+
+// follow averages out jitter, but goes at once with a clock that slipped.
+func (c *clock) follow(offset float64) {
+	if !c.synced || math.Abs(offset-c.offset) > 2 {
+		c.offset = offset
 	} else {
-		c.offset += (median - c.offset) / 8
+		c.offset += (offset - c.offset) / 8
 	}
 	c.synced = true
 }

@@ -15,6 +15,8 @@ type inbox struct {
 
 type heldSnapshot struct {
 	header wire.Header
+	// step is as the bot numbers them.
+	step int64
 	// Its rows are in decoded, or else in entries, which can only be read once those before are applied.
 	decoded  *Snapshot
 	entries  []byte

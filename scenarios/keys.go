@@ -120,20 +120,20 @@ func module(path *string) shape {
 }
 
 func (s *Server) shape() shape {
-	return section(
-		key{"tick_rate", number(&s.TickRate, 1, 1000).shownIf(s.TickRate != 0), "Ticks a second. Default: from the world's timestep, else 60."},
-		key{"snapshot_every", integer(&s.SnapshotEvery, 1, 60), "Ticks between snapshots."},
-		key{"max_passes", integer(&s.MaxPasses, 0, 10_000), "The most passes in one tick; time beyond them is dropped. 0: unbounded."},
-		key{"max_frame_time", duration(&s.MaxFrameTime, 0, time.Minute), "The most time that one tick catches up. 0: unbounded."},
-		key{"room_size", integer(&s.RoomSize, 0, maxBots), "Bots in each room. 0: one room."},
-		key{"visible_bodies", integer(&s.VisibleBodies, 0, maxRows), "How many of the nearest bodies each client is sent. 0: all."},
-		key{"missing_input", choice(&s.MissingInput, "policy", "repeat", "idle"), "What a step applies when a bot's input has not come."},
-		key{"query_cap", integer(&s.QueryCap, 0, 1_000_000), "The most hits that a query returns. 0: all."},
-		key{"history", integer(&s.History, 0, 240), "Steps kept for rewind."},
-		key{"pass_cost", duration(&s.PassCost, 0, 10*time.Second), "Extra cost of each pass, standing in for game code."},
-		key{"body_cost", duration(&s.BodyCost, 0, time.Second), "Extra cost of each body in each pass."},
-		key{"callback_budget", duration(&s.CallbackBudget, time.Millisecond, time.Hour), "The longest that one call of room code may take."},
-	)
+	return section(append([]key{
+		{"tick_rate", number(&s.TickRate, 1, 1000).shownIf(s.TickRate != 0), "Ticks a second. Default: from the world's timestep, else 60."},
+		{"snapshot_every", integer(&s.SnapshotEvery, 1, 60), "Ticks between snapshots."},
+		{"max_passes", integer(&s.MaxPasses, 0, 10_000), "The most passes in one tick; time beyond them is dropped. 0: unbounded."},
+		{"max_frame_time", duration(&s.MaxFrameTime, 0, time.Minute), "The most time that one tick catches up. 0: unbounded."},
+		{"room_size", integer(&s.RoomSize, 0, maxBots), "Bots in each room. 0: one room."},
+		{"visible_bodies", integer(&s.VisibleBodies, 0, maxRows), "How many of the nearest bodies each client is sent. 0: all."},
+		{"missing_input", choice(&s.MissingInput, "policy", "repeat", "idle"), "What a step applies when a bot's input has not come."},
+		{"query_cap", integer(&s.QueryCap, 0, 1_000_000), "The most hits that a query returns. 0: all."},
+		{"history", integer(&s.History, 0, 240), "Steps kept for rewind."},
+		{"pass_cost", duration(&s.PassCost, 0, 10*time.Second), "Extra cost of each pass, standing in for game code."},
+		{"body_cost", duration(&s.BodyCost, 0, time.Second), "Extra cost of each body in each pass."},
+		{"callback_budget", duration(&s.CallbackBudget, time.Millisecond, time.Hour), "The longest that one call of room code may take."},
+	}, s.inputKeys()...)...)
 }
 
 func (s *Scenario) cohorts() shape {

@@ -53,6 +53,7 @@ func (p *Prediction) shape() shape {
 		key{"input_redundancy", integer(&p.InputRedundancy, 1, 32), "How many of the latest inputs each packet carries."},
 		key{"input_margin", integer(&p.InputMargin, 0, 60), "How many steps early an input aims to arrive."},
 		key{"send_every", integer(&p.SendEvery, 1, 30), "Ticks between a client's packets."},
+		key{"frame_rate", number(&p.FrameRate, 1, 1000).shownIf(p.FrameRate != 0), "Frames a second: each samples input once, and runs the steps that are due. Default: one in each tick."},
 		key{"smoothing_half_life", optional(&p.SmoothingHalfLife, halfLife), "The time in which half of a correction fades on screen."},
 		key{"smoothing_snap_units", optional(&p.SmoothingSnapUnits, distance), "The distance past which a correction is shown at once."},
 		key{"render_lag_ticks", optional(&p.RenderLagTicks, lag), "How far behind the latest snapshot other bodies are drawn."},

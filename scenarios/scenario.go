@@ -101,6 +101,12 @@ type Server struct {
 	PassCost, BodyCost time.Duration
 	// CallbackBudget is the longest that one call of room code may take.
 	CallbackBudget time.Duration
+	// Inputs is "step", "queue" or "newest". Empty is "step".
+	Inputs string
+	// InputsPerTick and InputQueue bound a queue. 0 is no bound but [MaxInputQueue].
+	InputsPerTick, InputQueue int
+	// Latch names the intents whose press is kept until a step has used it, parted by commas.
+	Latch string
 }
 
 // Play is how some bots connect, act and predict.
@@ -139,6 +145,8 @@ type Prediction struct {
 	InputMargin     int
 	// SendEvery is the ticks between a client's packets.
 	SendEvery int
+	// FrameRate is the frames that a client draws in a second. 0 is one in each tick.
+	FrameRate float64
 }
 
 // Network is one bot's link to the server. The zero value is unimpaired.

@@ -38,24 +38,33 @@ type Conn interface {
 	Close() error
 }
 
-// Inputs is one message from a bot. With no Steps it is a ping, and must still be echoed.
+// Inputs is one message from a bot. With no Steps it is a ping, which only a server that echoes needs.
 type Inputs struct {
 	// Sequence counts the bot's messages from 1.
 	Sequence int64
 	// Steps holds the intents for step First and those after it. The server applies each
 	// just before it computes that step. Some repeat, as prediction.input_redundancy asks.
+	//
+	// If server.inputs is queue or newest, inputs name no step. First is then the seq of
+	// Steps[0], which counts the bot's inputs from 1, and each input is given exactly once.
 	First int64
 	Steps []world.Record
 }
 
-// Snapshot is all that a bot can see after one step. One that is no newer than the last is dropped.
+// Snapshot is all that a bot can see after one step. One that a newer has overtaken is dropped.
+// It needs Rows, and Step or Ack as server.inputs says. The rest adds figures to the report.
 type Snapshot struct {
 	Step int64
+	// Ack is the seq of the last input that the server applied, or 0 before any.
+	Ack int64
+	// Queue is nil if the server does not tell of its queue.
+	Queue *Queue
 	// Rows is everything in view: a row that is left out has gone.
 	Rows []Row
 
-	// Echo is the highest Sequence that the server has received, or 0. A bot does not
-	// predict before the first echo.
+	// Echo is the highest Sequence that the server has received, or 0. Give it with
+	// Step and the three times, or leave it and the times 0. Without them the round trip is
+	// not measured, and a bot whose inputs name steps goes by its cohort's network.rtt.
 	Echo int64
 	// On any one steady clock of the server's: when that message arrived, when Step
 	// was due to run, and when this snapshot was sent.
@@ -66,6 +75,14 @@ type Snapshot struct {
 	InputsDue, InputsLate int64
 	// Bytes is the size of the message, or 0 if unknown.
 	Bytes int
+}
+
+// Queue is what became of one bot's inputs, on a server that acknowledges them.
+type Queue struct {
+	// Depth is the most that waited for one step since the last snapshot.
+	Depth int64
+	// Running totals: inputs that no step used, and steps that ran with no new input.
+	Dropped, Repeated int64
 }
 
 // Row is one row of the schema.

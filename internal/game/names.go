@@ -24,7 +24,7 @@ func (g *Game) checkNames() error {
 	for _, c := range s.Cohorts {
 		mistakes = append(mistakes, g.checkPlay("cohorts."+c.Name+".", c.Play, s.Play)...)
 	}
-	return errors.Join(append(mistakes, g.checkThresholds()...)...)
+	return errors.Join(append(mistakes, append(g.checkThresholds(), g.checkInputModel())...)...)
 }
 
 // checkPlay skips what is inherited, which has been checked where it was written.

@@ -30,6 +30,9 @@ type Case struct {
 	Inputs [][]float64 `json:"inputs"`
 	// SentLate marks the inputs that the bot itself was too slow to send in time.
 	SentLate []bool `json:"sent_late"`
+	// ServerSteps is set when From and Step count the bot's inputs, and the server is ours. It has
+	// the server's own step in the snapshot that acknowledged each input, or 0 where none did.
+	ServerSteps []int64 `json:"server_steps,omitempty"`
 }
 
 // Body is one body of the client's world: predicted if it has Vectors, else a proxy.

@@ -45,6 +45,12 @@ type Turn struct {
 	// InputsDue are steps for which the server wanted this bot's input, and
 	// InputsLate those for which it had none in time.
 	InputsDue, InputsLate int
+	// Heard says that the bot has had a snapshot. Snapshots came in this turn, and
+	// took it Progress further: in the server's steps, or in inputs acknowledged.
+	Heard               bool
+	Snapshots, Progress int
+	// Delays has, for each input that they reached, the time since it was sampled. The bot reuses it.
+	Delays []time.Duration
 	// Position is where the bot draws its first own body, if Placed.
 	Position world.Vec3
 	Placed   bool
@@ -56,6 +62,10 @@ type Snapshot struct {
 	// Age is from the step's deadline to arrival. It and RTT are known if Timed.
 	Age, RTT time.Duration
 	Timed    bool
+	// Counted says that the server told of its queue: the most inputs that were Queued
+	// for one step since the last snapshot, and those that it Dropped or Repeated.
+	Counted                   bool
+	Queued, Dropped, Repeated int
 	// Bodies were brought up to date.
 	Bodies int
 	// Judgeable is false for a bot that only interpolates, and until one has

@@ -74,6 +74,10 @@ type Settings struct {
 	PassCost       time.Duration `json:"pass_cost"`
 	BodyCost       time.Duration `json:"body_cost"`
 	CallbackBudget time.Duration `json:"callback_budget"`
+	Inputs         string        `json:"inputs,omitempty"`
+	InputsPerTick  int           `json:"inputs_per_tick,omitempty"`
+	InputQueue     int           `json:"input_queue,omitempty"`
+	Latch          string        `json:"latch,omitempty"`
 }
 
 // Gathering is the end of the wait for a sharded run's bots.

@@ -28,9 +28,12 @@ type Header struct {
 	// Running totals: datagrams received from the client, steps that wanted its
 	// input, and those that had none in time.
 	Received, InputsDue, InputsLate int64
+	// Acknowledges says that inputs name no step, and that the Acknowledgement is filled in.
+	Acknowledges bool
+	Acknowledgement
 }
 
-// MaxHeader bounds an encoded Header.
+// MaxHeader bounds an encoded Header, without its Acknowledgement.
 const MaxHeader = 2 + 9*8
 
 // MaxID is the longest id of a row, in bytes.
@@ -38,14 +41,15 @@ const MaxID = 255
 
 // Append encodes the header.
 func (h *Header) Append(to []byte) []byte {
-	to = append(to, kindSnapshot, 0)
-	if h.Complete {
-		to[len(to)-1] = 1
-	}
+	to = append(to, kindSnapshot, bitIf(h.Complete, 1)|bitIf(h.Acknowledges, flagAcknowledges))
 	to = appendCount(appendCount(to, h.Sequence), h.Step)
 	to = appendMicros(appendMicros(to, h.Due), h.Sent-h.Due)
 	to = appendMicros(appendCount(to, h.Echo), h.EchoArrived-h.Due)
-	return appendCount(appendCount(appendCount(to, h.Received), h.InputsDue), h.InputsLate)
+	to = appendCount(appendCount(appendCount(to, h.Received), h.InputsDue), h.InputsLate)
+	if h.Acknowledges {
+		to = h.append(to)
+	}
+	return to
 }
 
 // InRange reports whether the header's numbers are ones that the protocol can carry.
@@ -55,7 +59,7 @@ func (h *Header) InRange() bool {
 }
 
 // MarkIncomplete clears the Complete flag of an encoded snapshot.
-func MarkIncomplete(snapshot []byte) { snapshot[1] = 0 }
+func MarkIncomplete(snapshot []byte) { snapshot[1] &^= 1 }
 
 // Decode reads a snapshot's header and returns the entries that follow it.
 func (h *Header) Decode(payload []byte) (entries []byte, err error) {
@@ -63,12 +67,16 @@ func (h *Header) Decode(payload []byte) (entries []byte, err error) {
 	if len(payload) > MaxDatagram || r.byte() != kindSnapshot {
 		return nil, ErrMalformed
 	}
-	h.Complete = r.byte()&1 == 1
+	flags := r.byte()
+	h.Complete, h.Acknowledges, h.Acknowledgement = flags&1 != 0, flags&flagAcknowledges != 0, Acknowledgement{}
 	h.Sequence, h.Step, h.Due = r.count(), r.count(), r.micros()
 	h.Sent = h.Due + r.micros()
 	h.Echo = r.count()
 	h.EchoArrived = h.Due + r.micros()
 	h.Received, h.InputsDue, h.InputsLate = r.count(), r.count(), r.count()
+	if h.Acknowledges {
+		h.Acknowledgement = r.acknowledgement()
+	}
 	return r.rest, r.err()
 }
 

@@ -45,6 +45,10 @@ func (r *Recorder) finalLossesOf(b *bot) (lost finalLosses) {
 		lost.lateInputs = max(0, lost.lateInputs-int64(min(settings.InputRedundancy-1, settings.InputMargin)))
 	}
 
+	if r.game.Scenario.Server.Acknowledges() {
+		lost.lateInputs = 0 // an input that names no step cannot be late for it
+	}
+
 	every := int64(max(r.game.Scenario.Server.SnapshotEvery, 1))
 	from, to := b.heard-oneWay+r.period/2, b.lastTurn-oneWay-link.Jitter/2
 	missing := r.tickEnds.between(from, to, r.period) / every

@@ -52,7 +52,7 @@ type arrival struct {
 // startAdapterConn takes over an adapter's connection until ctx ends. It calls heard for each snapshot.
 func startAdapterConn(ctx context.Context, run *Run, bot int, adapted adapter.Conn, heard func()) *adapterConn {
 	c := &adapterConn{
-		adapted: adapted, translator: newTranslator(run.Game.Layout), epoch: run.Epoch, heard: heard,
+		adapted: adapted, translator: newTranslator(run.Game), epoch: run.Epoch, heard: heard,
 		outgoing: make(chan delayed, maxQueued),
 	}
 	c.up, c.down = run.paths(bot)

@@ -8,17 +8,24 @@ import (
 	"time"
 
 	"simulate.example/simulate/bots/adapter"
+	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/internal/net/wire"
+	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
 )
 
-func crates(t testing.TB) *layout.Schema {
+func gameOf(schema *layout.Schema, inputs string) *game.Game {
+	return &game.Game{Layout: schema, Scenario: &scenarios.Scenario{Server: scenarios.Server{Inputs: inputs}}}
+}
+
+func crates(t testing.TB) *game.Game {
 	t.Helper()
 	schema, err := layout.Compile(world.Schema{{Name: "crates", Fields: []world.Field{{Name: "x", Type: world.F64}}}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return schema
+	return gameOf(schema, "step")
 }
 
 func crate(id string) adapter.Row {
@@ -49,6 +56,7 @@ func TestAMistakenSnapshotIsNamed(t *testing.T) {
 		`two have the id`:    {Rows: []adapter.Row{crate("a"), crate("a")}},
 		"running totals":     {InputsLate: 1},
 		"no negative":        {Step: -1},
+		"set server.inputs":  {Ack: 1},
 		"an EchoArrived":     {Echo: 1},
 	} {
 		if _, err := newTranslator(crates(t)).snapshot(&snapshot); !strings.Contains(fmt.Sprint(err), want) {
@@ -57,10 +65,26 @@ func TestAMistakenSnapshotIsNamed(t *testing.T) {
 	}
 }
 
+func TestAnAckMustBeOneThatWasSent(t *testing.T) {
+	translator := newTranslator(gameOf(crates(t).Layout, "queue"))
+	translator.inputs(&wire.Input{Step: 5})
+	for ack, want := range map[int64]string{6: "ack of 6, which was never sent", -1: "ack of -1", math.MinInt64: "NaN"} {
+		if _, err := translator.snapshot(&adapter.Snapshot{Ack: ack}); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+	for i, ack := range []int64{0, 0, 5, 5, 4} {
+		got, err := translator.snapshot(&adapter.Snapshot{Ack: ack})
+		if overtaken := i == 4; err != nil || (got == nil) != overtaken || !overtaken && (got.Header.Applied != ack || !got.Uncounted) {
+			t.Errorf("ack %d gave %+v, %v", ack, got, err)
+		}
+	}
+}
+
 func TestTimeMustRiseWithTheStep(t *testing.T) {
 	translator := newTranslator(crates(t))
-	_, first := translator.snapshot(&adapter.Snapshot{Step: 1})
-	if _, second := translator.snapshot(&adapter.Snapshot{Step: 2}); first != nil || !strings.Contains(fmt.Sprint(second), "a Due that rises") {
+	_, first := translator.snapshot(&adapter.Snapshot{Step: 1, Due: time.Second})
+	if _, second := translator.snapshot(&adapter.Snapshot{Step: 2, Due: time.Second}); first != nil || !strings.Contains(fmt.Sprint(second), "a Due that rises") {
 		t.Error(first, second)
 	}
 }
@@ -71,7 +95,7 @@ func TestAWholeFieldIsRoundedAsPredictionsAre(t *testing.T) {
 		t.Fatal(err)
 	}
 	for given, want := range map[float64]float64{2.9999: 3, 300: 255, -1: 0} {
-		got, err := newTranslator(schema).snapshot(&adapter.Snapshot{Rows: []adapter.Row{{Collection: "crates", Values: map[string]float64{"x": given}}}})
+		got, err := newTranslator(gameOf(schema, "step")).snapshot(&adapter.Snapshot{Rows: []adapter.Row{{Collection: "crates", Values: map[string]float64{"x": given}}}})
 		if err != nil || got.Rows[0].Values[0] != want {
 			t.Errorf("%v became %v, %v", given, got, err)
 		}
@@ -80,10 +104,10 @@ func TestAWholeFieldIsRoundedAsPredictionsAre(t *testing.T) {
 
 // Whatever the translator accepts, a bot must read as it was given.
 func FuzzSnapshot(f *testing.F) {
-	schema := crates(f)
+	g := crates(f)
 	f.Add(int64(4), int64(7), int64(1e9), int64(2e9), int64(3e9), int64(9), int64(1), "a", 0.5)
 	f.Fuzz(func(t *testing.T, step, echo, arrived, due, sent, inputs, late int64, id string, x float64) {
-		got, err := newTranslator(schema).snapshot(&adapter.Snapshot{
+		got, err := newTranslator(g).snapshot(&adapter.Snapshot{
 			Step: step, Echo: echo, EchoArrived: time.Duration(arrived), Due: time.Duration(due), Sent: time.Duration(sent), InputsDue: inputs, InputsLate: late,
 			Rows: []adapter.Row{{Collection: "crates", ID: id, Values: map[string]float64{"x": x}}},
 		})
