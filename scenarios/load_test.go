@@ -232,12 +232,16 @@ func TestLoad(t *testing.T) {
 	if err := os.WriteFile("w.ts", nil, 0o644); err != nil {
 		t.Fatal(err)
 	}
+	s, err := Load("w.ts", "bots=3", "prediction.epsilon.pos.x=2")
+	if err != nil || s.Path(s.World.Module) != s.Path("w.ts") || s.Bots != 3 || s.Prediction.Epsilon["pos.x"] != 2 || s.Where("world") != "w.ts" {
+		t.Errorf("a module alone: got %v, %v", s, err)
+	}
 	for _, name := range append(Builtins(), "Runner") {
 		if s, err := Load(name); err != nil || s.World.Name == "" {
 			t.Errorf("%s: got %v, %v", name, s, err)
 		}
 	}
-	for name, want := range map[string]string{"été.yml": `did you mean "été.yaml"?`, "runer": `did you mean "runner"?`, ".": "is a folder", "w.ts": "has `world: ./w.ts`"} {
+	for name, want := range map[string]string{"été.yml": `did you mean "été.yaml"?`, "runer": `did you mean "runner"?`, ".": "is a folder", "w.js": `did you mean "w.ts"?`} {
 		if _, err := Load(name); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %s", name, err, want)
 		}

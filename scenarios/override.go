@@ -22,6 +22,10 @@ func (n *node) override(text string) {
 		n.doc.fail(at, "write KEY=VALUE, such as network.rtt=100ms")
 		return
 	}
+	// A plain game's fields have dots in their names.
+	if i := slices.Index(keys, "epsilon"); i > 0 && keys[0] != "params" && keys[i-1] == "prediction" && i+2 < len(keys) {
+		keys = append(keys[:i+1], strings.Join(keys[i+1:], "."))
+	}
 	for i, key := range keys {
 		if n.kind == yaml.ScalarNode {
 			n.expand()

@@ -20,6 +20,8 @@ type Source struct {
 	Build string
 	// Schema is the world's own, if it brings one.
 	Schema world.Schema
+	// Plain is set for a game whose schema was inferred.
+	Plain  *Plain
 	Tuning world.Tuning
 	// Params is as in [world.Definition].
 	Params map[string]world.Range

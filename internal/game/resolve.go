@@ -22,6 +22,7 @@ func Resolve(scenario *scenarios.Scenario, source Source) (*Game, error) {
 	copied := *scenario
 	source.Notes = slices.Clone(source.Notes)
 	g := &Game{Scenario: &copied, Source: source, asked: scenario, loaded: source}
+	g.layInputs()
 	if err := errors.Join(g.compileSchema(), g.settleTimestep(), g.checkParams(), g.checkNames()); err != nil {
 		return nil, err
 	}
@@ -53,13 +54,22 @@ func (g *Game) mistake(key, format string, args ...any) error {
 
 func (g *Game) compileSchema() (err error) {
 	schema := g.Scenario.Schema
-	if len(schema) == 0 {
+	if g.Plain != nil {
+		if schema, err = g.plainSchema(); err != nil {
+			return err
+		}
+	} else if len(schema) == 0 {
 		schema = g.Schema
+	}
+	if len(schema) == 0 && g.Scenario.World.Module != "" {
+		return g.mistake("world", "%s brings no schema; export the functions `spawn` and `step` and no `world`, or name it as the `world` of a scenario with a `schema` section", g.Name)
 	}
 	if len(schema) == 0 {
 		return g.mistake("world", "%s brings no schema; add a `schema` section that lists its collections", g.Name)
 	}
-	g.Layout, err = layout.Compile(schema)
+	if g.Layout, err = layout.Compile(schema); err == nil && g.Plain != nil {
+		g.Layout.Collections[0].Spawns = g.Plain.Spawns
+	}
 	var mistakes []error
 	for _, problem := range layout.Problems(err) {
 		mistakes = append(mistakes, g.mistake("world", "in %s, %v", g.Name, problem))

@@ -37,6 +37,8 @@ type description struct {
 	Mistakes     []string `json:"mistakes"`
 	Notes        []string `json:"notes"`
 	Loaded       []string `json:"loaded"`
+
+	Plain *plainDescription `json:"plain"`
 }
 
 // epsilon is a number for each name, or one number for the default.
@@ -69,7 +71,12 @@ func (p *program) adopt(text []byte, scenario *scenarios.Scenario, source *game.
 	source.Runtime = cmp.Or(figure.CleanLines(d.Runtime), source.Runtime)
 	source.Schema, source.Predicts, source.Tuning, source.Behaviors = d.Schema, !d.NoFactory, d.tuning(), d.Behaviors
 	source.Notes = slices.Concat(unknownKeys(source.Name, text), d.notes(source.Name, scenario.Schema))
-	return nil
+	if d.Plain == nil || p.keepPlan == nil {
+		return nil
+	}
+	plain, err := d.Plain.read(source.Name)
+	source.Plain = plain
+	return errors.Join(err, p.keepPlan(d.Plain.Plan))
 }
 
 // unknownKeys are only notes, since a later version may add keys.

@@ -64,6 +64,8 @@ type program struct {
 	silenceAdvice string
 	// introduce, if set, gives a new process what it needs before any greeting.
 	introduce func(h *host, probing bool)
+	// keepPlan, if set, adds a plain game's plan to what later processes are given.
+	keepPlan func(plan json.RawMessage) error
 }
 
 func (p *program) start(ctx context.Context, probing bool) (h *host, description []byte, err error) {

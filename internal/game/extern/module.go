@@ -44,6 +44,8 @@ type nodeProgram struct {
 	Names     []string       `json:"names"`
 	Room      int            `json:"room,omitempty"`
 	Behaviors map[string]int `json:"behaviors"`
+	// Plain is the plan of a plain game.
+	Plain json.RawMessage `json:"plain,omitempty"`
 }
 
 func prepareModule(ctx context.Context, scenario *scenarios.Scenario) (*program, error) {
@@ -84,6 +86,11 @@ func prepareModule(ctx context.Context, scenario *scenarios.Scenario) (*program,
 		introduce: func(h *host, probing bool) {
 			_, _ = h.process.Write([]byte(script)) // the greeting finds out why it failed
 			h.begin(frame.Program).Bool(probing).Text(string(message))
+		},
+		keepPlan: func(plan json.RawMessage) (err error) {
+			modules.Plain = plan
+			message, err = json.Marshal(modules)
+			return err
 		},
 	}
 	if scenario.Room != "" {

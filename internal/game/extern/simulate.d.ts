@@ -97,6 +97,36 @@ declare module 'simulate' {
     ignores: number[];
   }
 
+  /** The exports of a plain game. Its schema is inferred from what `spawn` returns. */
+  export interface PlainGame<Player extends object = object, Input = object> extends Omit<WorldModule, 'world'> {
+    inputs?: Inputs;
+    /** Makes a new player. */
+    spawn(context: SpawnContext): Player;
+    /** Advances one player by dt seconds. It changes the player, or returns a new one. */
+    step(player: Player, input: Input, dt: number, context: StepContext<Player>): unknown;
+    /** The paths that the game's netcode sends, or their wire types with `true` for the inferred one. The default is everything. */
+    synced?: readonly string[] | Record<string, boolean | string | readonly string[] | { type: string; scale: number }>;
+    /** Paths such as 'entity.pos', for vectors that lack a usual name. */
+    position?: string;
+    velocity?: string;
+  }
+
+  /** What bots press: for each input, a list of values or a pattern as in a scenario's `behavior`. Inputs may be nested. */
+  export interface Inputs {
+    readonly [name: string]: readonly unknown[] | { between?: readonly number[]; choose?: readonly unknown[]; press?: string; every?: string } | Inputs;
+  }
+
+  export interface SpawnContext {
+    /** The next number in [0, 1) of a seeded stream. */
+    random(): number;
+    params: Context['params'];
+  }
+
+  export interface StepContext<Player> extends Context {
+    /** The other players as this side knows them, in order of id. */
+    readonly others: Player[];
+  }
+
   /** The exports of a world module. */
   export interface WorldModule {
     /** Builds one independent world. Without it only room code moves rows, and bots interpolate. */

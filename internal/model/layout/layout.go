@@ -48,6 +48,8 @@ type Collection struct {
 	IntentFields, StateFields []int
 	// InputOffset is where an owned collection's intents start in Schema.Input.
 	InputOffset int
+	// Spawns, if there are any, are first rows to choose from, in place of the Spawn ranges.
+	Spawns [][]float64
 }
 
 // Binding ties one entry of a Vector to one field of a row.
@@ -200,6 +202,9 @@ func (c *Collection) Record(row []float64) world.Record {
 
 // NewRow returns spawn values. With no random stream, each is the middle of its range.
 func (c *Collection) NewRow(random *rand.Rand) []float64 {
+	if len(c.Spawns) > 0 && random != nil {
+		return c.spawned(random.IntN(len(c.Spawns)))
+	}
 	row := make([]float64, len(c.Fields))
 	if name, mapped := c.Body["qw"]; mapped {
 		row[c.Field(name)] = 1

@@ -28,7 +28,7 @@ func (r *Room) admit(player int) {
 		if squatter := r.tables[c.Index].byID[id]; squatter != nil {
 			squatter.Remove()
 		}
-		rows = append(rows, r.create(c, id, player, c.NewRow(spawns), spawns))
+		rows = append(rows, r.create(c, id, player, c.PlayerRow(r.game.Scenario.Seed, player, spawns), spawns))
 	}
 	r.players[player] = rows
 	r.call(r.script.joined, func() { r.script.Joined(r, player) })

@@ -2,6 +2,9 @@
 
 import { Meter } from './meter.ts';
 import { memoryNotes } from './once.ts';
+import { gameExports } from './plain.ts';
+import { PLAIN_EXPORTS, inferPlain, isPlain } from './plain_describe.ts';
+import { Mistake } from './plain_shape.ts';
 import { manifest, newCopy, packages } from './program.ts';
 import { roomExports, roomMistakes, roomNotes } from './room.ts';
 import { buildStepper } from './world.ts';
@@ -13,7 +16,7 @@ export async function describe(): Promise<object> {
   try {
     return await describeModules();
   } catch (thrown) {
-    const mistake = packages.explain(thrown);
+    const mistake = thrown instanceof Mistake ? thrown.message : packages.explain(thrown);
     if (mistake === undefined) throw thrown;
     return { mistakes: [`${manifest.names[0]}: ${mistake}`] };
   }
@@ -21,7 +24,7 @@ export async function describe(): Promise<object> {
 
 async function describeModules(): Promise<object> {
   const copy = newCopy();
-  const exports = await copy[0]();
+  const exports = gameExports(await copy[0]());
   const mistakes: string[] = [];
   const notes = worldNotes(exports);
   if (exports.world !== undefined && typeof exports.world !== 'function') {
@@ -41,13 +44,15 @@ async function describeModules(): Promise<object> {
     }
   }
   const stepper = mistakes.length > 0 ? undefined : buildStepper(exports, 'server', new Meter(0, 0, false));
-  if (stepper) notes.push(...(await memoryNotes(manifest.names[0], () => newCopy()[0]())));
+  const inferred = mistakes.length === 0 && isPlain(exports) ? inferPlain(exports, manifest.names[0]) : undefined;
+  if (stepper || inferred) notes.push(...(await memoryNotes(manifest.names[0], () => newCopy()[0]())));
   return {
     ...Object.fromEntries(TUNING.map((name) => [name, exports[name]])),
+    ...inferred,
     mistakes,
-    notes,
+    notes: [...(inferred?.notes ?? []), ...notes],
     loaded: packages.files(),
-    noFactory: exports.world === undefined,
+    noFactory: exports.world === undefined && !inferred,
     missingHooks: stepper && (['applyIntent', 'readState', 'writeState'] as const).filter((hook) => !stepper[hook]),
     behaviors: Object.keys(exports.behaviors ?? {}),
   };
@@ -55,8 +60,8 @@ async function describeModules(): Promise<object> {
 
 /** Finds the exports that look like one of ours, which the module lacks. */
 function worldNotes(exports: Record<string, unknown>): string[] {
-  const plain = (name: string) => name.toLowerCase().replaceAll('_', '').replace(/^(create|make|build|new)/, '');
-  return ['world', 'behaviors', ...TUNING].flatMap((wanted) => {
+  const plain = (name: string) => name.toLowerCase().replaceAll('_', '').replace(/^(create|make|build|new)|s$/g, '');
+  return [...(isPlain(exports) ? PLAIN_EXPORTS : ['world']), 'behaviors', ...TUNING].flatMap((wanted) => {
     const given = Object.keys(exports).find((name) => plain(name) === plain(wanted));
     return given && !(wanted in exports) ? `${manifest.names[0]} exports ${given}, which is not used. Export it as ${wanted}.` : [];
   });

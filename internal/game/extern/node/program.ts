@@ -7,6 +7,8 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { once } from './once.ts';
 import { Packages } from './packages.ts';
+import { withFactory } from './plain.ts';
+import type { Plan } from './plain_plan.ts';
 
 /** The Program message, as the Go type `nodeProgram` writes it. */
 export interface Manifest {
@@ -18,6 +20,8 @@ export interface Manifest {
   names: string[];
   room?: number;
   behaviors: Record<string, number>;
+  /** Set for a plain game, once it has been described. */
+  plain?: Plan;
 }
 
 /** One copy of the modules. Each function evaluates one, the first time, and gives its exports. */
@@ -53,7 +57,11 @@ export async function install(given: Manifest): Promise<void> {
   const host: Host = { load: packages.load, loaded: packages.loaded, require: packages.require, once, meta, reentrant };
   if (manifest.preloaded) for (const key of Object.keys(manifest.packages)) await packages.load(key);
   const bundle = (0, eval)(manifest.code + '\n//# sourceURL=simulate-bundle');
-  newCopy = () => bundle(host, require);
+  const { plain } = manifest;
+  newCopy = () => {
+    const [world, ...rest]: Copy = bundle(host, require);
+    return [plain ? async () => withFactory(await world(), plain) : world, ...rest];
+  };
 }
 
 /** The `import.meta` of a file. */

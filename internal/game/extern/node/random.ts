@@ -1,8 +1,10 @@
 import { request } from './pipe.ts';
 
-/** Reads a seed, and returns its stream of numbers in [0, 1): Doty-Humphrey's small fast counter. */
-export function readStream(): () => number {
-  let [a, b, c, counter] = [request.u32(), request.u32(), request.u32(), request.u32()];
+/** Reads a seed, and returns its stream. */
+export const readStream = (): (() => number) => seededStream(request.u32(), request.u32(), request.u32(), request.u32());
+
+/** Returns numbers in [0, 1): Doty-Humphrey's small fast counter. */
+export function seededStream(a: number, b = 0x9e3779b9, c = 0x243f6a88, counter = 1): () => number {
   const next = () => {
     const result = (a + b + counter) | 0;
     counter = (counter + 1) | 0;

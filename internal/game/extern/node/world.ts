@@ -5,6 +5,7 @@ import { isAsyncFunction } from 'node:util/types';
 import type { Context, Fields, Pose, Stepper } from 'simulate';
 import type { Meter } from './meter.ts';
 import { Kind, reply, request } from './pipe.ts';
+import { playerOf } from './plain.ts';
 import { type Copy, manifest } from './program.ts';
 import { type Collection, POSE, collections, fillPose, fromGame, params, readRecord, restingPose, toGame } from './schema.ts';
 
@@ -171,6 +172,6 @@ export class World {
       this.named = new Map(collections.map((c) => [c.name, new Map()]));
       for (const slot of this.order) this.named.get(slot.collection.name)!.set(slot.id, slot.body);
     }
-    return this.named.get(collection)?.get(id);
+    return playerOf(this.named.get(collection)?.get(id));
   }
 }
