@@ -43,6 +43,8 @@ type Options struct {
 	Audit bool
 	// EveryProxy keeps the proxies that a [world.ProxyCuller] would do without.
 	EveryProxy bool
+	// Inspect asks for an [Inspector], which may be slower. It does not go with Audit.
+	Inspect bool
 }
 
 // World is one stepper. The caller numbers its bodies with small slots, which

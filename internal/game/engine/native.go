@@ -57,6 +57,9 @@ func (h *nativeHost) Open(options Options) (opened World) {
 	if !h.checked && h.fault == nil {
 		h.checked, h.fault = true, checkStepper(w.stepper)
 	}
+	if options.Inspect {
+		return &inspectedWorld{w, map[int]string{}}
+	}
 	if culler, ok := w.stepper.(world.ProxyCuller); ok && options.Side == world.Client && !options.Audit && !options.EveryProxy {
 		reach := culler.ProxyRange()
 		return &culledWorld{nativeWorld: w, rangeSquared: reach * reach}

@@ -39,6 +39,8 @@ type host struct {
 	schema  *layout.Schema
 	fault   *fault.Fault
 	closed  bool
+	// inspects says that the process can list its worlds' variables.
+	inspects bool
 
 	request frame.Writer
 	replies *bufio.Reader
@@ -63,6 +65,7 @@ type awaited struct {
 	vector      layout.Vector
 	decision    *engine.Decision
 	description *[]byte
+	variables   *[]engine.Variable
 }
 
 func newHost(p process, silence string) *host {

@@ -85,6 +85,7 @@ func prepareModule(ctx context.Context, scenario *scenarios.Scenario) (*program,
 		},
 		introduce: func(h *host, probing bool) {
 			_, _ = h.process.Write([]byte(script)) // the greeting finds out why it failed
+			h.inspects = true
 			h.begin(frame.Program).Bool(probing).Text(string(message))
 		},
 		keepPlan: func(plan json.RawMessage) (err error) {

@@ -64,6 +64,8 @@ func readResult(kind frame.Kind, r *frame.Reader, due *[]awaited) error {
 		r.Fill(next.vector)
 	case kind == frame.Description && next.description != nil:
 		*next.description = bytes.Clone(r.Bytes())
+	case kind == frame.Description && next.variables != nil:
+		readVariables(r, next.variables)
 	case kind == frame.Decision && next.decision != nil:
 		return readDecision(r, next.decision)
 	default:

@@ -19,7 +19,11 @@ type remoteWorld struct {
 }
 
 func (h *host) Open(options engine.Options) engine.World {
-	request := h.begin(frame.Open)
+	kind := frame.Open
+	if options.Inspect && h.inspects {
+		kind = frame.OpenInspected
+	}
+	request := h.begin(kind)
 	w := &remoteWorld{host: h, id: len(h.worlds), tally: options.Tally}
 	if last := len(h.free) - 1; last >= 0 {
 		w.id, h.free = h.free[last], h.free[:last]
@@ -28,6 +32,9 @@ func (h *host) Open(options engine.Options) engine.World {
 	}
 	h.worlds[w.id] = w
 	request.U32(w.id).U32(options.QueryCap).Bool(options.Side == world.Server).Bool(options.Tally != nil).Bool(options.Audit)
+	if kind == frame.OpenInspected {
+		return inspectedWorld{w}
+	}
 	return w
 }
 

@@ -53,6 +53,13 @@ const (
 	Answer
 )
 
+// What simulate sends to its own Node host about a world's variables. A Description answers a listing.
+const (
+	OpenInspected Kind = iota + 96
+	ListVariables
+	SetVariables
+)
+
 // What any world sends back.
 const (
 	Done Kind = iota + 128

@@ -3,11 +3,13 @@
 import { running, sendImpurities, watchSources } from './audit.ts';
 import { describe } from './describe.ts';
 import { catchEndings, dieOf } from './fault.ts';
+import { InspectedWorld } from './inspected.ts';
 import { Meter, sendTallies } from './meter.ts';
 import { Kind, redirectPrinting, reply, request, toJSON } from './pipe.ts';
 import { type Copy, install, manifest, newCopy } from './program.ts';
 import { Rules, roomExports } from './room.ts';
 import { readParams, readSchema } from './schema.ts';
+import { inspectedCopy, opening } from './scopes.ts';
 import { Script } from './script.ts';
 import { startWatchdog, waiting, working } from './watchdog.ts';
 import { World, buildStepper } from './world.ts';
@@ -45,7 +47,10 @@ function serve(kind: Kind): Promise<void> | void {
     case Kind.Create: return world().create();
     case Kind.Remove: return world().remove();
     case Kind.Configure: return world().configure();
-    case Kind.Open: return open();
+    case Kind.Open: return open(false);
+    case Kind.OpenInspected: return open(true);
+    case Kind.ListVariables: return (world() as InspectedWorld).listVariables();
+    case Kind.SetVariables: return (world() as InspectedWorld).setVariables();
     case Kind.Close: return close();
     case Kind.OpenRules: return openRules();
     case Kind.RowAdded: return rules().rows.added();
@@ -75,13 +80,15 @@ async function hello(): Promise<void> {
   reply.begin(Kind.Description).text(description);
 }
 
-async function open(): Promise<void> {
+async function open(inspected: boolean): Promise<void> {
   const [id, cap, server, counted, audited] = [request.u32(), request.u32(), request.bool(), request.bool(), request.bool()];
-  const copy = audited ? (auditedCopy ??= newCopy()) : (firstCopy ?? newCopy());
+  if (inspected) opening.kept = [];
+  const copy = inspected ? inspectedCopy() : audited ? (auditedCopy ??= newCopy()) : (firstCopy ?? newCopy());
   if (copy === firstCopy) firstCopy = undefined;
   const meter = new Meter(id, cap, counted);
   running.audited = audited;
-  worlds[id] = new World(copy, buildStepper(await copy[0](), server ? 'server' : 'client', meter), meter, audited);
+  worlds[id] = new (inspected ? InspectedWorld : World)(copy, buildStepper(await copy[0](), server ? 'server' : 'client', meter), meter, audited);
+  opening.kept = undefined;
 }
 
 function close(): void {

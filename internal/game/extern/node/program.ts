@@ -36,6 +36,8 @@ export interface Trace {
 export let manifest: Manifest;
 export let packages: Packages;
 export let newCopy: () => Copy;
+/** Compiles the bundle, or a rewriting of it that needs more of its host. */
+export let compile: (code: string, more?: object) => () => Copy;
 
 /** What the bundle's code finds as `__host`. */
 interface Host {
@@ -56,12 +58,15 @@ export async function install(given: Manifest): Promise<void> {
   packages = new Packages(manifest.packages, require);
   const host: Host = { load: packages.load, loaded: packages.loaded, require: packages.require, once, meta, reentrant };
   if (manifest.preloaded) for (const key of Object.keys(manifest.packages)) await packages.load(key);
-  const bundle = (0, eval)(manifest.code + '\n//# sourceURL=simulate-bundle');
   const { plain } = manifest;
-  newCopy = () => {
-    const [world, ...rest]: Copy = bundle(host, require);
-    return [plain ? async () => withFactory(await world(), plain) : world, ...rest];
+  compile = (code, more) => {
+    const [bundle, itsHost] = [(0, eval)(code + '\n//# sourceURL=simulate-bundle'), { ...host, ...more }];
+    return () => {
+      const [world, ...rest]: Copy = bundle(itsHost, require);
+      return [plain ? async () => withFactory(await world(), plain) : world, ...rest];
+    };
   };
+  newCopy = compile(manifest.code);
 }
 
 /** The `import.meta` of a file. */

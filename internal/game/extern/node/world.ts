@@ -45,7 +45,7 @@ export function buildStepper(exports: Record<string, any>, side: Context['side']
 }
 
 export class World {
-  private readonly slots: (Slot | undefined)[] = [];
+  protected readonly slots: (Slot | undefined)[] = [];
   /** The slots that have a body, by creation. */
   private readonly order: Slot[] = [];
   /** For room code, which finds bodies by collection and id. */
