@@ -44,6 +44,8 @@ type Corrections struct {
 	Causes map[string]int64 `json:"causes"`
 	// Mixed counts how often each cause was a part of a mixed one.
 	Mixed map[string]int64 `json:"mixed,omitempty"`
+	// Culprits are those of the examined mispredictions, most frequent first.
+	Culprits []Culprit `json:"culprits,omitzero"`
 }
 
 // Bias compares how far bots and the server moved the bots' own bodies. It

@@ -17,6 +17,8 @@ const (
 	Precision   Kind = "precision"
 	QueryCap    Kind = "query-cap"
 	HiddenState Kind = "hidden-state"
+	Overflow    Kind = "overflow"
+	PerFrame    Kind = "per-frame"
 	Mixed       Kind = "mixed"
 	Unknown     Kind = "unknown"
 	Unexamined  Kind = "unexamined"
@@ -25,5 +27,5 @@ const (
 // All lists every cause.
 var All = []Kind{
 	LateInput, BotLag, OtherBody, ServerWrite, ServerOnly, Timestep, TickOffset,
-	Precision, QueryCap, HiddenState, Mixed, Unknown, Unexamined,
+	Precision, QueryCap, HiddenState, Overflow, PerFrame, Mixed, Unknown, Unexamined,
 }

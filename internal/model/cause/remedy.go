@@ -46,6 +46,8 @@ var remedies = map[Kind]Remedy{
 	Precision:   {Game, "send the field as f64, or set prediction.epsilon.FIELD"},
 	QueryCap:    {Game, "narrow the query, or sort its hits before the cap"},
 	HiddenState: {Game, "add everything that the world remembers to the schema"},
+	Overflow:    {Game, "give the field a type that holds its values"},
+	PerFrame:    {Game, "move that work from update into the step"},
 	Mixed:       {"", "only several causes together explain these"},
 	Unknown:     {"", "none of the known causes explains these"},
 	Unexamined:  {"", "to examine more, raise diagnosis.per_second"},
