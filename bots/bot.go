@@ -138,8 +138,10 @@ func (b *Bot) Receive(payload []byte, arrived time.Duration) error {
 	if err := b.checkModel(&header); err != nil {
 		return err
 	}
-	if held := b.hold(header, arrived); held != nil {
-		held.entries = append(held.entries[:0], entries...)
+	if held := b.hold(header, arrived); held != nil && header.Part.Count == 0 {
+		held.entries = append(held.entries, entries...)
+	} else if held = b.inbox.withSequence(header.Sequence); held != nil {
+		b.addPart(held, header.Part, entries, arrived)
 	}
 	return nil
 }
@@ -207,7 +209,7 @@ func (b *Bot) Absorb(now time.Duration) (more bool, err error) {
 	if err := b.settle(); err != nil {
 		return false, err
 	}
-	for held := b.inbox.first(); held != nil; held = b.inbox.first() {
+	for held := b.inbox.first(); held != nil && !b.inbox.awaitsParts(now); held = b.inbox.first() {
 		// A bot that fell behind first catches up, so that it has a prediction to judge.
 		if b.playing && !b.acknowledged && held.step > b.predictor.Present() && held.step <= b.target(now) {
 			return false, nil
@@ -223,7 +225,7 @@ func (b *Bot) Absorb(now time.Duration) (more bool, err error) {
 
 // decode fills a snapshot, and returns how many rows are in view.
 func (b *Bot) decode(held *heldSnapshot, s *predict.Snapshot) (inView int, err error) {
-	s.Step, s.Complete, s.Rows = held.step, held.header.Complete, s.Rows[:0]
+	s.Step, s.Complete, s.Rows = held.step, held.header.Complete && held.missing == 0, s.Rows[:0]
 	if decoded := held.decoded; decoded != nil {
 		s.Rows, s.Gone = append(s.Rows, decoded.Rows...), append(b.gone, decoded.Gone...)
 		b.gone = nil
@@ -259,7 +261,7 @@ func (b *Bot) observe(held *heldSnapshot) (rebased bool, err error) {
 	if b.inView, err = b.decode(held, s); err != nil {
 		return false, err
 	}
-	if b.outbox.kept.Ack = held.header.Sequence; !b.playing {
+	if b.outbox.kept.Ack, b.outbox.kept.Missing = held.header.Sequence, held.missing; !b.playing {
 		b.adoptIntents(s.Rows)
 	}
 	if held.header.Step > 0 {
@@ -422,6 +424,7 @@ func (b *Bot) Finish(now time.Duration) (events []world.Event, err error) {
 	b.turn.Bot, b.turn.Position, b.turn.Silence = b.config.Number, b.position, max(0, now-b.heardAt)
 	b.turn.Unanswered = max(0, now-b.clock.answered)
 	b.turn.Heard = b.effects.heard
+	b.turn.Parts = b.inbox.last.Part.Count
 	b.turn.Lead = int(b.predictor.Present() - b.predictor.Latest())
 	b.config.Batch.Turns = append(b.config.Batch.Turns, b.turn)
 	b.turn, b.lastTurn = measure.Turn{Delays: b.turn.Delays[:0]}, now

@@ -1,6 +1,8 @@
 package bots
 
 import (
+	"time"
+
 	"simulate.example/simulate/internal/model/measure"
 	"simulate.example/simulate/internal/net/wire"
 )
@@ -11,6 +13,8 @@ type inbox struct {
 	held, spare []*heldSnapshot
 	// last is the header of the newest snapshot.
 	last wire.Header
+	// datagrams is the highest number among those that came.
+	datagrams int64
 }
 
 type heldSnapshot struct {
@@ -21,6 +25,9 @@ type heldSnapshot struct {
 	decoded  *Snapshot
 	entries  []byte
 	measured measure.Snapshot
+	// missing has a bit for each part that has not come.
+	missing    uint64
+	lastPartAt time.Duration
 }
 
 // maxHeld bounds the inbox. Past it a datagram is treated as lost.
@@ -28,13 +35,15 @@ const maxHeld = 256
 
 func (in *inbox) full() bool { return len(in.held) == maxHeld }
 
-// put makes room for a snapshot, or returns nil for one that a newer has overtaken.
+// put makes room for a snapshot, or returns nil for one that is no newer than the last.
 func (in *inbox) put(header wire.Header, turn *measure.Turn) *heldSnapshot {
 	turn.DownArrived++
+	if number := header.Datagram(); number > in.datagrams {
+		turn.DownSent, in.datagrams = turn.DownSent+int(number-in.datagrams), number
+	}
 	if header.Sequence <= in.last.Sequence {
 		return nil
 	}
-	turn.DownSent += int(header.Sequence - in.last.Sequence)
 	turn.UpSent += int(header.Echo - in.last.Echo)
 	turn.UpArrived += int(header.Received - in.last.Received)
 	turn.InputsDue += int(header.InputsDue - in.last.InputsDue)
@@ -46,7 +55,7 @@ func (in *inbox) put(header wire.Header, turn *measure.Turn) *heldSnapshot {
 	}
 	held := in.spare[len(in.spare)-1]
 	in.spare, in.held = in.spare[:len(in.spare)-1], append(in.held, held)
-	held.header, held.decoded = header, nil
+	held.header, held.decoded, held.entries, held.missing = header, nil, held.entries[:0], header.Part.All()
 	return held
 }
 

@@ -45,6 +45,8 @@ type Snapshots struct {
 	// Full of the Packed had no room for every row.
 	Packed int64 `json:"packed"`
 	Full   int64 `json:"full"`
+	// Datagrams carried them. With server.snapshot_bytes, a snapshot may take several.
+	Datagrams int64 `json:"datagrams,omitzero"`
 	// StaleMs has a sample for each changed row that a snapshot left out: the
 	// game time since that client was last sent the row's current state.
 	StaleMs Spread `json:"stale_ms"`

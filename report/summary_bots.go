@@ -152,11 +152,15 @@ func (r *Report) networkSection() section {
 	if r.Tick != nil && r.Tick.Snapshots != nil && r.Tick.Snapshots.StaleMs.Count > 0 {
 		t := r.Tick.Snapshots
 		s.say("%s of %s snapshots were full; the bodies left out were stale by %s", figure.Count(t.Full), figure.Count(t.Packed), spreadText(t.StaleMs, figure.Millis))
-		s.say("to fit them, lower server.visible_bodies (0 is all) or use smaller fields")
+		s.say("to fit them, raise server.snapshot_bytes, lower server.visible_bodies (0 is all) or use smaller fields")
 	}
 	if queues := r.Validity.SendQueues; queues != nil {
 		queues.Inputs.describe(&s, "input")
-		queues.Snapshots.describe(&s, "snapshot")
+		noun := "snapshot"
+		if r.Tick != nil && r.Tick.Snapshots != nil && r.Tick.Snapshots.Datagrams > r.Tick.Snapshots.Packed {
+			noun = "snapshot datagram"
+		}
+		queues.Snapshots.describe(&s, noun)
 	}
 	return s
 }

@@ -127,6 +127,7 @@ func (s *Server) shape() shape {
 		{"max_frame_time", duration(&s.MaxFrameTime, 0, time.Minute), "The most time that one tick catches up. 0: unbounded."},
 		{"room_size", integer(&s.RoomSize, 0, maxBots), "Bots in each room. 0: one room."},
 		{"visible_bodies", integer(&s.VisibleBodies, 0, maxRows), "How many of the nearest bodies each client is sent. 0: all."},
+		{"snapshot_bytes", integer(&s.SnapshotBytes, 200, 65_536).shownIf(s.SnapshotBytes != 0), "The most bytes in one snapshot. Past 1100, the default, it spans datagrams."},
 		{"missing_input", choice(&s.MissingInput, "policy", "repeat", "idle"), "What a step applies when a bot's input has not come."},
 		{"query_cap", integer(&s.QueryCap, 0, 1_000_000), "The most hits that a query returns. 0: all."},
 		{"history", integer(&s.History, 0, 240), "Steps kept for rewind."},

@@ -101,6 +101,8 @@ type Server struct {
 	PassCost, BodyCost time.Duration
 	// CallbackBudget is the longest that one call of room code may take.
 	CallbackBudget time.Duration
+	// SnapshotBytes is the most that one snapshot holds, over all its datagrams. 0 is one datagram.
+	SnapshotBytes int `json:",omitempty"`
 	// Inputs is "step", "queue" or "newest". Empty is "step".
 	Inputs string
 	// InputsPerTick and InputQueue bound a queue. 0 is no bound but [MaxInputQueue].

@@ -201,6 +201,7 @@ func (v *virtualRun) join(bot int) {
 	w := v.workers[bot%len(v.workers)]
 	w.arriving = append(w.arriving, &l.player)
 	v.server.Join(bot)
+	v.server.AllowParts(bot)
 	v.recorder.Joined(bot)
 	v.timetable.settled(bot, v.now())
 }

@@ -42,6 +42,8 @@ type Turn struct {
 	// DownSent and UpSent are packets newly known to have been sent, from
 	// sequence numbers, and DownArrived and UpArrived those known to have arrived.
 	DownSent, DownArrived, UpSent, UpArrived int
+	// Parts is how many datagrams the newest snapshot took, or 0 if it could take only one.
+	Parts int
 	// InputsDue are steps for which the server wanted this bot's input, and
 	// InputsLate those for which it had none in time.
 	InputsDue, InputsLate int

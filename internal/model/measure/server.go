@@ -46,9 +46,11 @@ type Snapshots struct {
 	// Packed were made, and Full of those had no room for every row.
 	Packed int `json:"packed,omitempty"`
 	Full   int `json:"full,omitempty"`
+	// Extra are the datagrams that they took, beyond one each.
+	Extra int `json:"extra,omitempty"`
 	// Stale[n] counts the changed rows that were left out, n steps after the client was last sent their state.
 	Stale []int `json:"stale,omitempty"`
-	// Unsent are earlier ones that the send queue has dropped since the last tick.
+	// Unsent are datagrams of earlier ones that the send queue has dropped since the last tick.
 	Unsent int `json:"unsent,omitempty"`
 }
 

@@ -42,6 +42,13 @@ func (c *Conn) Send(payload []byte) {
 	}
 }
 
+// ExpectBursts makes room in the send queue for messages of so many datagrams each.
+func (c *Conn) ExpectBursts(datagrams int) {
+	c.outbox.mutex.Lock()
+	defer c.outbox.mutex.Unlock()
+	c.outbox.extra = 2 * (datagrams - 1)
+}
+
 // Drain hands over the datagrams that came since the last call, in order of
 // arrival, and never blocks. Each payload is the caller's to keep.
 func (c *Conn) Drain(handle func(payload []byte, arrived time.Time)) { c.inbox.drain(c.quic, handle) }

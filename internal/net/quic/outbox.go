@@ -29,6 +29,8 @@ type outbox struct {
 	busy       bool
 	waiting    []waitingDatagram
 	superseded atomic.Int64
+	// extra datagrams may wait, beyond maxWaiting.
+	extra int
 }
 
 type waitingDatagram struct {
@@ -48,7 +50,7 @@ func (out *outbox) send(payload []byte) {
 		return
 	}
 	now := time.Now()
-	for len(out.waiting) >= maxWaiting || out.oldestIsInTheWay(len(payload), now) {
+	for len(out.waiting) >= maxWaiting+out.extra || out.oldestIsInTheWay(len(payload), now) {
 		out.waiting = slices.Delete(out.waiting, 0, 1)
 		out.superseded.Add(1)
 	}

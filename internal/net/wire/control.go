@@ -33,6 +33,8 @@ type Hello struct {
 	Wait   time.Duration `json:"wait,omitempty"`
 	// Journal, from an observer, says that its next stream is for the journal of the server's steps.
 	Journal bool `json:"journal,omitempty"`
+	// Parts, from a bot, says that it can read a snapshot that spans datagrams.
+	Parts bool `json:"parts,omitempty"`
 	// Bot is the global bot number.
 	Bot        int     `json:"bot"`
 	SchemaHash string  `json:"schema_hash"`
@@ -74,6 +76,7 @@ type Settings struct {
 	PassCost       time.Duration `json:"pass_cost"`
 	BodyCost       time.Duration `json:"body_cost"`
 	CallbackBudget time.Duration `json:"callback_budget"`
+	SnapshotBytes  int           `json:"snapshot_bytes,omitempty"`
 	Inputs         string        `json:"inputs,omitempty"`
 	InputsPerTick  int           `json:"inputs_per_tick,omitempty"`
 	InputQueue     int           `json:"input_queue,omitempty"`

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/binary"
 	"math"
 
 	"simulate.example/simulate/world"
@@ -12,6 +13,8 @@ type Input struct {
 	Sequence int64
 	// Ack is the sequence of the newest snapshot that the bot applied, or 0.
 	Ack int64
+	// Missing has a bit for each part of that snapshot that the bot went without.
+	Missing uint64
 	// Step is the step of the last of the Count inputs, which are consecutive.
 	Step  int64
 	Count int
@@ -35,6 +38,9 @@ func (in *Input) Append(to []byte, fields []world.Field) []byte {
 	for i, value := range in.Values {
 		to = appendValue(to, fields[i%len(fields)].Type, value)
 	}
+	if in.Missing != 0 {
+		to = binary.AppendUvarint(to, in.Missing)
+	}
 	return to
 }
 
@@ -53,6 +59,11 @@ func (in *Input) Decode(payload []byte, fields []world.Field) error {
 			r.fail()
 		}
 		in.Values = append(in.Values, value)
+	}
+	if in.Missing = 0; len(r.rest) > 0 {
+		if in.Missing = r.uvarint(); in.Missing == 0 || in.Ack == 0 {
+			r.fail()
+		}
 	}
 	if len(r.rest) > 0 || in.Sequence == 0 || int64(in.Count) > in.Step {
 		r.fail()

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 	"time"
 	"unique"
 
@@ -28,12 +29,13 @@ type Header struct {
 	// Running totals: datagrams received from the client, steps that wanted its
 	// input, and those that had none in time.
 	Received, InputsDue, InputsLate int64
+	Part                            Part
 	// Acknowledges says that inputs name no step, and that the Acknowledgement is filled in.
 	Acknowledges bool
 	Acknowledgement
 }
 
-// MaxHeader bounds an encoded Header, without its Acknowledgement.
+// MaxHeader bounds an encoded Header, without its Part and Acknowledgement.
 const MaxHeader = 2 + 9*8
 
 // MaxID is the longest id of a row, in bytes.
@@ -41,11 +43,12 @@ const MaxID = 255
 
 // Append encodes the header.
 func (h *Header) Append(to []byte) []byte {
-	to = append(to, kindSnapshot, bitIf(h.Complete, 1)|bitIf(h.Acknowledges, flagAcknowledges))
+	to = append(to, kindSnapshot, bitIf(h.Complete, 1)|bitIf(h.Part.Count > 0, flagPart)|bitIf(h.Acknowledges, flagAcknowledges))
 	to = appendCount(appendCount(to, h.Sequence), h.Step)
 	to = appendMicros(appendMicros(to, h.Due), h.Sent-h.Due)
 	to = appendMicros(appendCount(to, h.Echo), h.EchoArrived-h.Due)
 	to = appendCount(appendCount(appendCount(to, h.Received), h.InputsDue), h.InputsLate)
+	to = h.Part.append(to)
 	if h.Acknowledges {
 		to = h.append(to)
 	}
@@ -57,9 +60,6 @@ func (h *Header) InRange() bool {
 	_, err := new(Header).Decode(h.Append(make([]byte, 0, MaxHeader)))
 	return err == nil
 }
-
-// MarkIncomplete clears the Complete flag of an encoded snapshot.
-func MarkIncomplete(snapshot []byte) { snapshot[1] &^= 1 }
 
 // Decode reads a snapshot's header and returns the entries that follow it.
 func (h *Header) Decode(payload []byte) (entries []byte, err error) {
@@ -74,6 +74,7 @@ func (h *Header) Decode(payload []byte) (entries []byte, err error) {
 	h.Echo = r.count()
 	h.EchoArrived = h.Due + r.micros()
 	h.Received, h.InputsDue, h.InputsLate = r.count(), r.count(), r.count()
+	h.Part = r.part(flags)
 	if h.Acknowledges {
 		h.Acknowledgement = r.acknowledgement()
 	}
@@ -110,8 +111,12 @@ func AppendEnter(to []byte, serial uint32, own bool, collection *layout.Collecti
 func AppendUpdate(to []byte, serial uint32, collection *layout.Collection, changed uint64, row []float64) []byte {
 	to = binary.AppendUvarint(appendOp(to, serial, opUpdate), changed)
 	for ; changed != 0; changed &= changed - 1 {
-		i := bits.TrailingZeros64(changed)
-		to = encode(to, collection.Codecs[i], row[i])
+		// Most values are f32, and this spares them a call.
+		if i := bits.TrailingZeros64(changed); collection.Codecs[i].Storage == fieldtype.F32 {
+			to = appendSingle(to, row[i])
+		} else {
+			to = encode(to, collection.Codecs[i], row[i])
+		}
 	}
 	return to
 }
@@ -168,7 +173,8 @@ func NewMirror(schema *layout.Schema) *Mirror {
 // Len is the number of rows in view.
 func (m *Mirror) Len() int { return len(m.rows) }
 
-// Apply reads a snapshot's entries. After an error the mirror is of no use.
+// Apply reads a snapshot's entries: those of all its parts that came, end to end.
+// After an error the mirror is of no use.
 func (m *Mirror) Apply(entries []byte) error {
 	m.spare.Warm()
 	for _, row := range m.left {
@@ -250,5 +256,7 @@ func (m *Mirror) read(r *reader, row *Row, changed uint64) {
 			values[i] = r.decode(row.Collection.Codecs[i])
 		}
 	}
-	m.Listed = append(m.Listed, row)
+	if !row.Own || !slices.Contains(m.Listed, row) { // each part of a snapshot repeats the own rows
+		m.Listed = append(m.Listed, row)
+	}
 }

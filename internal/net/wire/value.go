@@ -26,12 +26,13 @@ func appendValue(to []byte, t world.Type, value float64) []byte {
 func (r *reader) value(t world.Type) float64 { return r.decode(fieldtype.Of(string(t))) }
 
 func encode(to []byte, codec *fieldtype.Codec, value float64) []byte {
+	if codec.Storage == fieldtype.F32 {
+		return appendSingle(to, value)
+	}
 	if codec.Scale != 0 {
 		value = codec.Count(value)
 	}
 	switch codec.Storage {
-	case fieldtype.F32:
-		return binary.LittleEndian.AppendUint32(to, math.Float32bits(float32(value)))
 	case fieldtype.F64:
 		return binary.LittleEndian.AppendUint64(to, math.Float64bits(value))
 	case fieldtype.U8, fieldtype.I8:
@@ -41,6 +42,10 @@ func encode(to []byte, codec *fieldtype.Codec, value float64) []byte {
 	default:
 		return binary.LittleEndian.AppendUint32(to, uint32(int64(value)))
 	}
+}
+
+func appendSingle(to []byte, value float64) []byte {
+	return binary.LittleEndian.AppendUint32(to, math.Float32bits(float32(value)))
 }
 
 // decode fails on a byte that is past the last name of a list, or that is no bool.

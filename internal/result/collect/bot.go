@@ -37,6 +37,8 @@ type bot struct {
 	// heard is when a snapshot last came. answered is when the bot sent the newest
 	// input that one has echoed, and confirmed the same for one that it could judge.
 	heard, answered, confirmed time.Duration
+	// parts is how many datagrams its newest snapshot took, if it could take several.
+	parts int
 	// lost is known once the bot has gone, or the run has ended.
 	lost finalLosses
 

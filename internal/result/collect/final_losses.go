@@ -54,7 +54,7 @@ func (r *Recorder) finalLossesOf(b *bot) (lost finalLosses) {
 	missing := r.tickEnds.between(from, to, r.period) / every
 	if dark(from, to) > 0 || missing > max(throttledShare, steps(overdue+link.Jitter)/every) {
 		unthrottled := min(missing, steps(throttledAfter+oneWay)/every)
-		lost.down = unthrottled + (missing-unthrottled)/throttledShare
+		lost.down = (unthrottled + (missing-unthrottled)/throttledShare) * int64(max(b.parts, 1))
 	}
 	return lost
 }

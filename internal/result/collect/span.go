@@ -78,6 +78,7 @@ func (r *Recorder) addTurn(s *span, interval *interval, at time.Duration, turn *
 		b.position, b.placedAt, b.placed = turn.Position, at, true
 	}
 	b.firstTurn, b.lastTurn, b.heard, b.answered = min(b.firstTurn, at), at, at-turn.Silence, at-turn.Unanswered
+	b.parts = turn.Parts
 	r.watchSilence(b, at, turn.Silence)
 	r.addUnsent(&s.unsentInputs, b, at, turn.Unsent)
 	if r.options.Virtual {

@@ -20,6 +20,10 @@ const mostUnsent = 0.01
 func weighUnsent(rep *report.Report) (doubts []string) {
 	inputs, inputsSent := figureOf(rep, "validity.send_queues.inputs.dropped"), figureOf(rep, "network.totals.up_sent")
 	snapshots, packed := figureOf(rep, "validity.send_queues.snapshots.dropped"), figureOf(rep, "tick.snapshots.packed")
+	noun := "snapshot"
+	if datagrams := figureOf(rep, "tick.snapshots.datagrams"); datagrams > packed {
+		packed, noun = datagrams, "snapshot datagram"
+	}
 	if inputs+snapshots == 0 {
 		return nil
 	}
@@ -35,7 +39,7 @@ func weighUnsent(rep *report.Report) (doubts []string) {
 		return nil
 	}
 	return []string{fmt.Sprintf("our own send queues dropped %s and %s that QUIC had no room for, which could change the result; "+
-		"use fewer bots, a better link or --virtual", figure.Plural(inputs, "input"), figure.Plural(snapshots, "snapshot"))}
+		"use fewer bots, a better link or --virtual", figure.Plural(inputs, "input"), figure.Plural(snapshots, noun))}
 }
 
 func figureOf(rep *report.Report, path string) int64 {

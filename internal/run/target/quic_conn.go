@@ -28,6 +28,8 @@ type quicConn struct {
 	events     chan world.Event
 	// unsent is how many of the inputs that its send queue dropped are in some turn.
 	unsent int
+	// overflowed is how many of the datagrams that its receive queue dropped are in some turn.
+	overflowed int
 }
 
 // paths returns the two directions of a bot's modelled link.
@@ -44,7 +46,7 @@ func (c *caller) joiner(run *Run) func(context.Context, int) (Conn, error) {
 		if blackouts || run.Game.Cohorts[run.Game.CohortOf(bot)].Network != (scenarios.Network{}) {
 			conn.impairment = quic.NewImpairment(run.paths(bot))
 		}
-		conn.call, err = c.dial(ctx, wire.Hello{Role: wire.RoleBot, Bot: bot}, conn.impairment)
+		conn.call, err = c.dial(ctx, wire.Hello{Role: wire.RoleBot, Parts: true, Bot: bot}, conn.impairment)
 		return conn, err
 	}
 }
@@ -92,6 +94,9 @@ func (c *quicConn) writeEvents() {
 func (c *quicConn) Amend(turn *measure.Turn) {
 	total := c.conn.Superseded()
 	turn.Unsent, c.unsent = total-c.unsent, total
+	// A short pause fills that queue with large snapshots. They did arrive, so the link has not lost them.
+	total = c.conn.Overflowed()
+	turn.DownArrived, c.overflowed = turn.DownArrived+total-c.overflowed, total
 }
 
 func (c *quicConn) Blackout(length time.Duration) { c.impairment.Blackout(length) }

@@ -45,7 +45,7 @@ func (c *client) receive(in *wire.Input, done int64, arrived time.Duration) {
 	if in.Sequence > c.header.Echo {
 		c.header.Echo, c.header.EchoArrived = in.Sequence, arrived
 	}
-	c.view.acknowledge(in.Ack, arrived)
+	c.view.acknowledge(in.Ack, in.Missing, arrived)
 	for i := range in.Count {
 		if step := in.Step - int64(in.Count-1-i); step > done && step <= done+inputWindow {
 			c.inputSteps[step%inputWindow] = step

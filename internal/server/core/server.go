@@ -69,6 +69,9 @@ func New(config Config) (*Server, error) {
 	if size > wire.MaxDatagram {
 		return nil, fmt.Errorf("a bot's own rows take %d bytes and a snapshot holds %d; use fewer or smaller fields", size, wire.MaxDatagram)
 	}
+	if budget := config.Game.Scenario.Server.SnapshotBytes; budget > 0 && size > budget {
+		return nil, fmt.Errorf("a bot's own rows take %d bytes and server.snapshot_bytes is %d; raise it", size, budget)
+	}
 	return &Server{config: config, schedule: newSchedule(config), clients: map[int]*client{}}, nil
 }
 

@@ -1,9 +1,5 @@
 package core
 
-import (
-	"simulate.example/simulate/internal/net/wire"
-)
-
 // broadcast sends each of a room's clients a snapshot, on the ticks that pack one.
 func (s *Server) broadcast(r *hostedRoom) error {
 	settings := &s.config.Game.Scenario.Server
@@ -32,7 +28,8 @@ func (s *Server) broadcast(r *hostedRoom) error {
 		h := &c.header
 		h.Complete, h.Sequence, h.Step, h.Due, h.Sent = true, c.view.sequence, s.schedule.step, s.schedule.due(), now
 		s.packer.choose(&r.replica, c, visible)
-		s.config.Send(c.player, s.packer.pack(h, &c.view))
+		s.packer.pack(h, &c.view, s.snapshotBytes())
+		s.account.Snapshots.Extra += s.packer.send(c, s.config.Send) - 1
 		if s.account.Snapshots.Packed++; !h.Complete {
 			c.view.countLeftOut(&s.account.Snapshots)
 		}
@@ -42,7 +39,7 @@ func (s *Server) broadcast(r *hostedRoom) error {
 
 // packer builds snapshots, one client at a time.
 type packer struct {
-	buffer []byte
+	draft
 	wanted []*sharedRow
 	// round marks the rows in wanted; round+1 marks those that the view already has.
 	round uint64
@@ -103,49 +100,4 @@ func (p *packer) nearest(r *replica, v *view, visible int) []*sharedRow {
 		p.wanted = append(p.wanted, r.rows[hit.Index])
 	}
 	return p.wanted
-}
-
-// pack encodes the client's own rows, and then as many others as fit. It goes
-// on next time from where it stopped, so that none starves.
-func (p *packer) pack(header *wire.Header, v *view) []byte {
-	p.buffer = header.Append(p.buffer[:0])
-	for i := range v.entries {
-		if entry := &v.entries[i]; entry.own {
-			p.add(entry)
-		}
-	}
-	at := v.cursor
-	for range v.entries {
-		if at >= len(v.entries) {
-			at = 0
-		}
-		entry := &v.entries[at]
-		unchanged := entry.known && entry.row.lastChange <= entry.since
-		if !entry.own && !unchanged && !p.add(entry) {
-			wire.MarkIncomplete(p.buffer)
-			header.Complete, v.cursor = false, at
-			break
-		}
-		at++
-	}
-	return p.buffer
-}
-
-// add appends an entry if it fits.
-func (p *packer) add(entry *viewEntry) bool {
-	row, before := entry.row, len(p.buffer)
-	switch {
-	case entry.leaving:
-		p.buffer = wire.AppendGone(p.buffer, row.serial)
-	case entry.known:
-		p.buffer = append(p.buffer, row.delta(entry.since)...)
-	default:
-		p.buffer = wire.AppendEnter(p.buffer, row.serial, entry.own, row.entity.Layout, row.entity.Name, row.values)
-	}
-	if len(p.buffer) > wire.MaxDatagram {
-		p.buffer = p.buffer[:before]
-		return false
-	}
-	entry.carried, entry.behindSince = entry.carried|1, 0
-	return true
 }

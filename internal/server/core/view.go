@@ -22,6 +22,8 @@ type view struct {
 	newest   int64         // the highest sequence acknowledged
 	fastest  time.Duration // the quickest acknowledgement
 	skipped  int
+	// parts is nil unless the client's snapshots may span datagrams.
+	parts *sentParts
 }
 
 type sentSnapshot struct {
@@ -42,12 +44,15 @@ type viewEntry struct {
 	behindSince int64
 }
 
-func (v *view) acknowledge(sequence int64, now time.Duration) {
+func (v *view) acknowledge(sequence int64, missing uint64, now time.Duration) {
 	age := v.sequence - sequence
 	if sequence == 0 || age < 0 {
 		return
 	}
 	if age < 64 {
+		if missing != 0 && v.parts != nil && v.acked&(1<<age) == 0 {
+			v.forgetLost(sequence, missing)
+		}
 		v.acked |= 1 << age
 		if took := now - v.sent[sequence%64].at; sequence > v.newest && (v.fastest == 0 || took < v.fastest) {
 			v.fastest = took

@@ -52,6 +52,9 @@ func (s *Server) play(ctx context.Context, c *client) {
 	s.tell(ctx, func() {
 		s.players[bot] = &player{conn: c.conn, heard: s.now()}
 		s.core.Join(bot)
+		if c.hello.Parts {
+			c.conn.ExpectBursts(s.core.AllowParts(bot))
+		}
 	})
 	defer s.tell(ctx, func() {
 		s.core.Leave(bot)
