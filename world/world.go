@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"simulate.example/simulate/internal/base/inferred"
 )
 
 // Definition is everything simulate needs to know about a game.
@@ -31,6 +33,8 @@ type Definition struct {
 	// Params, unless nil, lists every param that the game reads, each a number in a
 	// range. A scenario with any other, such as a mistyped one, is then refused.
 	Params map[string]Range
+	// Inferred is set by the package plain, and is not for other programs to read or set.
+	Inferred *inferred.Game
 }
 
 // Tuning is how a game's own client predicts. A zero field takes the default.

@@ -25,6 +25,9 @@ func FromGo(definition *world.Definition, params map[string]any) Source {
 			return engine.Native(definition, schema, params), nil
 		},
 	}
+	if definition.Inferred != nil {
+		source.adoptPlain(definition.Inferred, params)
+	}
 	if definition.Rules != nil {
 		source.NewRules = func(_ engine.World, context world.Context) (rules world.Rules, err error) {
 			defer func() {

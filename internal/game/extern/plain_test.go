@@ -200,6 +200,19 @@ func TestRoomCodeGetsThePlayerItself(t *testing.T) {
 	equal(t, "server writes", rep.Mispredictions.Causes["server-write"], 1)
 }
 
+func TestAScenarioNamesAnInputAsTheGameDoes(t *testing.T) {
+	t.Parallel()
+	for _, behavior := range []string{"{aim: 7}", "./aim.ts"} {
+		g, err := loadPlain(t, files{
+			"game.ts": `export const inputs = { aim: [0, 1] }, spawn = () => ({ aim: 0 });
+export function step(p, { aim }, dt, { metrics }) { metrics.gauge('aim', (p.aim = aim)); }`,
+			"aim.ts": `export default () => (view, controls) => controls.set('aim', 7);`,
+		}, "behavior="+behavior)
+		must(t, err)
+		equal(t, behavior, playPlain(t, g).Gauges["aim"].Last, 7)
+	}
+}
+
 func TestPositionAndVelocityAreFound(t *testing.T) {
 	t.Parallel()
 	for player, want := range map[string]map[string]string{
@@ -230,7 +243,7 @@ func TestWhatCannotBeCarriedIsNamed(t *testing.T) {
 export const spawn = () => ({ x: 0, bag: { items: new Map() }, trail: [], hook: null, gun: GUNS[0], big: 1n, story: 'a'.repeat(65), mode: 0 });
 export function step(p, { push }) { p.trail.push(0); p.hook = push ? { x: 1 } : null; p.gun = GUNS[push & 1]; p.mode = push ? 'on' : 0; p.bag.dash = 1; }`)
 	contains(t, strings.Join(g.Notes, "\n"), "bag.items is a Map", "trail is an array whose length changes", "hook is at times an object", "gun refers to one shared object and then another",
-		"big is a bigint", "story is a string of over 64", "mode changes type", "bag.dash appears only after spawn")
+		"big is a bigint", "story is a string of over 64", "mode changes type", "gains bag.dash only after spawn")
 }
 
 func TestAChangeThatTheRehearsalMissedEndsTheCheck(t *testing.T) {

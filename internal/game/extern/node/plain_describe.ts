@@ -24,7 +24,7 @@ export function isPlain(exports: Record<string, any>): boolean {
 
 export interface Inferred {
   /** The Go type `plainDescription`. */
-  plain: { plan: Plan; patterns: object; spawns: unknown[][] };
+  plain: { plan: Plan; patterns: object; spawns: string[][] };
   schema: object[];
   epsilon: unknown;
   notes: string[];
@@ -108,7 +108,7 @@ function epsilonByField(given: unknown, fields: Field[], perStep: Axes): unknown
 
 function summary(file: string, fields: Field[], position: Axes, velocity: Axes, perStep: boolean, inputs: Input[], planner: Planner): string {
   const typed = ({ name, type, codec }: Field): string => {
-    if (codec === 'text') return `${name} (string)`;
+    if (codec === 'text' || codec === 'any') return `${name} (${codec === 'text' ? 'string' : 'any'})`;
     return type === 'f64' ? name : `${name} (${typeof type === 'string' ? type : JSON.stringify(type)})`;
   };
   const clause = (label: string, items: string[], most = 64): string[] =>

@@ -48,7 +48,10 @@ export class Planner {
 
   plan(root: Shape): Part {
     keepAliasedInPlace(root);
-    return this.part(root, true);
+    const part = this.part(root, true);
+    const late = fieldsOf(part).flatMap((field) => (field.late ? field.name : []));
+    if (late.length > 0) this.notes.push(`The player gains ${late.join(', ')} only after spawn. That is carried, but a field is best given its first value in spawn.`);
+    return part;
   }
 
   private part(shape: Shape, inherited: unknown): Part {
@@ -89,7 +92,6 @@ export class Planner {
   private field(shape: Shape, declared: unknown): Field {
     const { path, keys, kinds, spawned } = shape;
     const types = SCALARS.filter((kind) => kinds.has(kind));
-    if (!spawned) this.notes.push(`The player's ${path} appears only after spawn. It is carried, but give it a first value in spawn.`);
     if (types.length > 1) this.notes.push(`The player's ${path} changes type, between ${types.join(' and ')}. It is carried, but most netcode would not keep that.`);
     const only = types.length === 1 && !kinds.has('empty') && spawned ? types[0] : undefined;
     const [codec, type] = choose(only, declared);

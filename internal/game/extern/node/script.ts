@@ -34,7 +34,9 @@ export class Script {
   }
 
   private readonly controls: Controls = {
-    set: (intent, value) => {
+    set: (given, value) => {
+      // A plain game's input has a prefix if the player has a field of its name.
+      const intent = manifest.plain?.inputs.find(({ keys }) => keys.join('.') === given)?.name ?? given;
       if (!this.intents.some(({ name }) => name === intent)) throw new RangeError(`the behavior set "${intent}", which is not an intent of an owned collection`);
       this.intents.forEach(({ name, words }, index) => {
         if (name !== intent) return;
