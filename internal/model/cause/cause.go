@@ -22,10 +22,15 @@ const (
 	Mixed       Kind = "mixed"
 	Unknown     Kind = "unknown"
 	Unexamined  Kind = "unexamined"
+
+	DroppedInput  Kind = "dropped-input"
+	RepeatedInput Kind = "repeated-input"
+	// ServerSide is what no hypothesis explains, where the server gives no account of its steps.
+	ServerSide Kind = "server-side"
 )
 
 // All lists every cause.
 var All = []Kind{
 	LateInput, BotLag, OtherBody, ServerWrite, ServerOnly, Timestep, TickOffset,
-	Precision, QueryCap, HiddenState, Overflow, PerFrame, Mixed, Unknown, Unexamined,
+	Precision, QueryCap, HiddenState, Overflow, PerFrame, DroppedInput, RepeatedInput, ServerSide, Mixed, Unknown, Unexamined,
 }

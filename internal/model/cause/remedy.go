@@ -51,6 +51,10 @@ var remedies = map[Kind]Remedy{
 	Mixed:       {"", "only several causes together explain these"},
 	Unknown:     {"", "none of the known causes explains these"},
 	Unexamined:  {"", "to examine more, raise diagnosis.per_second"},
+
+	DroppedInput:  {Design, "the server skipped an input: queue and apply each"},
+	RepeatedInput: {Design, "the server reused an input: apply each only once"},
+	ServerSide:    {Design, "the server's own rule: share it, or accept it"},
 }
 
 // For returns the remedy for a cause that a run found.
