@@ -45,10 +45,22 @@ type exam struct {
 
 // Examine proves the cause of one case. Its error is the fault of a world that could not go on.
 func Examine(g *game.Game, host engine.Host, c *evidence.Case, fetch Fetch) (*evidence.Proof, error) {
+	if c.ServerSteps != nil {
+		return examineAcknowledged(g, host, c, fetch)
+	}
+	return examine(g, host, c, fetch)
+}
+
+func newExam(g *game.Game, host engine.Host, c *evidence.Case, fetch Fetch) *exam {
 	e := &exam{Proof: evidence.Proof{Case: c, From: c.From}, game: g, host: host, fetch: fetch, subject: &c.Bodies[c.Subject]}
 	epsilon := g.Cohorts[g.CohortOf(c.Bot)].Tuning.Epsilon
 	e.tolerance = g.Layout.Collections[e.subject.Collection].Tolerance(epsilon, c.Timestep)
 	e.gaps = e.gapsOf(c.Predicted(), c.Row)
+	return e
+}
+
+func examine(g *game.Game, host engine.Host, c *evidence.Case, fetch Fetch) (*evidence.Proof, error) {
+	e := newExam(g, host, c, fetch)
 	if e.Cause = e.prove(); e.lost || e.fault != nil {
 		e.Cause, e.Parts = cause.Unexamined, nil
 	}

@@ -10,6 +10,9 @@ import (
 // Request asks for the truth about a case's predicted bodies, and so many neighbours.
 func Request(c *evidence.Case, nearest int) evidence.Request {
 	request := evidence.Request{Player: c.Bot, From: c.From - 1, To: c.Step + 1, Serials: []uint32{c.Bodies[c.Subject].Serial}, Nearest: nearest}
+	if first := slices.IndexFunc(c.ServerSteps, func(step int64) bool { return step > 0 }); first >= 0 {
+		request.From, request.To = c.ServerSteps[first], c.ServerSteps[c.Steps()]
+	}
 	for i := range c.Bodies {
 		if i != c.Subject && c.Bodies[i].Vectors != nil {
 			request.Serials = append(request.Serials, c.Bodies[i].Serial)
@@ -96,7 +99,7 @@ func (e *exam) shown(b *evidence.Body, step int64) layout.Vector {
 
 // written returns a body before and after room code changed it ahead of a step, or nils.
 func (e *exam) written(b *evidence.Body, step int64) (from, to layout.Vector) {
-	if fact := e.fact(step, b.Serial); fact != nil && fact.Before != nil {
+	if fact := e.fact(step, b.Serial); fact != nil && fact.Before != nil && !fact.Moved {
 		if from = e.shown(b, step-1); from != nil && !slices.Equal(from, fact.Before) {
 			return from, fact.Before
 		}
@@ -107,11 +110,11 @@ func (e *exam) written(b *evidence.Body, step int64) (from, to layout.Vector) {
 // writtenLast is written for what room code did to the subject after the last
 // step and before the snapshot, such as a respawn.
 func (e *exam) writtenLast() (from, to layout.Vector) {
-	from = e.fact(e.Case.Step, e.subject.Serial).After
-	if e.tolerance.Compare(from, e.Case.Row).Exact {
+	last := e.fact(e.Case.Step, e.subject.Serial)
+	if last == nil || e.tolerance.Compare(last.After, e.Case.Row).Exact {
 		return nil, nil
 	}
-	to = slices.Clone(from)
+	from, to = last.After, slices.Clone(last.After)
 	for _, b := range e.tolerance.Bindings {
 		if b.Type.Round(from[b.Entry]) != e.Case.Row[b.Field] {
 			to[b.Entry] = e.Case.Row[b.Field]

@@ -8,6 +8,7 @@ import (
 	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/internal/result/recording"
 	"simulate.example/simulate/world"
 )
 
@@ -18,6 +19,10 @@ func (t *teller) because(kind cause.Kind) string {
 		return "The bot's input had not reached the server in time" + t.otherInput() + "."
 	case cause.BotLag:
 		return "The bot itself sent its input too late" + t.otherInput() + "."
+	case cause.DroppedInput:
+		return "The server ran no step for an input that the bot had predicted" + t.firstInput(func(m recording.Moment) bool { return m.Dropped }) + "."
+	case cause.RepeatedInput:
+		return "The server ran a step with no new input, which the bot never predicts" + t.firstInput(func(m recording.Moment) bool { return m.Repeats > 0 }) + "."
 	case cause.TickOffset:
 		return "The server applied each input one step away from the one the client meant it for."
 	case cause.ServerWrite:
@@ -48,6 +53,14 @@ func (t *teller) otherInput() string {
 				return fmt.Sprintf(": step %d ran with %s = %s, not %s", s.Step, name, number(s.True[name]), number(s.Predicted[name]))
 			}
 		}
+	}
+	return ""
+}
+
+// firstInput names the first input that a moment fits.
+func (t *teller) firstInput(fits func(recording.Moment) bool) string {
+	if at := slices.IndexFunc(t.episode.Moments, fits); at >= 0 {
+		return fmt.Sprintf(": see step %d", t.Steps[at].Step)
 	}
 	return ""
 }

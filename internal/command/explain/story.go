@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/internal/model/layout"
@@ -147,6 +148,11 @@ func (t *teller) step(at int) Step {
 	predicted := slices.Clone(m.Meant)
 	t.tolerance.Sync(m.Predicted, predicted)
 	s := Step{Step: t.episode.From() + int64(at), Predicted: t.values(predicted), True: t.values(t.rows[at])}
+	if m.Dropped {
+		s.Notes = append(s.Notes, "input dropped")
+	} else if m.Repeats > 0 {
+		s.Notes = append(s.Notes, "then "+figure.Plural(m.Repeats, "step")+" with no new input")
+	}
 	if at == 0 {
 		return s
 	}

@@ -65,12 +65,12 @@ func (s *replayer) openEpisode(r *recording.Recording) (*savedEpisode, error) {
 	}
 	e := r.Episodes[0]
 	sc := &savedEpisode{replayer: s, Episode: e, subject: e.Body(r.Layout), frames: frames}
-	sc.begin = slices.IndexFunc(frames, func(f frame) bool { return f.step == e.From()+e.Offset })
-	sc.end = sc.begin + len(e.Moments) - 1
+	begin, end := e.ServerSpan()
+	sc.begin, sc.end = lastOfStep(frames, begin), lastOfStep(frames, end)
 	lacksSubject := func(f frame) bool {
 		return !slices.ContainsFunc(f.parts, func(p part) bool { return p.name == sc.subject && p.collection == e.Collection })
 	}
-	if sc.begin < 0 || sc.end >= len(frames) || slices.ContainsFunc(frames[sc.begin:sc.end+1], lacksSubject) {
+	if sc.begin < 0 || sc.end < sc.begin || slices.ContainsFunc(frames[sc.begin:sc.end+1], lacksSubject) {
 		return nil, errors.New("the episode lacks the steps of its own body; save it again")
 	}
 	return sc, nil

@@ -33,9 +33,19 @@ type part struct {
 
 // The most that a saved episode may hold.
 // They are part of the format, and may only grow.
-const maxFrames, maxParts, maxCalls = 384, 1 << 19, 1 << 21
+const maxFrames, maxParts, maxCalls = 4096, 1 << 19, 1 << 21
 
 var errTooLong = errors.New("the episode has more steps or bodies than any that explain saves")
+
+// lastOfStep finds a step's own frame, which follows any extra ones that a queue ran under its number. It is -1 if there is none.
+func lastOfStep(frames []frame, step int64) int {
+	for at, f := range slices.Backward(frames) {
+		if f.step == step {
+			return at
+		}
+	}
+	return -1
+}
 
 func readFrames(r *recording.Recording) (frames []frame, err error) {
 	var next frame

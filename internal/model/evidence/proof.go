@@ -12,9 +12,14 @@ type Proof struct {
 	// From is the step that the trials started at.
 	From int64 `json:"from"`
 	// Offset is what the server's own step numbers are ahead of its snapshots'.
-	Offset int64  `json:"offset,omitempty"`
-	Case   *Case  `json:"case"`
-	Truth  *Truth `json:"truth"`
+	Offset int64 `json:"offset,omitempty"`
+	// If steps count the bot's inputs, ServerFrom and ServerStep are the server's own at the two ends.
+	// Uses then has how many steps it ran with each input from From on, unless that was one for all.
+	ServerFrom int64  `json:"server_from,omitempty"`
+	ServerStep int64  `json:"server_step,omitempty"`
+	Uses       []int  `json:"uses,omitempty"`
+	Case       *Case  `json:"case"`
+	Truth      *Truth `json:"truth"`
 }
 
 // Trial is one re-step.

@@ -24,6 +24,14 @@ type Truth struct {
 	Steps [][]Fact `json:"steps"`
 	// Everyone says that no body of the room was left out.
 	Everyone bool `json:"everyone"`
+	// Labels has one for each of Steps, if the server acknowledges inputs. Several may then share a number.
+	Labels []Label `json:"labels,omitempty"`
+}
+
+// Label is a step's own number, and the last of the asking player's inputs that had been applied when it ended.
+type Label struct {
+	Step  int64 `json:"step"`
+	Input int64 `json:"input"`
 }
 
 // Fact is one body in one step, unrounded.
@@ -41,6 +49,10 @@ type Fact struct {
 	// room code replaced it.
 	Missed     bool `json:"missed,omitempty"`
 	Overridden bool `json:"overridden,omitempty"`
+	// Held says that the step was for other bodies' inputs, and left this one where it began.
+	Held bool `json:"held,omitempty"`
+	// Moved says that Before is no write: the body moved in steps that this account leaves out.
+	Moved bool `json:"moved,omitempty"`
 }
 
 // Find returns a body's fact at a step, or nil.

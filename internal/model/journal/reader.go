@@ -19,6 +19,8 @@ const (
 	maxBodies = 1 << 18
 	// maxIdleCalls may come between two steps: enough to make and place every body.
 	maxIdleCalls = 8 * maxBodies
+	// maxSharing steps may have one number: a step for each input of the longest queue.
+	maxSharing = 4096
 )
 
 // Room is a room's world as the journal last saw it.
@@ -30,8 +32,9 @@ type Room struct {
 	Bodies   []*Body
 	Settings world.Settings
 	slots    map[uint64]*Body
-	// nextStep is the least number that its next step may have.
-	nextStep int64
+	// lastStep is the number of its last step, and sharing how many steps have had that number.
+	lastStep int64
+	sharing  int
 }
 
 // Call is one thing that was done to a world. Its Room and Body already show it.
@@ -111,8 +114,11 @@ func (r *Reader) decode(c *Call) {
 		c.Seconds = math.Float64frombits(r.fixed())
 	case Step:
 		c.Step = int64(r.number(1 << 53))
-		r.require(c.Step >= c.Room.nextStep)
-		c.Room.nextStep, r.idle = c.Step+1, 0
+		if c.Step > c.Room.lastStep {
+			c.Room.lastStep, c.Room.sharing = c.Step, 0
+		}
+		c.Room.sharing, r.idle = c.Room.sharing+1, 0
+		r.require(c.Step == c.Room.lastStep && c.Room.sharing <= maxSharing)
 		for _, b := range c.Room.Bodies {
 			r.values(b.Vector, b.trend)
 			c.Hash.Add(b.Vector)

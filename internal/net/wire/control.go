@@ -39,6 +39,8 @@ type Hello struct {
 	Bot        int     `json:"bot"`
 	SchemaHash string  `json:"schema_hash"`
 	Timestep   float64 `json:"timestep"`
+	// Acknowledged, from a bot, says that its inputs name no step.
+	Acknowledged bool `json:"acknowledged,omitempty"`
 }
 
 // Welcome answers a Hello. A bot has joined once it gets one that does not refuse it.

@@ -11,7 +11,11 @@ const (
 	factBefore = 1 << iota
 	factMissed
 	factOverridden
+	factHeld = 1 << 7
 )
+
+// truthLabelled, in an answer's flags, says that each step begins with its label.
+const truthLabelled = 1 << 7
 
 func bitIf(set bool, bit byte) byte {
 	if set {
@@ -22,12 +26,15 @@ func bitIf(set bool, bit byte) byte {
 
 // AppendTruth encodes the answer to a truth request.
 func AppendTruth(to []byte, truth *evidence.Truth) []byte {
-	to = appendCount(appendCount(append(to, bitIf(truth.Everyone, 1)), max(0, truth.From)), int64(len(truth.Steps)))
-	for _, facts := range truth.Steps {
+	to = appendCount(appendCount(append(to, bitIf(truth.Everyone, 1)|bitIf(truth.Labels != nil, truthLabelled)), max(0, truth.From)), int64(len(truth.Steps)))
+	for at, facts := range truth.Steps {
+		if truth.Labels != nil {
+			to = appendCount(appendCount(to, truth.Labels[at].Step), truth.Labels[at].Input)
+		}
 		to = appendCount(to, int64(len(facts)))
 		for i := range facts {
 			f := &facts[i]
-			flags := bitIf(f.Before != nil, factBefore) | bitIf(f.Missed, factMissed) | bitIf(f.Overridden, factOverridden)
+			flags := bitIf(f.Before != nil, factBefore) | bitIf(f.Missed, factMissed) | bitIf(f.Overridden, factOverridden) | bitIf(f.Held, factHeld)
 			id := f.ID[:min(len(f.ID), MaxID)]
 			to = append(append(appendCount(to, int64(f.Serial)), byte(f.Collection), flags, byte(len(id))), id...)
 			for _, values := range [...][]float64{f.After, f.Applied, f.Before} {
@@ -43,8 +50,12 @@ func AppendTruth(to []byte, truth *evidence.Truth) []byte {
 // DecodeTruth reads what AppendTruth wrote.
 func DecodeTruth(payload []byte, schema *layout.Schema) (*evidence.Truth, error) {
 	r := reader{rest: payload}
-	truth := &evidence.Truth{Everyone: r.byte()&1 == 1, From: r.count()}
+	flags := r.byte()
+	truth := &evidence.Truth{Everyone: flags&1 == 1, From: r.count()}
 	for steps := r.count(); steps > 0 && !r.failed; steps-- {
+		if flags&truthLabelled != 0 {
+			truth.Labels = append(truth.Labels, evidence.Label{Step: r.count(), Input: r.count()})
+		}
 		var facts []evidence.Fact
 		for count := r.count(); count > 0 && !r.failed; count-- {
 			facts = append(facts, r.fact(schema))
@@ -61,7 +72,7 @@ func (r *reader) fact(schema *layout.Schema) evidence.Fact {
 	fact := evidence.Fact{Serial: uint32(r.count()), Collection: int(r.byte())}
 	flags := r.byte()
 	fact.ID, fact.Missed, fact.Overridden = string(r.take(int(r.byte()))), flags&factMissed != 0, flags&factOverridden != 0
-	if fact.Collection >= len(schema.Collections) {
+	if fact.Held = flags&factHeld != 0; fact.Collection >= len(schema.Collections) {
 		r.fail()
 		return fact
 	}

@@ -23,6 +23,9 @@ type Episode struct {
 	// Offset is what the server's own step numbers are ahead, and Lead how far past Step the client had got.
 	Offset int64 `json:"offset,omitempty"`
 	Lead   int64 `json:"lead"`
+	// If steps count the bot's inputs, ServerFrom and ServerStep are the server's own at the first and the last moment.
+	ServerFrom int64 `json:"server_from,omitempty"`
+	ServerStep int64 `json:"server_step,omitempty"`
 	// Timestep and Epsilon are the client's.
 	Timestep float64       `json:"timestep"`
 	Epsilon  world.Epsilon `json:"epsilon"`
@@ -53,6 +56,9 @@ type Moment struct {
 	Missed     bool      `json:"missed,omitempty"`
 	Overridden bool      `json:"overridden,omitempty"`
 	SentLate   bool      `json:"sent_late,omitempty"`
+	// Dropped says that no step used the input, and Repeats how many more than one did.
+	Dropped bool `json:"dropped,omitempty"`
+	Repeats int  `json:"repeats,omitempty"`
 }
 
 // Neighbour is the other body that came closest to the mispredicted one.
@@ -66,6 +72,14 @@ type Neighbour struct {
 
 // From is the step of the first moment.
 func (e *Episode) From() int64 { return e.Step - int64(len(e.Moments)-1) }
+
+// ServerSpan is the server's own steps at the first and the last moment.
+func (e *Episode) ServerSpan() (begin, end int64) {
+	if e.ServerStep > 0 {
+		return e.ServerFrom, e.ServerStep
+	}
+	return e.From() + e.Offset, e.Step + e.Offset
+}
 
 // Body is the name of the mispredicted body.
 func (e *Episode) Body(schema *layout.Schema) string {
@@ -93,7 +107,7 @@ func episodeOf(g *game.Game, proof *evidence.Proof) *Episode {
 	e := &Episode{
 		Bot: c.Bot, Collection: subject.Collection, ID: subject.ID, Own: subject.Own, Step: c.Step, Offset: proof.Offset, Lead: c.Lead,
 		Timestep: c.Timestep, Epsilon: g.Cohorts[g.CohortOf(c.Bot)].Tuning.Epsilon, Sent: c.Row,
-		Cause: proof.Cause, Parts: proof.Parts, Trials: proof.Trials,
+		Cause: proof.Cause, Parts: proof.Parts, Trials: proof.Trials, ServerFrom: proof.ServerFrom, ServerStep: proof.ServerStep,
 	}
 	if size := g.Scenario.Server.RoomSize; size > 0 {
 		e.Room = c.Bot / size
@@ -107,6 +121,10 @@ func episodeOf(g *game.Game, proof *evidence.Proof) *Episode {
 	for step := proof.From; step <= c.Step; step++ {
 		at := step - c.From
 		m := Moment{Predicted: subject.Vectors[at], Meant: subject.Rows[at], SentLate: subject.Own && c.SentLate[at]}
+		if proof.Uses != nil {
+			uses := proof.Uses[step-proof.From]
+			m.Dropped, m.Repeats = uses == 0, max(0, uses-1)
+		}
 		if fact := truth.Find(step+proof.Offset, subject.Serial); fact != nil {
 			m.True, m.Written, m.Applied, m.Missed, m.Overridden = fact.After, fact.Before, fact.Applied, fact.Missed, fact.Overridden
 			e.meet(g.Layout, c, step, fact, truth.At(step+proof.Offset))

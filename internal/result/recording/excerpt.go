@@ -36,7 +36,7 @@ var errPast = errors.New("the excerpt is whole")
 // This recording lies in the folder from, and the new one will in to.
 func (r *Recording) WriteEpisode(out io.Writer, e *Episode, from, to string) error {
 	var calls journal.Writer
-	begin, end := e.From()+e.Offset, e.Step+e.Offset
+	begin, end := e.ServerSpan()
 	x := &excerpt{RoomWriter: calls.Room(e.Room), room: e.Room, wanted: map[string]bool{}, first: begin - leadIn, last: end + min(e.Lead+2, MaxLead)}
 	for _, name := range slices.Concat(e.Seen, e.Unseen) {
 		x.wanted[name] = true

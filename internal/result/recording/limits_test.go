@@ -32,7 +32,7 @@ func TestBlocksPastTheirLimitsAreDamage(t *testing.T) {
 	}{
 		"steps over 32 MiB":     {"S", [][]byte{make([]byte, 32<<20+1)}, 0, 0},
 		"calls with no step":    {"S", [][]byte{slices.Concat(opened, bytes.Repeat([]byte{sameSettings}, 1<<21), step)}, 0, 0},
-		"one step over again":   {"S", [][]byte{slices.Concat(opened, step, step)}, 0, 1},
+		"one step over again":   {"S", [][]byte{slices.Concat(opened, bytes.Repeat(step, 4097))}, 0, 4096},
 		"a block of over 1 MiB": {"EEE", [][]byte{padded(1 << 20), padded(1<<20 + 1), episode}, 1, 0},
 		"over 16 MiB of JSON":   {strings.Repeat("E", 16), slices.Repeat([][]byte{padded(1 << 20)}, 16), 15, 0},
 	} {

@@ -46,7 +46,8 @@ func (c *caller) joiner(run *Run) func(context.Context, int) (Conn, error) {
 		if blackouts || run.Game.Cohorts[run.Game.CohortOf(bot)].Network != (scenarios.Network{}) {
 			conn.impairment = quic.NewImpairment(run.paths(bot))
 		}
-		conn.call, err = c.dial(ctx, wire.Hello{Role: wire.RoleBot, Parts: true, Bot: bot}, conn.impairment)
+		hello := wire.Hello{Role: wire.RoleBot, Parts: true, Bot: bot, Acknowledged: run.Game.Scenario.Server.Acknowledges()}
+		conn.call, err = c.dial(ctx, hello, conn.impairment)
 		return conn, err
 	}
 }

@@ -3,6 +3,7 @@ package core
 import (
 	"time"
 
+	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/net/wire"
 )
 
@@ -20,18 +21,28 @@ type client struct {
 	inputValues []float64
 	lastInput   []float64
 	steering    bool // an input has been applied, so each step now wants one
-	fed         bool // the last step had its input
+	missed      bool // the last step ran with other intents than its own input's
+	latch       latch
+
+	// queue is set if inputs name no step. Then held says that this step has none for the
+	// player's bodies, and applied has the last input applied in each step of the room's truth.
+	queue   *inputQueue
+	held    bool
+	applied []int64
 
 	// header holds the running totals and the echo for the next snapshot.
 	header wire.Header
 }
 
-func newClient(player, inputWidth int) *client {
-	return &client{
-		player:      player,
-		inputValues: make([]float64, inputWindow*inputWidth),
-		lastInput:   make([]float64, inputWidth),
+func newClient(player int, g *game.Game) *client {
+	width := len(g.Layout.Input)
+	c := &client{player: player, lastInput: make([]float64, width), latch: newLatch(g)}
+	if settings := &g.Scenario.Server; settings.Acknowledges() {
+		c.queue, c.applied, c.header.Acknowledges = newInputQueue(settings, width), make([]int64, truthLength(settings)), true
+	} else {
+		c.inputValues = make([]float64, inputWindow*width)
 	}
+	return c
 }
 
 func (c *client) slot(step int64) []float64 {
@@ -46,10 +57,18 @@ func (c *client) receive(in *wire.Input, done int64, arrived time.Duration) {
 		c.header.Echo, c.header.EchoArrived = in.Sequence, arrived
 	}
 	c.view.acknowledge(in.Ack, in.Missing, arrived)
+	if c.queue != nil {
+		c.enqueue(in)
+		return
+	}
 	for i := range in.Count {
-		if step := in.Step - int64(in.Count-1-i); step > done && step <= done+inputWindow {
-			c.inputSteps[step%inputWindow] = step
-			copy(c.slot(step), in.Values[i*len(c.lastInput):])
+		step, input := in.Step-int64(in.Count-1-i), in.Values[i*len(c.lastInput):]
+		if at := &c.inputSteps[step%inputWindow]; step > done && step <= done+inputWindow {
+			*at = step
+			copy(c.slot(step), input)
+		} else if step <= done && *at < step {
+			*at = step
+			c.latch.keep(input)
 		}
 	}
 	if in.Count == 0 || in.Step > done || in.Sequence < c.header.Echo {
@@ -66,7 +85,6 @@ func (c *client) take(step int64) (input []float64, arrived bool) {
 		copy(c.lastInput, c.slot(step))
 		c.steering = true
 	}
-	c.fed = arrived
 	if c.steering {
 		c.header.InputsDue++
 	}

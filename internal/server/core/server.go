@@ -63,6 +63,9 @@ type hostedRoom struct {
 // New returns a server with no rooms. Each opens when its first player joins.
 func New(config Config) (*Server, error) {
 	size := wire.MaxHeader
+	if config.Game.Scenario.Server.Acknowledges() {
+		size += wire.MaxAcknowledgement
+	}
 	for _, collection := range config.Game.Layout.Owned {
 		size += wire.Size(collection.Fields) + 32
 	}
@@ -80,7 +83,7 @@ func (s *Server) Join(player int) bool {
 	if s.clients[player] != nil {
 		return false
 	}
-	c := newClient(player, len(s.config.Game.Layout.Input))
+	c := newClient(player, s.config.Game)
 	s.clients[player] = c
 	s.joining = append(s.joining, c)
 	return true
@@ -172,7 +175,7 @@ func (s *Server) roomFor(player int) (*hostedRoom, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &hostedRoom{Room: opened, number: number}
+	r := &hostedRoom{Room: opened, number: number, truth: truthRing{steps: make([]truthStep, truthLength(&s.config.Game.Scenario.Server))}}
 	s.rooms = append(s.rooms, r)
 	return r, nil
 }

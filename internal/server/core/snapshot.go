@@ -30,6 +30,7 @@ func (s *Server) broadcast(r *hostedRoom) error {
 		s.packer.choose(&r.replica, c, visible)
 		s.packer.pack(h, &c.view, s.snapshotBytes())
 		s.account.Snapshots.Extra += s.packer.send(c, s.config.Send) - 1
+		h.Queued = 0
 		if s.account.Snapshots.Packed++; !h.Complete {
 			c.view.countLeftOut(&s.account.Snapshots)
 		}

@@ -26,7 +26,7 @@ var (
 		{"physics-update", func(_ *Server, r *hostedRoom) error { return r.PhysicsUpdate() }},
 		{"physics-systems", func(_ *Server, r *hostedRoom) error { return r.PhysicsSystems() }},
 		{"step", (*Server).simulate},
-		{"evidence", (*Server).keepTruth},
+		{"evidence", func(s *Server, r *hostedRoom) error { s.keepStep(r); return nil }},
 	}
 	afterPasses = []stage{
 		{"transforms", func(_ *Server, r *hostedRoom) error { return r.Transforms() }},
@@ -142,17 +142,37 @@ func (s *Server) close() *measure.Tick {
 func (s *Server) frameSeconds() float64 { return (s.account.Start - s.lastStart).Seconds() }
 
 func (s *Server) applyInputs(r *hostedRoom) error {
-	idle := s.config.Game.Scenario.Server.MissingInput == "idle"
-	for _, c := range r.clients {
-		if input, arrived := c.take(s.schedule.step); arrived {
-			r.SetInput(c.player, input)
-		} else if c.steering && idle {
-			r.SetInput(c.player, nil)
-		} else if c.steering {
-			r.SetInput(c.player, c.lastInput)
-		}
+	switch s.config.Game.Scenario.Server.Inputs {
+	case "queue":
+		return s.applyQueued(r)
+	case "newest":
+		s.applyNewest(r)
+	default:
+		s.applyByStep(r)
 	}
 	return nil
+}
+
+func (s *Server) applyByStep(r *hostedRoom) {
+	for _, c := range r.clients {
+		input, arrived := c.take(s.schedule.step)
+		if !arrived {
+			input = s.standIn(c)
+		}
+		if c.missed = !arrived; c.steering {
+			input, pressed := c.latch.apply(input)
+			c.missed = c.missed || pressed
+			r.SetInput(c.player, input)
+		}
+	}
+}
+
+// standIn is what a step applies when a player's input has not come. Nil is idle.
+func (s *Server) standIn(c *client) []float64 {
+	if s.config.Game.Scenario.Server.MissingInput == "idle" {
+		return nil
+	}
+	return c.lastInput
 }
 
 func (s *Server) simulate(r *hostedRoom) error {
@@ -167,6 +187,9 @@ func (s *Server) simulate(r *hostedRoom) error {
 	}
 	if cost > 0 {
 		s.config.Clock.Spend(cost)
+	}
+	if settings.Acknowledges() {
+		return r.SimulateHolding(s.holds)
 	}
 	return r.Simulate()
 }

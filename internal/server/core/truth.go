@@ -7,15 +7,26 @@ import (
 	"simulate.example/simulate/internal/base/nearest"
 	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
 )
 
 // truthSteps covers the longest case and the time it takes a bot to ask about it.
 const truthSteps = evidence.MaxSpan + 72
 
+// truthLength leaves room for a queue's extra steps.
+func truthLength(settings *scenarios.Server) int {
+	if settings.Inputs == "queue" {
+		return 3 * truthSteps
+	}
+	return truthSteps
+}
+
 // truthRing keeps every body's last steps, unrounded. The oldest is overwritten.
 type truthRing struct {
-	steps [truthSteps]truthStep
+	steps []truthStep
+	// count is how many have been kept so far.
+	count int
 	// born is the highest serial that has been kept.
 	born uint32
 }
@@ -31,17 +42,24 @@ type truthStep struct {
 
 // truthBody locates a body's After, Applied and perhaps Before in its step's values.
 type truthBody struct {
-	collection                  *layout.Collection
-	id                          string
-	offset                      uint32
-	written, missed, overridden bool
+	collection                        *layout.Collection
+	id                                string
+	offset                            uint32
+	written, missed, overridden, held bool
 }
 
-func (s *Server) keepTruth(r *hostedRoom) error {
+func (s *Server) keepStep(r *hostedRoom) {
 	if s.config.Game.Scenario.Diagnosis.Off {
-		return nil
+		return
 	}
-	kept := &r.truth.steps[s.schedule.step%truthSteps]
+	at := r.truth.count % len(r.truth.steps)
+	r.truth.count++
+	for _, c := range r.clients {
+		if c.queue != nil {
+			c.applied[at] = c.header.Applied
+		}
+	}
+	kept := &r.truth.steps[at]
 	kept.step, kept.bodies, kept.values = s.schedule.step, kept.bodies[:0], kept.values[:0]
 	kept.serials, kept.positions = kept.serials[:0], kept.positions[:0]
 	for _, e := range r.Entities() {
@@ -51,7 +69,7 @@ func (s *Server) keepTruth(r *hostedRoom) error {
 		owner := s.clients[e.Player]
 		body := truthBody{
 			collection: e.Layout, id: e.Name, offset: uint32(len(kept.values)),
-			written: e.Written || e.Serial > r.truth.born, missed: owner != nil && !owner.fed, overridden: e.Overridden,
+			written: e.Written || e.Serial > r.truth.born, missed: owner != nil && owner.missed, overridden: e.Overridden, held: e.Held,
 		}
 		r.truth.born = max(r.truth.born, e.Serial)
 		kept.bodies = append(kept.bodies, body)
@@ -61,7 +79,6 @@ func (s *Server) keepTruth(r *hostedRoom) error {
 			kept.values = append(kept.values, e.Before...)
 		}
 	}
-	return nil
 }
 
 // Truth returns a copy of what happened in the requested steps that are still kept.
@@ -72,9 +89,15 @@ func (s *Server) Truth(request evidence.Request) *evidence.Truth {
 		return truth
 	}
 	var steps []*truthStep
-	for step := max(request.From, s.schedule.step-truthSteps+1, 1); step <= min(request.To, s.schedule.step); step++ {
-		if kept := &c.room.truth.steps[step%truthSteps]; kept.step == step {
-			steps = append(steps, kept)
+	ring := &c.room.truth
+	for n := max(0, ring.count-len(ring.steps)); n < ring.count; n++ {
+		at := n % len(ring.steps)
+		kept := &ring.steps[at]
+		if kept.step < request.From || kept.step > request.To {
+			continue
+		}
+		if steps = append(steps, kept); c.queue != nil {
+			truth.Labels = append(truth.Labels, evidence.Label{Step: kept.step, Input: c.applied[at]})
 		}
 	}
 	if len(steps) == 0 {
@@ -145,7 +168,7 @@ func (t *truthStep) facts(serials []uint32) []evidence.Fact {
 		copies = append(copies, t.values[b.offset:][:size]...)
 		values := slices.Clip(copies[len(copies)-size:])
 		fact := evidence.Fact{
-			Serial: serial, Collection: b.collection.Index, ID: b.id, Missed: b.missed, Overridden: b.overridden,
+			Serial: serial, Collection: b.collection.Index, ID: b.id, Missed: b.missed, Overridden: b.overridden, Held: b.held,
 			After: values[:width], Applied: values[width : width+fields],
 		}
 		if b.written {

@@ -78,6 +78,8 @@ func (s *endpoint) admit(hello *wire.Hello) wire.Welcome {
 		return wire.Welcome{Refused: fmt.Sprintf("the server's timestep is %v s and the client's %v s", timestep, hello.Timestep)}
 	case hello.Role != wire.RoleBot && hello.Role != wire.RoleObserver || hello.Bot < 0:
 		return wire.Welcome{Refused: "unknown role or bot number"}
+	case hello.Role == wire.RoleBot && hello.Acknowledged != s.acknowledges:
+		return wire.Welcome{Refused: "the server and the bot differ in server.inputs; use the same scenario and version of simulate on both"}
 	}
 	return wire.Welcome{}
 }

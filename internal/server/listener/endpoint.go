@@ -21,8 +21,10 @@ type endpoint struct {
 	// A client's schema and timestep must match these. A probe has no schema.
 	schema   world.Schema
 	timestep pace.Timestep
-	epoch    time.Time
-	hostPID  int
+	// acknowledges says that a bot's inputs must name no step.
+	acknowledges bool
+	epoch        time.Time
+	hostPID      int
 
 	seats     seats
 	observers observers

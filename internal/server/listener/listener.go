@@ -66,6 +66,7 @@ func Listen(g *game.Game, options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	e.acknowledges = g.Scenario.Server.Acknowledges()
 	host, err := g.StartHost()
 	if err == nil {
 		if err = host.Collect(); err != nil {

@@ -39,6 +39,8 @@ type Entity struct {
 	Written bool
 	// Overridden says that the last step used other intents than the owner's.
 	Overridden bool
+	// Held says that the last step was not the body's, and left it where it began.
+	Held bool
 
 	room    *Room
 	spawns  *rand.Rand

@@ -33,12 +33,13 @@ type Config struct {
 
 // Room is one room. Each stage returns a [*fault.Fault] if the room cannot go on.
 type Room struct {
-	game  *game.Game
-	host  engine.Host
-	clock measure.Clock
-	world engine.World
-	step  int64
-	fault error
+	holding holding
+	game    *game.Game
+	host    engine.Host
+	clock   measure.Clock
+	world   engine.World
+	step    int64
+	fault   error
 
 	// untapped is world without the journal.
 	untapped engine.World
