@@ -1,0 +1,14 @@
+import minecraftData from 'minecraft-data';
+import { Physics, PlayerState } from 'prismarine-physics';
+import { Vec3 } from 'vec3';
+const version = '1.16.5';
+const solid = ({ x, y, z }: Vec3): boolean => y < 60 || (y === 60 && (x * 7 + z * 3) % 11 === 0);
+const block = (position: Vec3): object => ({ position, type: Number(solid(position)), metadata: 0, shapes: solid(position) ? [[0, 0, 0, 1, 1, 1]] : [] });
+const level = { getBlock: (at: Vec3): object => block(at.floored()) };
+const physics = Physics(minecraftData(version), level);
+const key = [false, true];
+export const timestep = 1 / 20;
+export const inputs = { yaw: { between: [-3.14, 3.14] }, control: { forward: key, back: [false], left: key, right: key, jump: key, sprint: key, sneak: [false] } };
+const entity = (x: number, z: number): object => ({ position: new Vec3(x, 61, z), velocity: new Vec3(0, 0, 0), onGround: false, yaw: 0, pitch: 0, effects: {} });
+export const spawn = ({ random }: { random(): number }): object => new PlayerState({ version, entity: entity(random() * 40, random() * 40), jumpTicks: 0, inventory: { slots: [] } }, {});
+export const step = (player: object, input: object): object => physics.simulatePlayer(Object.assign(player, input), level);
