@@ -1,64 +1,44 @@
-// The physics that the server and every predicting client run. It must give the
-// same numbers on both: no Math.random, no clock, no variables outside world().
-import type { Stepper } from 'simulate';
-
-export const timestep = 1 / 60;
+// The movement that the server and every predicting client run. Import your own in place
+// of this. It must give the same numbers on both: no Math.random or clock in step, and
+// nothing that changes outside the player.
+import type { SpawnContext } from 'simulate';
 
 const THRUST = 30;
 const DRAG = 3;
 const FULL_TANK = 60;
 
 interface Skater {
-  x: number;
-  z: number;
-  vx: number;
-  vz: number;
-  /** Steps of boost left. It outlives a step, so scenario.yaml lists it under `state`. */
+  pos: { x: number; z: number };
+  vel: { x: number; z: number };
+  /** Steps of boost left. */
   fuel: number;
-  /** Set by applyIntent before every step. */
-  ax: number;
-  az: number;
 }
 
-export function world(): Stepper<Skater> {
-  const skaters = new Set<Skater>();
-  return {
-    createBody() {
-      const skater = { x: 0, z: 0, vx: 0, vz: 0, fuel: 0, ax: 0, az: 0 };
-      skaters.add(skater);
-      return skater;
-    },
-    removeBody(skater) {
-      skaters.delete(skater);
-    },
+interface Input {
+  right: number;
+  forward: number;
+  boost: boolean;
+}
 
-    readPose({ x, z, vx, vz }, into) {
-      Object.assign(into, { x, y: 0, z, qx: 0, qy: 0, qz: 0, qw: 1, vx, vy: 0, vz, wx: 0, wy: 0, wz: 0 });
-    },
-    writePose(skater, { x, z, vx, vz }) {
-      Object.assign(skater, { x, z, vx, vz });
-    },
-    readState(skater, into) {
-      into.fuel = skater.fuel;
-    },
-    writeState(skater, state) {
-      skater.fuel = state.fuel ?? skater.fuel;
-    },
+export const timestep = 1 / 60;
 
-    applyIntent(_collection, skater, { right, forward, boost }) {
-      const boosting = boost !== 0 && skater.fuel >= 2;
-      skater.fuel = boosting ? skater.fuel - 2 : Math.min(skater.fuel + 1, FULL_TANK);
-      const thrust = boosting ? 2 * THRUST : THRUST;
-      skater.ax = right * thrust;
-      skater.az = forward * thrust;
-    },
-    step(dt) {
-      for (const skater of skaters) {
-        skater.vx += (skater.ax - skater.vx * DRAG) * dt;
-        skater.vz += (skater.az - skater.vz * DRAG) * dt;
-        skater.x += skater.vx * dt;
-        skater.z += skater.vz * dt;
-      }
-    },
-  };
+/** What the bots press. */
+export const inputs = { right: [-1, 0, 1], forward: [-1, 0, 1], boost: [false, true] };
+
+/** What your netcode sends. Take 'fuel' out, and `simulate check` shows what that breaks. */
+export const synced = ['pos', 'vel', 'fuel'];
+
+export function spawn({ random }: SpawnContext): Skater {
+  return { pos: { x: random() * 40 - 20, z: random() * 40 - 20 }, vel: { x: 0, z: 0 }, fuel: FULL_TANK };
+}
+
+export function step(skater: Skater, { right, forward, boost }: Input, dt: number): void {
+  const { pos, vel } = skater;
+  const boosting = boost && skater.fuel >= 2;
+  skater.fuel = boosting ? skater.fuel - 2 : Math.min(skater.fuel + 1, FULL_TANK);
+  const thrust = boosting ? 2 * THRUST : THRUST;
+  vel.x += (right * thrust - vel.x * DRAG) * dt;
+  vel.z += (forward * thrust - vel.z * DRAG) * dt;
+  pos.x += vel.x * dt;
+  pos.z += vel.z * dt;
 }
