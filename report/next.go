@@ -16,19 +16,23 @@ func (r *Report) nextCommand() string {
 		return "simulate --help"
 	}
 	scenario := shell.Scenario(r.Scenario, r.Overrides)
-	remote := r.Machine.remoteFlags()
+	remote := r.remoteFlags()
 	run := "simulate " + scenario
 	again := run + remote
 	if r.Mode == Virtual {
 		again += " --virtual"
 	}
+	// Neither the check nor a virtual run goes through an adapter.
+	adapted := r.Machine != nil && r.Machine.Adapter != ""
 	switch m := r.Mispredictions; {
-	case r.Verdict == WorldFault:
+	case r.Verdict == WorldFault && !adapted:
 		return "simulate check " + scenario
-	case r.Verdict == Unreachable && remote != "":
+	case r.Verdict == WorldFault, r.Verdict == Unreachable && (remote != "" || adapted):
 		return again
 	case r.Verdict == Unreachable:
 		return "simulate serve " + scenario + " --listen 127.0.0.1:0"
+	case r.Validity.Starved && adapted:
+		return again
 	case r.Validity.Starved:
 		return run + " --virtual"
 	case r.Shard != nil:
@@ -37,7 +41,7 @@ func (r *Report) nextCommand() string {
 		return fmt.Sprintf("%s --bots %d --out run%s", run, max(r.Capacity.Bots, 1), remote)
 	case r.Bots.Requested == 0 || r.Verdict == Interrupted:
 		return again
-	case r.Tick != nil && r.Tick.Spiral && remote == "":
+	case r.Tick != nil && r.Tick.Spiral && remote == "" && !adapted:
 		return again + " --set server.max_passes=4"
 	case m != nil && m.Count > 0 && r.Dir != "" && r.Recorded && !slices.Contains(r.ServerLacks, "journal"):
 		return "simulate explain " + shell.Word(r.Dir)
@@ -51,12 +55,13 @@ func (r *Report) nextCommand() string {
 }
 
 // remoteFlags are those that reach the run's server again.
-func (m *Machine) remoteFlags() (flags string) {
+func (r *Report) remoteFlags() (flags string) {
+	m := r.Machine
 	if m == nil || m.Server == "" {
 		return ""
 	}
 	flags = " --server " + shell.Word(m.Server)
-	if m.Adapter != "" {
+	if m.Adapter != "" && m.Adapter != r.Settings["adapter"] && r.Settings["adapter.colyseus.room"] == "" {
 		flags += " --adapter " + shell.Word(m.Adapter)
 	}
 	if m.Probe != "" {

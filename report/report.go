@@ -122,6 +122,8 @@ type Progress struct {
 type Shard struct {
 	Index int `json:"index"`
 	Count int `json:"count"`
+	// Began is when the shard began to measure, if the server could not tell all shards when to.
+	Began time.Time `json:"began,omitzero"`
 }
 
 // World says what was simulated.
@@ -232,7 +234,7 @@ type Machine struct {
 	Workers *int `json:"workers"`
 	// UDPBufferBytes is the receive buffer that the system granted, in a live run.
 	UDPBufferBytes int `json:"udp_buffer_bytes,omitempty"`
-	// Server is the address of a remote server. It is empty for an embedded one.
+	// Server is the address of a remote server. It is empty for one that the run started.
 	Server string `json:"server,omitempty"`
 	// Adapter names the protocol adapter that reached Server, and Probe is the address of its probe.
 	Adapter string `json:"adapter,omitempty"`

@@ -21,7 +21,7 @@ func (r *Report) starvedSection() section {
 	}
 	total, _ := strconv.Atoi(r.Settings["bots"])
 	scenario := shell.Scenario(r.Scenario, r.Overrides)
-	remote := r.Machine.remoteFlags()
+	remote := r.remoteFlags()
 	if held < total {
 		others := slices.DeleteFunc(slices.Clone(r.Overrides), func(o string) bool { return strings.HasPrefix(o, "bots=") })
 		s.say("fewer bots:    simulate %s --bots %d%s", shell.Scenario(r.Scenario, others), held, remote)

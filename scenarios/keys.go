@@ -40,6 +40,7 @@ func (s *Scenario) shape() shape {
 		{"version", version(), "The scenario format: 1."},
 		{"world", s.World.shape(), "A built-in world's name, a .ts or .js file, or {exec: [program, arguments]}."},
 		{"room", module(&s.Room), "A TypeScript world's server-only module."},
+		{"adapter", s.Adapter.shape(), "How bots speak to your own server: a .ts or .js file, {colyseus: {room: NAME}}, or a registered Go adapter's name."},
 		{"params", params(&s.Params), "Handed to the world."},
 		{"schema", schema(&s.Schema), "The collections of rows. Replaces the world's own."},
 		{"bots", integer(&s.Bots, 1, maxBots), "How many bots play."},
@@ -47,7 +48,7 @@ func (s *Scenario) shape() shape {
 		{"ramp", duration(&s.Ramp, 0, maxTime), "Bots join over this time."},
 		{"warmup", duration(&s.Warmup, 0, maxTime), "Unmeasured time after the last join."},
 		{"duration", duration(&s.Duration, time.Millisecond, maxTime), "The time that is measured."},
-		{"server", s.Server.shape(), "The server's loop."},
+		{"server", s.Server.shape(s.ownServerKeys()), "The server's loop."},
 	}, s.keys(), []key{
 		{"cohorts", s.cohorts(), "Groups of bots with settings and figures of their own."},
 		{"events", list(&s.Events, s.event).atMost(maxEvents).then(s.limitJoins), "What happens during the run."},
@@ -58,6 +59,7 @@ func (s *Scenario) shape() shape {
 		if s.Room != "" && s.World.Module == "" {
 			n.child("room").fail("only a TypeScript or JavaScript world has a room module; remove this key")
 		}
+		s.checkOwnServer(n)
 	})
 }
 
@@ -119,7 +121,7 @@ func module(path *string) shape {
 	})
 }
 
-func (s *Server) shape() shape {
+func (s *Server) shape(more []key) shape {
 	return section(append([]key{
 		{"tick_rate", number(&s.TickRate, 1, 1000).shownIf(s.TickRate != 0), "Ticks a second. Default: from the world's timestep, else 60."},
 		{"snapshot_every", integer(&s.SnapshotEvery, 1, 60), "Ticks between snapshots."},
@@ -134,7 +136,7 @@ func (s *Server) shape() shape {
 		{"pass_cost", duration(&s.PassCost, 0, 10*time.Second), "Extra cost of each pass, standing in for game code."},
 		{"body_cost", duration(&s.BodyCost, 0, time.Second), "Extra cost of each body in each pass."},
 		{"callback_budget", duration(&s.CallbackBudget, time.Millisecond, time.Hour), "The longest that one call of room code may take."},
-	}, s.inputKeys()...)...)
+	}, append(s.inputKeys(), more...)...)...)
 }
 
 func (s *Scenario) cohorts() shape {

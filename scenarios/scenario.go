@@ -31,6 +31,10 @@ type Scenario struct {
 	Ramp, Warmup, Duration time.Duration
 
 	Server Server
+	// Adapter, if set, carries the bots to a team's own server at ServerURL, which ServerCommand starts.
+	Adapter       Adapter  `json:",omitzero"`
+	ServerURL     string   `json:",omitempty"`
+	ServerCommand []string `json:",omitempty"`
 	// Play applies to the bots that are in no cohort.
 	Play
 	Cohorts    []Cohort

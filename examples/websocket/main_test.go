@@ -42,20 +42,20 @@ func startServer(t *testing.T, flags ...string) (url string) {
 	return strings.TrimSpace(url)
 }
 
-func simulate(url string, flags ...string) (stdout, stderr []byte, code int) {
+func simulate(url string, flags ...string) (stdout, stderr []byte) {
 	cmd := exec.Command(os.Args[0], append([]string{
 		"scenario.yaml", "--adapter", "walkers", "--server", url, "--json", "--bots", "4",
 		"--set", "ramp=0s", "--set", "warmup=1s", "--set", "duration=3s", "--set", "prediction.input_margin=6",
 	}, flags...)...)
 	var problems bytes.Buffer
 	cmd.Env, cmd.Stderr = append(os.Environ(), "RUN_EXAMPLE_MAIN=1"), &problems
-	stdout, _ = cmd.Output() // the exit code tells
-	return stdout, problems.Bytes(), cmd.ProcessState.ExitCode()
+	stdout, _ = cmd.Output() // the report tells
+	return stdout, problems.Bytes()
 }
 
-func play(t *testing.T, url string) (rep report.Report) {
+func play(t *testing.T, url string, flags ...string) (rep report.Report) {
 	t.Helper()
-	stdout, stderr, _ := simulate(url)
+	stdout, stderr := simulate(url, flags...)
 	if err := json.Unmarshal(stdout, &rep); err != nil {
 		t.Fatalf("%v\n%s", err, stderr)
 	}
@@ -102,12 +102,10 @@ func TestAShoveIsMeasuredAtItsDistance(t *testing.T) {
 	}
 }
 
-func TestWhatCannotBeAppliedIsRefused(t *testing.T) {
+func TestALossyLinkAndABlackoutOnlyHoldMessagesUp(t *testing.T) {
 	t.Parallel()
-	url := startServer(t)
-	for setting, want := range map[string]string{"network.loss=2%": "keep only rtt and jitter", "events=[{at: 1s, blackout: 1s}]": "remove the event"} {
-		if _, stderr, code := simulate(url, "--set", setting); code != 2 || !bytes.Contains(stderr, []byte(want)) {
-			t.Errorf("%s: exit %d: %s", setting, code, stderr)
-		}
+	rep := play(t, startServer(t), "--set", "network=wifi", "--set", "events=[{at: 500ms, blackout: 500ms}]")
+	if n := rep.Network; rep.Bots.Finished != 4 || *n.SnapshotAgeMs.Max < 450 || *n.LateInputs < 4*5 {
+		t.Errorf("bots %+v, the oldest snapshot %v ms, %d late inputs", rep.Bots, *n.SnapshotAgeMs.Max, *n.LateInputs)
 	}
 }

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -15,6 +16,8 @@ type Plain struct {
 	Inputs map[string]scenarios.Pattern
 	// Spawns are results of spawn, as the first fields of a row. There is at least one.
 	Spawns [][]float64
+	// Plan is how the Node host carries a player, for any other process that meets one.
+	Plan json.RawMessage
 }
 
 // plainSchema puts the inferred collection before any that the scenario adds.

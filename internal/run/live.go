@@ -77,7 +77,7 @@ func (s *Session) runLive(ctx context.Context) error {
 	defer stopProfile()
 	l := &liveRun{Session: s, players: map[int]*livePlayer{}, dealt: map[int]int{}, handshakes: make(chan struct{}, 16), arrivals: make(chan arrival)}
 	l.shared = target.Run{Game: s.game, Recorder: s.recorder, Journal: s.options.Journal}
-	if shard := s.options.Shard; shard.Count > 1 {
+	if shard := s.options.Shard; shard.Count > 1 && s.options.Server.Lacks(target.Shards) == "" {
 		l.shared.Gather, l.shared.Wait = s.game.Scenario.Bots, s.game.Scenario.Ramp+shard.Wait
 	}
 	for range s.options.Workers {
@@ -151,6 +151,9 @@ func (l *liveRun) direct() error {
 	if l.server.Ticks != nil {
 		serverCost = l.server.Ticks.Finish(end)
 	}
+	if l.server.Cost != nil {
+		serverCost = l.server.Cost.Finish()
+	}
 	if l.recorder.SetCost(cost, serverCost); err == nil {
 		close(l.over)
 	}
@@ -160,7 +163,7 @@ func (l *liveRun) direct() error {
 func (l *liveRun) followTimetable() (cost *usage.Usage, err error) {
 	bell := alarm.New()
 	defer bell.Close()
-	meter := usage.Meter{PIDs: l.hostPIDs}
+	meter := usage.Meter{PIDs: append([]int{l.server.AdapterPID}, l.hostPIDs...)}
 	var nextReading time.Duration
 	var gathered <-chan target.Gathering
 	if l.server.Ticks != nil {
@@ -168,7 +171,9 @@ func (l *liveRun) followTimetable() (cost *usage.Usage, err error) {
 	}
 	for going := true; going; going = err == nil && l.timetable.advance(l.now()) {
 		if l.now() >= max(l.timetable.begin, nextReading) {
-			meter.Read()
+			if meter.Read(); l.server.Cost != nil {
+				l.server.Cost.Read()
+			}
 			nextReading = l.now() + time.Second
 		}
 		next := min(l.timetable.next(), max(l.timetable.begin, nextReading))
@@ -231,6 +236,9 @@ func (l *liveRun) arrive(a arrival) error {
 		l.workerFor(bot).admit(p)
 	}
 	l.timetable.settled(bot, l.now())
+	if l.timetable.unsettled == 0 && l.timetable.begin == never && l.shared.Gather == 0 {
+		l.beginByClock()
+	}
 	if l.timetable.unsettled == 0 && l.joined == 0 && a.err != nil {
 		return target.Unreachable(fmt.Errorf("no bot could join: %w", a.err))
 	}

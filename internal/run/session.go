@@ -72,6 +72,9 @@ func New(g *game.Game, options Options) *Session {
 		Virtual: options.Virtual, Bots: end - first, Workers: options.Workers, Shard: options.Shard.Index, Shards: options.Shard.Count,
 		EachTick: options.EachTick,
 	})
+	if options.Virtual && g.Scenario.Adapter.String() != "" {
+		recorder.Note("A virtual run plays against simulate's own server, so the scenario's adapter and your server were not used.")
+	}
 	return &Session{
 		game: g, options: options, recorder: recorder, checked: options.Checked,
 		cases: sample.New(g, recorder, options.Virtual, options.Examine), byHand: make(chan action, 64),

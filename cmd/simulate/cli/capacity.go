@@ -90,7 +90,7 @@ server.room_size, the search adds whole rooms.`,
 		}
 		// What meeting a remote server turned up holds for every trial.
 		for _, note := range notes {
-			if remote.Address != "" && !slices.Contains(rep.Notes, note) {
+			if _, ours := options.Run.Server.(target.Embedded); !ours && !slices.Contains(rep.Notes, note) {
 				rep.Notes = append(rep.Notes, note)
 			}
 		}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,10 +25,11 @@ func (a *app) kubeCommand() *cobra.Command {
 		Use:   "kube SCENARIO",
 		Short: "Run the bots as shards on a Kubernetes cluster",
 		Long: `Run a scenario's bots as an Indexed Job, through your kubectl, against a server
-that "simulate serve" started. Follow the shards, merge their reports, and clean up.
+that "simulate serve" started, or your own through the scenario's adapter. Follow
+the shards, merge their reports, and clean up.
 
-The scenario and a TypeScript world's sources are sent to the pods. npm packages,
-Go worlds and other programs must be in the image.`,
+The scenario and the sources of a TypeScript world or adapter are sent to the pods.
+npm packages, Go worlds and other programs must be in the image.`,
 		Example: `  simulate kube arena --bots 4000 --shards 4 --image registry.test/simulate \
     --server game-1.test:7777 --fingerprint FINGERPRINT`,
 	}
@@ -50,12 +50,21 @@ Go worlds and other programs must be in the image.`,
 	cmd.AddCommand(a.kubeFollowCommand())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		order.Server, order.Fingerprint, order.CAFile, order.Wait = remote.Address, remote.Trust.Fingerprint, remote.Trust.CAFile, cluster.watch.Wait
-		if err := checkJob(job, order, *printOnly); err != nil {
+		if err := checkJob(job, order); err != nil {
 			return err
 		}
 		scenario, err := a.loadForPods(cmd.Context(), args[0], flags, order.Shards)
 		if err != nil {
 			return err
+		}
+		switch adapted := scenario.Adapter.String() != ""; {
+		case adapted && !*printOnly:
+			order.Start = time.Now().Add(order.Wait + scenario.Ramp + scenario.Warmup)
+		case adapted || job.Secret != "":
+		case *printOnly:
+			job.Secret = "simulate-token"
+		case token() == "":
+			return errors.New("the pods need the server's token: set SIMULATE_TOKEN, or name a Secret with --secret")
 		}
 		job.Length = scenario.Ramp + scenario.Warmup + scenario.Duration
 		if job.Parcel, err = kube.Pack(order, scenario, *include); err != nil {
@@ -72,7 +81,7 @@ Go worlds and other programs must be in the image.`,
 	return cmd
 }
 
-func checkJob(job kube.Job, order kube.Order, printOnly bool) error {
+func checkJob(job kube.Job, order kube.Order) error {
 	switch {
 	case order.Shards < 1 || order.Shards > kube.MaxShards:
 		return fmt.Errorf("say how many pods share the bots with --shards, from 1 to %d", kube.MaxShards)
@@ -82,8 +91,6 @@ func checkJob(job kube.Job, order kube.Order, printOnly bool) error {
 		return errors.New("name the pods' image with --image; the Dockerfile in simulate's source builds one")
 	case order.Wait <= 0:
 		return errors.New("--shard-wait must be more than 0, because the pods need time to start")
-	case job.Secret == "" && token() == "" && !printOnly:
-		return errors.New("the pods need the server's token: set SIMULATE_TOKEN, or name a Secret with --secret")
 	}
 	return quic.Trust{Fingerprint: order.Fingerprint, CAFile: order.CAFile}.Check()
 }
@@ -104,12 +111,13 @@ func (a *app) loadForPods(ctx context.Context, name string, flags *scenarioFlags
 }
 
 func (a *app) printManifest(ctx context.Context, job kube.Job, kubectl kube.Kubectl) error {
-	job.Secret = cmp.Or(job.Secret, "simulate-token")
 	if err := job.WriteManifest(ctx, kubectl, a.stdout); err != nil {
 		return err
 	}
-	a.notef("The pods take the token from the key \"token\" of the Secret %s, which is not in this manifest.\n"+
-		"After kubectl create, get the report with: simulate kube follow %s", job.Secret, job.Name)
+	if job.Secret != "" {
+		a.notef("The pods take the token from the key \"token\" of the Secret %s, which is not in this manifest.", job.Secret)
+	}
+	a.notef("After kubectl create, get the report with: simulate kube follow %s", job.Name)
 	return nil
 }
 
@@ -173,7 +181,7 @@ func (a *app) kubeShardCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options := run.Options{Shard: run.Shard{Count: order.Shards, Wait: order.Wait}}
+			options := run.Options{Shard: run.Shard{Count: order.Shards, Wait: order.Wait, Start: order.Start}}
 			if options.Shard.Index, err = strconv.Atoi(os.Getenv("JOB_COMPLETION_INDEX")); err != nil {
 				return errors.New("JOB_COMPLETION_INDEX is not set, so this process is not running in a pod of an Indexed Job")
 			}

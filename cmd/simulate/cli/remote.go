@@ -34,16 +34,15 @@ func addRemoteFlags(cmd *cobra.Command) *remoteFlags {
 	return f
 }
 
-// meetServer returns the server that the flags name, or else an embedded one, and the game as that server has it.
+// meetServer returns the server that the flags or the scenario name, or else an embedded one, and the game as that server has it.
 func (a *app) meetServer(ctx context.Context, g *game.Game, f *remoteFlags) (met *game.Game, server target.Target, err error) {
-	switch {
-	case f.Address != "":
-		f.Token = token()
-		server = f.Target()
-	case f.Remote != (target.Remote{}):
-		return nil, nil, errors.New("--fingerprint, --ca, --adapter and --probe need --server")
-	default:
-		server = target.Embedded{Log: a.stderr}
+	remote, err := f.overScenario(g.Scenario)
+	if err != nil {
+		return nil, nil, err
+	}
+	if server = (target.Embedded{Log: a.stderr}); remote != (target.Remote{}) {
+		remote.Token = token()
+		server = remote.Target()
 	}
 	met, err = server.Meet(ctx, g, func(s *scenarios.Scenario) (*game.Game, error) { return load.Game(ctx, s, a.worlds) })
 	return met, server, err
@@ -61,4 +60,10 @@ func addShardFlags(cmd *cobra.Command, shard *run.Shard) {
 		return nil
 	})
 	cmd.Flags().DurationVar(&shard.Wait, "shard-wait", 2*time.Minute, "wait this `TIME` past the ramp for the other shards' bots")
+	cmd.Flags().Func("shard-start", "begin measuring at this `TIME`, such as 2030-01-02T15:04:05Z, if the server cannot count the shards' bots", func(typed string) (err error) {
+		if shard.Start, err = time.Parse(time.RFC3339, strings.TrimSpace(typed)); err != nil {
+			return errors.New("write a date and time with its zone, such as 2030-01-02T15:04:05Z")
+		}
+		return nil
+	})
 }

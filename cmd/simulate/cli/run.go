@@ -39,9 +39,7 @@ SCENARIO is a YAML file or the name of a built-in one.`,
 	remote := addRemoteFlags(cmd)
 	remote.addAdapterFlags(cmd)
 	addShardFlags(cmd, &options.Shard)
-	// Shards need a server that counts their bots.
-	cmd.MarkFlagsMutuallyExclusive("shard", "adapter")
-	cmd.MarkFlagsMutuallyExclusive("shard", "probe")
+	cmd.MarkFlagsMutuallyExclusive("virtual", "adapter")
 	cmd.MarkFlagsMutuallyExclusive("virtual", "server")
 	var out string
 	cmd.Flags().StringVar(&out, "out", "", "keep the run in `DIR`: its reports, page and recording")
@@ -51,16 +49,19 @@ SCENARIO is a YAML file or the name of a built-in one.`,
 		if err != nil {
 			return err
 		}
-		if err := options.Shard.Check(g.Scenario.Bots, remote.Address != ""); err != nil {
+		running := remote.Address != "" || !options.Virtual && g.Scenario.ServerURL != "" && len(g.Scenario.ServerCommand) == 0
+		if err := options.Shard.Check(g.Scenario.Bots, running); err != nil {
 			return err
 		}
 		if err := prepare(out); err != nil {
 			return err
 		}
-		if g, options.Server, err = a.meetServer(cmd.Context(), g, remote); err != nil {
+		if options.Virtual && remote.Remote == (target.Remote{}) {
+			options.Server = target.Embedded{}
+		} else if g, options.Server, err = a.meetServer(cmd.Context(), g, remote); err != nil {
 			return err
 		}
-		draft, err := startRecording(g, &options, out, remote.Address != "")
+		draft, err := startRecording(g, &options, out, options.Server.Lacks(target.Journal) != "" || running)
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"simulate.example/simulate/internal/game/extern"
+	"simulate.example/simulate/internal/game/extern/bundle"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -35,9 +36,19 @@ func listFiles(scenario *scenarios.Scenario, include []string) (*fileList, error
 		return nil, fmt.Errorf("%s cannot be read again to send it to the pods; save it as a file", scenario.File)
 	}
 	if scenario.World.Module != "" {
-		if err := list.addModules(scenario); err != nil {
+		if err := list.addModules(scenario, extern.Bundle); err != nil {
 			return nil, err
 		}
+	}
+	if scenario.Adapter.Module != "" {
+		if err := list.addModules(scenario, extern.BundleAdapter); err != nil {
+			return nil, err
+		}
+	}
+	// A Colyseus client comes with the image, as other packages do.
+	const client = "node_modules/@colyseus/sdk/package.json"
+	if found := nearest(dir, client); found != "" && scenario.Adapter.Colyseus != nil {
+		list.reach(filepath.Clean(strings.TrimSuffix(found, filepath.FromSlash(client))))
 	}
 	for _, path := range include {
 		if err := list.addTree(path); err != nil {
@@ -66,13 +77,13 @@ func (l *fileList) name(path string) string {
 	return filepath.ToSlash(relative)
 }
 
-func (l *fileList) addModules(scenario *scenarios.Scenario) error {
+func (l *fileList) addModules(scenario *scenarios.Scenario, build func(*scenarios.Scenario) (*bundle.Bundle, error)) error {
 	for key, path := range scenario.Settings() {
-		if scenarios.IsModule(path) && filepath.IsAbs(path) && !strings.HasPrefix(key, "params.") {
+		if scenarios.IsModule(path) && filepath.IsAbs(path) && !strings.HasPrefix(key, "params.") && !strings.HasPrefix(key, "server.command.") {
 			return fmt.Errorf("%s: the pods have no %s; write the path from the scenario's folder", scenario.Where(key), path)
 		}
 	}
-	modules, err := extern.Bundle(scenario)
+	modules, err := build(scenario)
 	if err != nil {
 		return err
 	}

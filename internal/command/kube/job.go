@@ -31,7 +31,7 @@ type Job struct {
 	Name, Image string
 	// CPU and Memory are what each pod requests, as Kubernetes quantities.
 	CPU, Memory string
-	// Secret names the Secret that has the server's token.
+	// Secret names the Secret that has the server's token. A server behind an adapter may need none.
 	Secret string
 	// PodPatch is a file with a strategic merge patch for each pod, if any.
 	PodPatch string
@@ -103,6 +103,10 @@ func (j Job) podTemplate(ctx context.Context, kubectl Kubectl) (object, error) {
 	if !quantity.MatchString(j.Memory) || strings.HasSuffix(j.Memory, "m") {
 		return nil, fmt.Errorf("--memory %q: write a size as Kubernetes does, such as 512Mi or 2Gi", j.Memory)
 	}
+	env := []object{}
+	if j.Secret != "" {
+		env = append(env, object{"name": tokenVariable, "valueFrom": object{"secretKeyRef": object{"name": j.Secret, "key": secretKey}}})
+	}
 	pod := object{"apiVersion": "v1", "kind": "Pod", "metadata": j.metadata(), "spec": object{
 		"restartPolicy":                 "Never",
 		"automountServiceAccountToken":  false,
@@ -111,7 +115,7 @@ func (j Job) podTemplate(ctx context.Context, kubectl Kubectl) (object, error) {
 		"volumes":                       []object{{"name": "parcel", "configMap": object{"name": j.Name}}},
 		"containers": []object{{
 			"name": container, "image": j.Image, "args": []string{ShardCommand, mount},
-			"env":          []object{{"name": tokenVariable, "valueFrom": object{"secretKeyRef": object{"name": j.Secret, "key": secretKey}}}},
+			"env":          env,
 			"volumeMounts": []object{{"name": "parcel", "mountPath": mount, "readOnly": true}},
 			// No CPU limit: throttled bots run late, which makes a run inconclusive.
 			"resources": object{"requests": object{"cpu": j.CPU, "memory": j.Memory}},

@@ -22,10 +22,10 @@ const stopGrace = 15 * time.Second
 func NewName() string { return "simulate-" + strings.ToLower(rand.Text()[:8]) }
 
 // Launch creates the job, follows it to its end and deletes it, also when ctx is
-// cancelled. If the job names no Secret, one is made for the token.
+// cancelled. If the job names no Secret, one is made for any token.
 func (w *Watch) Launch(ctx context.Context, job Job, token string) (*report.Report, error) {
 	made := []string{"job/" + job.Name, "configmap/" + job.Name}
-	if job.Secret == "" {
+	if job.Secret == "" && token != "" {
 		job.Secret, made = job.Name, append(made, "secret/"+job.Name)
 	}
 	batch, configMap, err := job.objects(ctx, w.Kubectl)

@@ -41,6 +41,8 @@ type Order struct {
 	Shards int    `json:"shards"`
 	// Wait is how long a pod may take to start, and a shard waits for the others.
 	Wait time.Duration `json:"wait_ns"`
+	// Start is when shards begin to measure a server that cannot count their bots.
+	Start time.Time `json:"start,omitzero"`
 }
 
 // Parcel is all that a pod is sent.

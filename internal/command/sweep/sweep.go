@@ -116,6 +116,8 @@ func (r *Result) judge(interrupted bool) report.Verdict {
 		return report.Interrupted
 	case has(report.WorldFault):
 		return report.WorldFault
+	case has(report.Unreachable):
+		return report.Unreachable
 	case len(r.Rows) < r.Planned:
 		return report.Inconclusive
 	case has(report.Pass):

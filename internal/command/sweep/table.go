@@ -75,7 +75,11 @@ func (r *Result) WriteText(w io.Writer) error {
 			remarks = append(remarks, label(row.Values)+": "+figure.Clean(reasons[0]))
 		}
 	}
-	fmt.Fprintf(&text, "%s  %d of %s passed, in virtual time", strings.ToUpper(string(r.Verdict)), passed, figure.Plural(len(r.Rows), "run"))
+	mode := "in virtual time"
+	if slices.ContainsFunc(r.Rows, func(row Row) bool { return row.Report.Mode == report.Live }) {
+		mode = "live"
+	}
+	fmt.Fprintf(&text, "%s  %d of %s passed, %s", strings.ToUpper(string(r.Verdict)), passed, figure.Plural(len(r.Rows), "run"), mode)
 	if left := r.Planned - len(r.Rows); left > 0 {
 		fmt.Fprintf(&text, "; %d more did not run", left)
 	}

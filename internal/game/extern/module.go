@@ -128,9 +128,7 @@ func bundleModules(scenario *scenarios.Scenario) (modules nodeProgram, err error
 	var mistakes []error
 	add := func(key, path string) int {
 		file := scenario.Path(path)
-		if info, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
-			mistakes = append(mistakes, fmt.Errorf("%s: there is no file %s; paths start from the scenario's folder", scenario.Where(key), bundle.Shown(file)))
-		}
+		mistakes = append(mistakes, findModule(scenario, key, path))
 		paths, modules.Names = append(paths, path), append(modules.Names, bundle.Shown(file))
 		return len(paths) - 1
 	}
@@ -148,6 +146,15 @@ func bundleModules(scenario *scenarios.Scenario) (modules nodeProgram, err error
 		modules.Bundle, err = bundle.Build(scenario.Dir, paths)
 	}
 	return modules, err
+}
+
+// findModule says so if the file that a key names is not there.
+func findModule(scenario *scenarios.Scenario, key, path string) error {
+	file := scenario.Path(path)
+	if info, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s: there is no file %s; paths start from the scenario's folder", scenario.Where(key), bundle.Shown(file))
+	}
+	return nil
 }
 
 // scripts lists the user-written behaviours that a scenario names.

@@ -24,7 +24,7 @@ func (d *plainDescription) read(name string) (*game.Plain, error) {
 	if err != nil {
 		return nil, err
 	}
-	plain := &game.Plain{Inputs: behaving.Behavior.Intents}
+	plain := &game.Plain{Inputs: behaving.Behavior.Intents, Plan: d.Plan}
 	for _, texts := range d.Spawns {
 		row := make([]float64, len(texts))
 		for i, text := range texts {

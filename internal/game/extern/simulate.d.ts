@@ -298,4 +298,50 @@ declare module 'simulate' {
     /** Delivers an event to the room. The data travels as JSON. */
     send(name: string, data?: unknown): void;
   }
+
+  /** The exports of an adapter module, which carries bots to your own server. One copy serves all the bots of a process. */
+  export interface AdapterModule {
+    /** Connects one bot, and returns once the server has let it in. It has 20 seconds. */
+    connect(join: Join): Connection | Promise<Connection>;
+    /** What the network does with a message that it loses: `reliable`, the default, sends it again. */
+    transport?: 'reliable' | 'datagram';
+  }
+
+  /** What `connect` is given. */
+  export interface Join {
+    /** The scenario's `server.url`, or `--server`. */
+    url: string;
+    /** The bot's number, from 0. */
+    bot: number;
+    params: Record<string, unknown>;
+    /** The seconds in one of the bots' steps. */
+    timestep: number;
+    /** Call it with each state from the server. It reads the records at once, so they may be changed afterwards. */
+    snapshot(snapshot: AdapterSnapshot): void;
+    /** Call it when the connection ends. */
+    closed(reason?: unknown): void;
+  }
+
+  /** All that a bot can see. A row that is left out has gone. */
+  export interface AdapterSnapshot {
+    /** The `seq` of the last input that the server applied, or 0 before any. It goes with `server.inputs: queue` or `newest`. */
+    ack?: number;
+    /** In place of `ack`, for a server with numbered steps: the step that this state follows. */
+    step?: number;
+    /** The id of the bot's own row. */
+    me: string | number;
+    /** Each collection's records, by id or as a list of records that have an `id`. A field `pos.x` is read from `{ pos: { x } }`, and other keys are ignored. */
+    rows: Record<string, Record<string, object> | Pick<ReadonlyMap<unknown, object>, 'forEach'> | readonly { id: string | number }[]>;
+    /** The size of the server's message, for the report. */
+    bytes?: number;
+  }
+
+  /** One bot's connection. */
+  export interface Connection {
+    /** Sends one input. `seq` counts from 1 for each bot, and `step` is the step that a server with numbered steps applies it in. */
+    send(message: { seq: number; step: number; input: Record<string, any> }): unknown;
+    /** Sends what a behaviour gave to `controls.send`. */
+    event?(event: { name: string; step: number; data: unknown }): unknown;
+    close?(): unknown;
+  }
 }

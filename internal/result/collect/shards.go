@@ -44,8 +44,24 @@ func Merge(shards []*report.Report) (*report.Report, error) {
 	if !overlap(shards) {
 		merged.Validity.Doubts = append(merged.Validity.Doubts, "the shards did not run at one time, by their machines' clocks: is a folder left from an earlier run?")
 	}
+	if apart := windowsApart(shards); apart > merged.Progress.DurationS/10 {
+		merged.Validity.Doubts = append(merged.Validity.Doubts, fmt.Sprintf(
+			"the shards began to measure %.1f s apart, so the server did not have all their bots throughout; give each the same --shard-start", apart))
+	}
 	verdict.Judge(merged, outcome)
 	return merged, nil
+}
+
+// windowsApart is the seconds between the first and the last shard to begin by its own clock.
+func windowsApart(shards []*report.Report) (widest float64) {
+	for _, a := range shards {
+		for _, b := range shards {
+			if !b.Shard.Began.IsZero() {
+				widest = max(widest, a.Shard.Began.Sub(b.Shard.Began).Seconds())
+			}
+		}
+	}
+	return widest
 }
 
 // MergePartial merges what there is of a run of count shards that went wrong:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"simulate.example/simulate/internal/analysis/check"
 	"simulate.example/simulate/internal/base/figure"
@@ -137,7 +138,7 @@ func worldFaults(rep *report.Report) (reasons []string) {
 func unreachable(rep *report.Report, outcome Outcome) []string {
 	switch {
 	case outcome.Unreachable != nil:
-		return []string{outcome.Unreachable.Error()}
+		return strings.Split(outcome.Unreachable.Error(), "\n") // a server's last output follows, line by line
 	case rep.Bots.Requested > 0 && rep.Bots.Joined == 0:
 		return []string{fmt.Sprintf("none of %s joined%s", figure.Plural(rep.Bots.Requested, "bot"), commonest(rep.Bots.Errors))}
 	default:

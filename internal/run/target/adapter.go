@@ -14,6 +14,7 @@ import (
 // Adapter is a team's own protocol.
 type Adapter struct {
 	Name string
+	// Dial is nil for the scenario's own module or Colyseus room, which each run starts in Node.
 	Dial adapter.Dial
 }
 
@@ -26,9 +27,10 @@ type adapterConns struct {
 	end     context.CancelFunc
 	closing sync.WaitGroup
 
-	open  atomic.Int64
-	heard atomic.Bool
-	// lost is why the last open connection ended, unless its bot left.
+	open       atomic.Int64
+	heard      atomic.Bool
+	everJoined atomic.Bool
+	// lost is why the run cannot go on, if no connection is open.
 	lost atomic.Pointer[error]
 }
 
@@ -46,13 +48,18 @@ func (a *adapterConns) close() {
 func (a *adapterConns) join(ctx context.Context, bot int) (Conn, error) {
 	made, err := a.remote.Adapter.Dial(ctx, adapter.Join{Server: a.remote.Address, Bot: bot, Timestep: float64(a.run.Game.Timestep)})
 	if err != nil {
+		// The other bots would each wait as long, a few at a time.
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) && !a.everJoined.Load() {
+			a.lost.Store(new(fmt.Errorf("no bot could join: %w", err)))
+		}
 		return nil, err
 	}
+	a.everJoined.Store(true)
 	conn := startAdapterConn(a.ctx, a.run, bot, made, func() { a.heard.Store(true) })
 	a.open.Add(1)
 	a.closing.Go(func() {
 		if err := conn.wait(); a.open.Add(-1) == 0 && !errors.Is(err, context.Canceled) {
-			a.lost.Store(&err)
+			a.lost.Store(new(fmt.Errorf("every bot's connection ended: %w", err)))
 		}
 	})
 	return conn, nil
@@ -62,6 +69,7 @@ func (a *adapterConns) join(ctx context.Context, bot int) (Conn, error) {
 func (a *adapterConns) watch(ctx context.Context) error {
 	looks := time.NewTicker(lookEvery)
 	defer looks.Stop()
+	everHeard := false
 	for silent := 0; silent < silentLooks; silent++ {
 		select {
 		case <-looks.C:
@@ -70,11 +78,15 @@ func (a *adapterConns) watch(ctx context.Context) error {
 		}
 		open := a.open.Load()
 		if lost := a.lost.Swap(nil); lost != nil && open == 0 {
-			return Unreachable(fmt.Errorf("every bot's connection ended: %w", *lost))
+			return Unreachable(*lost)
 		}
-		if a.heard.Swap(false) || open == 0 || a.remote.Probe != "" {
+		heard := a.heard.Swap(false)
+		if everHeard = everHeard || heard; heard || open == 0 || a.remote.Probe != "" {
 			silent = -1
 		}
+	}
+	if !everHeard {
+		return Unreachable(fmt.Errorf("the adapter gave no snapshot in the %v after bots joined: the server sends none, or the adapter does not pass them on", lookEvery*silentLooks))
 	}
 	return Unreachable(fmt.Errorf("the server was lost: no bot had a snapshot for %v", lookEvery*silentLooks))
 }

@@ -3,6 +3,7 @@ package target
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,24 +18,41 @@ import (
 // maxQueued bounds the messages that wait in each direction.
 const maxQueued = 4096
 
-// adapterConn is one bot's connection through an adapter. Its paths delay messages, and
-// must neither lose nor reorder them.
+// adapterConn is one bot's connection through an adapter. It puts whole messages through the bot's link.
 type adapterConn struct {
 	adapted    adapter.Conn
 	translator *translator
 	epoch      time.Time
-	up, down   *netem.Path
 	heard      func()
 
 	ctx context.Context
 	end context.CancelCauseFunc
 
-	outgoing chan delayed
-	bytesUp  atomic.Int64
+	// due rings when the first of outgoing has crossed its path.
+	due     *time.Timer
+	bytesUp atomic.Int64
 
-	mutex     sync.Mutex
+	mutex    sync.Mutex
+	up, down messagePath
+	// outgoing and incoming are in order of arrival.
+	outgoing  []delayed
 	incoming  []arrival
 	bytesDown int
+}
+
+// messagePath is a [netem.Path] or a [netem.Reliable].
+type messagePath interface {
+	Send(now time.Duration) (arrives time.Duration, delivered bool)
+	Blackout(from, until time.Duration)
+}
+
+// messagePaths are reliable, unless the connection says that it carries datagrams.
+func (r *Run) messagePaths(bot int, adapted adapter.Conn) (up, down messagePath) {
+	if transport, says := adapted.(interface{ Datagram() bool }); says && transport.Datagram() {
+		return r.paths(bot)
+	}
+	network, seed := r.Game.Cohorts[r.Game.CohortOf(bot)].Network, r.Game.Scenario.Seed
+	return netem.NewReliable(network, seed, bot, netem.Up), netem.NewReliable(network, seed, bot, netem.Down)
 }
 
 type delayed struct {
@@ -53,9 +71,9 @@ type arrival struct {
 func startAdapterConn(ctx context.Context, run *Run, bot int, adapted adapter.Conn, heard func()) *adapterConn {
 	c := &adapterConn{
 		adapted: adapted, translator: newTranslator(run.Game), epoch: run.Epoch, heard: heard,
-		outgoing: make(chan delayed, maxQueued),
+		due: time.NewTimer(never),
 	}
-	c.up, c.down = run.paths(bot)
+	c.up, c.down = run.messagePaths(bot, adapted)
 	c.ctx, c.end = context.WithCancelCause(ctx)
 	go func() { c.end(c.write()) }()
 	go func() { c.end(c.read()) }()
@@ -75,8 +93,13 @@ func (c *adapterConn) Err() error { return context.Cause(c.ctx) }
 // Close ends the connection. An adapter has no way to pass on the reason.
 func (c *adapterConn) Close(string) { c.end(nil) }
 
-// Blackout is never called, since a scenario that has one is refused.
-func (c *adapterConn) Blackout(time.Duration) {}
+func (c *adapterConn) Blackout(length time.Duration) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	now := time.Since(c.epoch)
+	c.up.Blackout(now, now+length)
+	c.down.Blackout(now, now+length)
+}
 
 func (c *adapterConn) Send(bot *bots.Bot, now time.Duration) {
 	if input := bot.Input(now); input != nil {
@@ -104,34 +127,58 @@ func (c *adapterConn) Post(event world.Event) error {
 }
 
 func (c *adapterConn) queue(write func() error) {
-	select {
-	case c.outgoing <- delayed{c.cross(c.up), write}:
-	default:
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	until, delivered := c.cross(c.up)
+	if !delivered {
+		return
+	}
+	at := len(c.outgoing)
+	for at > 0 && c.outgoing[at-1].until.After(until) {
+		at--
+	}
+	if c.outgoing = slices.Insert(c.outgoing, at, delayed{until, write}); len(c.outgoing) > maxQueued {
 		c.end(errors.New("the bot sent faster than the server read"))
+	} else if at == 0 {
+		c.due.Reset(time.Until(until))
 	}
 }
 
-// cross returns when a message that sets out now reaches the end of a path.
-func (c *adapterConn) cross(path *netem.Path) time.Time {
-	arrives, _ := path.Send(time.Since(c.epoch))
-	return c.epoch.Add(arrives)
+// cross returns when a message that sets out now reaches the end of a path. Hold the mutex.
+func (c *adapterConn) cross(path messagePath) (at time.Time, delivered bool) {
+	arrives, delivered := path.Send(time.Since(c.epoch))
+	return c.epoch.Add(arrives), delivered
 }
 
 func (c *adapterConn) write() error {
+	defer c.due.Stop()
 	for {
 		select {
-		case message := <-c.outgoing:
-			time.Sleep(time.Until(message.until))
-			if err := c.ctx.Err(); err != nil {
-				return err
-			}
-			if err := message.write(); err != nil {
-				return err
-			}
+		case <-c.due.C:
 		case <-c.ctx.Done():
 			return nil
 		}
+		for write := c.nextDue(); write != nil && c.ctx.Err() == nil; write = c.nextDue() {
+			if err := write(); err != nil {
+				return err
+			}
+		}
 	}
+}
+
+// nextDue takes a message that has crossed, or else sets the timer for the next that will.
+func (c *adapterConn) nextDue() (write func() error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if len(c.outgoing) == 0 {
+		return nil
+	}
+	if wait := time.Until(c.outgoing[0].until); wait > 0 {
+		c.due.Reset(wait)
+		return nil
+	}
+	write, c.outgoing = c.outgoing[0].write, c.outgoing[1:]
+	return write
 }
 
 func (c *adapterConn) read() error {
@@ -141,19 +188,37 @@ func (c *adapterConn) read() error {
 			return err
 		}
 		c.heard()
-		arrived := arrival{at: c.cross(c.down), bytes: snapshot.Bytes}
+		c.mutex.Lock()
+		at, delivered := c.cross(c.down)
+		c.mutex.Unlock()
+		if !delivered {
+			continue
+		}
+		arrived := arrival{at: at, bytes: snapshot.Bytes}
 		if arrived.snapshot, err = c.translator.snapshot(&snapshot); err != nil {
 			return err
 		}
-		c.mutex.Lock()
-		c.incoming = append(c.incoming, arrived)
-		waiting := len(c.incoming)
-		c.mutex.Unlock()
-		if waiting > maxQueued {
+		if c.await(arrived) > maxQueued {
 			return errors.New("the server sent faster than the bot read")
 		}
 	}
 	return nil
+}
+
+// await puts a snapshot on its way, and returns how many are. It replaces any that it
+// will overtake, which a bot would ignore, and tells of the rows that had gone by them.
+func (c *adapterConn) await(next arrival) int {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for last := len(c.incoming) - 1; next.snapshot != nil && last >= 0 && c.incoming[last].at.After(next.at); last-- {
+		overtaken := c.incoming[last]
+		if next.bytes += overtaken.bytes; overtaken.snapshot != nil {
+			next.snapshot.Gone = append(overtaken.snapshot.Gone, next.snapshot.Gone...)
+		}
+		c.incoming = c.incoming[:last]
+	}
+	c.incoming = append(c.incoming, next)
+	return len(c.incoming)
 }
 
 // Deliver hands over the snapshots that have come to the end of their path.
@@ -170,8 +235,12 @@ func (c *adapterConn) Deliver(bot *bots.Bot) error {
 	return nil
 }
 
-// Amend gives the sizes of the adapter's messages. Loss is unknown.
+// Amend gives the sizes of the adapter's messages. Loss is unknown. An adapter
+// in another process is part of the generator, so its lag is the bots'.
 func (c *adapterConn) Amend(turn *measure.Turn) {
+	if process, apart := c.adapted.(interface{ Lag() time.Duration }); apart {
+		turn.Lag = max(turn.Lag, process.Lag())
+	}
 	turn.BytesUp, turn.BytesDown, c.bytesDown = int(c.bytesUp.Swap(0)), c.bytesDown, 0
 	turn.UpSent, turn.UpArrived, turn.DownSent, turn.DownArrived = 0, 0, 0, 0
 }

@@ -50,8 +50,8 @@ func (g *gushing) Receive() (adapter.Snapshot, error) {
 
 func newMute(t *testing.T) mute { return mute{make(chan any), t.Context().Done()} }
 
-func connect(t *testing.T, server adapter.Conn) *adapterConn {
-	scenario, err := scenarios.Load("runner", "network=none")
+func connect(t *testing.T, server adapter.Conn, overrides ...string) *adapterConn {
+	scenario, err := scenarios.Load("runner", append([]string{"network=none"}, overrides...)...)
 	if err != nil {
 		t.Fatal(err)
 	}

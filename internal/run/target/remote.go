@@ -17,8 +17,9 @@ import (
 	"simulate.example/simulate/scenarios"
 )
 
-// Remote names a server that is already running, and how to be let in.
+// Remote names a server that is not the embedded one, and how to be let in.
 type Remote struct {
+	// Address is empty, with an Adapter, for a server that each run starts by the scenario's server.command.
 	Address string
 	Trust   quic.Trust
 	Token   string

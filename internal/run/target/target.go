@@ -82,6 +82,10 @@ type Server struct {
 	Truth func(context.Context, evidence.Request) (*evidence.Truth, error)
 	// Control makes one tick last so long, or rebuilds each room's world.
 	Control func(stall time.Duration, wake bool)
+	// Cost is set if the run started a team's own server, and so can measure its processes.
+	Cost *usage.TreeMeter
+	// AdapterPID is the process that holds the bots' connections, or 0 for this one.
+	AdapterPID int
 }
 
 // TickSource follows a server's ticks into the run's recorder. Times are on the run's clock.

@@ -1,18 +1,25 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/game/extern"
+	"simulate.example/simulate/internal/run/target/nodeadapter"
+	"simulate.example/simulate/internal/sys/usage"
 )
 
 // thirdParty is a team's own server. Its bots speak our protocol or an adapter's, and a probe may report its ticks.
 type thirdParty struct{ Remote }
 
 func (t *thirdParty) Lacks(capability Capability) string {
+	if capability == OwnCores && t.Address == "" {
+		return "the server shares this machine"
+	}
 	if capability == Ticks && t.Probe != "" {
 		return ""
 	}
@@ -34,6 +41,9 @@ func (t *thirdParty) Meet(ctx context.Context, g *game.Game, load Load) (*game.G
 	scenario := *g.Scenario
 	scenario.Diagnosis.Off = true
 	note := "Causes, ticks, queries and the server's cost are not measured: this server does not report them. A probe adds all but causes."
+	if t.Address == "" {
+		note = "Causes, ticks and queries are not measured: this server does not report them. A probe adds all but causes."
+	}
 	if t.Probe != "" {
 		note = "Causes are not measured: " + t.Lacks(Truth) + "."
 		described, err := describeServer(ctx, g, t.probe())
@@ -55,28 +65,68 @@ func (t *thirdParty) Meet(ctx context.Context, g *game.Game, load Load) (*game.G
 // check refuses what a scenario asks for and cannot be done to such a server.
 func (t *thirdParty) check(g *game.Game) error {
 	if t.Probe == "" && (t.Trust.Fingerprint != "" || t.Trust.CAFile != "") {
-		return errors.New("with --adapter, --fingerprint and --ca are for --probe: the adapter verifies its own server")
+		return errors.New("with an adapter, --fingerprint and --ca are for --probe: an adapter verifies its server itself")
 	}
 	s := g.Scenario
 	for _, event := range s.Events {
 		if event.Stall > 0 || event.Wake {
 			return fmt.Errorf("%s: a server with its own loop cannot be stalled or woken; remove the event", s.Where("events"))
 		}
-		if event.Blackout > 0 && t.Adapter != nil {
-			return fmt.Errorf("%s: a blackout drops packets, and an adapter carries whole messages; remove the event", s.Where("events"))
-		}
 	}
-	for _, cohort := range g.Cohorts {
-		if t.Adapter != nil && (cohort.Network.Loss > 0 || cohort.Network.Reorder > 0) {
-			return fmt.Errorf("%s: cohort %q has loss or reordering, which happen to packets, and an adapter carries whole messages; "+
-				"keep only rtt and jitter, and make loss in the operating system", s.Where("network"), cohort.Name)
-		}
+	if t.Adapter == nil || t.Adapter.Dial != nil {
+		return nil
 	}
-	return nil
+	_, err := extern.BundleAdapter(s)
+	return err
 }
 
 func (t *thirdParty) Connect(ctx context.Context, run *Run, play func(context.Context, *Server) error) error {
 	run.Recorder.Amend(t.describe)
+	if t.Address == "" {
+		return t.startServer(ctx, run, play)
+	}
+	return t.startAdapter(ctx, run, play)
+}
+
+// startServer runs the scenario's server.command for the length of a run.
+func (t thirdParty) startServer(ctx context.Context, run *Run, play func(context.Context, *Server) error) error {
+	command, err := startServerCommand(run.Game.Scenario, nil)
+	if err != nil {
+		return err
+	}
+	t.Address = command.url.String()
+	return command.during(ctx, listenPatience, func(ctx context.Context) error {
+		return t.startAdapter(ctx, run, func(ctx context.Context, server *Server) error {
+			server.Cost = &usage.TreeMeter{Root: command.PID()}
+			return play(ctx, server)
+		})
+	})
+}
+
+// startAdapter runs the adapter's process for the length of a run, if it needs one.
+func (t thirdParty) startAdapter(ctx context.Context, run *Run, play func(context.Context, *Server) error) error {
+	if t.Adapter == nil || t.Adapter.Dial != nil {
+		return t.reach(ctx, run, play)
+	}
+	process, err := nodeadapter.Start(ctx, run.Game)
+	if err != nil {
+		return err
+	}
+	defer process.Close()
+	t.Adapter = &Adapter{Name: t.Adapter.Name, Dial: process.Dial}
+	err = t.reach(ctx, run, func(ctx context.Context, server *Server) error {
+		server.Watchers, server.AdapterPID = append(server.Watchers, process.Watch), process.PID()
+		return play(ctx, server)
+	})
+	// The bots' connections end with the process, whose reason says more than theirs.
+	err = cmp.Or(process.Err(), err)
+	if _, lost := errors.AsType[*nodeadapter.LostError](err); lost {
+		return Unreachable(fmt.Errorf("a connection to the server failed: %w", err))
+	}
+	return err
+}
+
+func (t *thirdParty) reach(ctx context.Context, run *Run, play func(context.Context, *Server) error) error {
 	var server Server
 	if t.Adapter != nil {
 		conns := newAdapterConns(run, t.Remote)

@@ -24,7 +24,8 @@ type Options struct {
 	// SidePipes keeps the conversation off standard input and output, where the
 	// system allows. Two more arguments name the descriptors to read and write.
 	SidePipes bool
-	// Patience is the longest that one read or write may block.
+	// Patience is the longest that one read or write may block. With 0 the caller
+	// watches for a hang, and one goroutine may read while another writes.
 	Patience time.Duration
 	Printer  *Printer
 }
@@ -69,7 +70,7 @@ func Start(options Options) (_ *Process, err error) {
 		return nil, err
 	}
 	p := &Process{
-		command: command, group: group, to: ours[0], from: ours[1], output: follow(ours[2], options.Printer),
+		command: command, group: group, to: ours[0], from: ours[1], output: follow(ours[2], options.Printer, lastLines),
 		exited: make(chan struct{}), closed: make(chan struct{}),
 	}
 	go func() {
@@ -77,7 +78,9 @@ func Start(options Options) (_ *Process, err error) {
 		group.kill()       // whatever it started would keep the pipes open
 		close(p.exited)
 	}()
-	go p.watch(options.Patience)
+	if options.Patience > 0 {
+		go p.watch(options.Patience)
+	}
 	return p, nil
 }
 

@@ -2,6 +2,7 @@ package subprocess
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -22,6 +23,8 @@ const (
 // Printer passes on the first lines that any number of children print.
 type Printer struct {
 	To io.Writer
+	// Name says whose lines they are. The default is "world".
+	Name string
 
 	mutex sync.Mutex
 	lines int
@@ -30,10 +33,11 @@ type Printer struct {
 func (p *Printer) print(line string) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	name := cmp.Or(p.Name, "world")
 	if p.lines++; p.lines <= maxLines {
-		fmt.Fprintln(p.To, "world:", line)
+		fmt.Fprintln(p.To, name+":", line)
 	} else if p.lines == maxLines+1 {
-		fmt.Fprintf(p.To, "The world has printed %d lines; the rest is not shown.\n", maxLines)
+		fmt.Fprintf(p.To, "The %s has printed %d lines; the rest is not shown.\n", name, maxLines)
 	}
 }
 
@@ -44,7 +48,7 @@ type output struct {
 	last    []string
 }
 
-func follow(pipe *os.File, printer *Printer) *output {
+func follow(pipe *os.File, printer *Printer, kept int) *output {
 	o := &output{pipe: pipe, drained: make(chan struct{})}
 	go func() {
 		defer close(o.drained)
@@ -57,7 +61,7 @@ func follow(pipe *os.File, printer *Printer) *output {
 			if !continued {
 				line := figure.CleanLines(string(start))
 				printer.print(line)
-				o.last = append(o.last[max(0, len(o.last)+1-lastLines):], line)
+				o.last = append(o.last[max(0, len(o.last)+1-kept):], line)
 			}
 			continued = cut
 		}

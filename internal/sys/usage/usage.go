@@ -32,16 +32,25 @@ func Of(pids ...int) *Usage {
 	}
 	var total Usage
 	for pid := range distinct {
-		p := process.Process{Pid: int32(pid)}
-		times, timesErr := p.Times()
-		memory, memoryErr := p.MemoryInfo()
-		if timesErr != nil || memoryErr != nil {
+		used := ofProcess(int32(pid))
+		if used == nil {
 			return nil
 		}
-		total.CPU += time.Duration((times.User + times.System) * float64(time.Second))
-		total.RSS += memory.RSS
+		total.CPU += used.CPU
+		total.RSS += used.RSS
 	}
 	return &total
+}
+
+// ofProcess is nil if the process has ended.
+func ofProcess(pid int32) *Usage {
+	p := process.Process{Pid: pid}
+	times, timesErr := p.Times()
+	memory, memoryErr := p.MemoryInfo()
+	if timesErr != nil || memoryErr != nil {
+		return nil
+	}
+	return &Usage{CPU: time.Duration((times.User + times.System) * float64(time.Second)), RSS: memory.RSS}
 }
 
 // Meter measures this process and some others from its first reading on.

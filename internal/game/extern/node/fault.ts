@@ -4,10 +4,13 @@ import { inspect } from 'node:util';
 import { Kind, exit, reply } from './pipe.ts';
 import { type Trace, trace } from './program.ts';
 
+/** What this process runs, as messages call it. */
+export const subject = { name: 'world' };
+
 /** Describes anything that was thrown. */
 export function describeThrown(thrown: unknown): Trace & { message: string } {
   if (thrown instanceof Error) return { message: `${thrown.name}: ${thrown.message}`, ...trace(thrown.stack) };
-  return { message: `the world threw ${inspect(thrown)}`, location: '', stack: '' };
+  return { message: `the ${subject.name} threw ${inspect(thrown)}`, location: '', stack: '' };
 }
 
 /** The user's frames under the caller. */
@@ -35,5 +38,5 @@ export function catchEndings(): void {
   process.on('uncaughtException', dieOf);
   process.on('unhandledRejection', dieOf);
   process.on('beforeExit', () => die('hang', { message: 'a top-level await can never finish', location: '', stack: '' }));
-  process.exit = (code) => die('crash', { message: `the world called process.exit(${code ?? ''})`, ...here() });
+  process.exit = (code) => die('crash', { message: `the ${subject.name} called process.exit(${code ?? ''})`, ...here() });
 }

@@ -1,7 +1,7 @@
 // A thread that notices a call that never returns, and asks the inspector where it is stuck.
 
 import { Worker } from 'node:worker_threads';
-import { die, here } from './fault.ts';
+import { die, here, subject } from './fault.ts';
 import { reply } from './pipe.ts';
 
 const PROGRESS = 0; // changes with each message, and is 0 while we wait for simulate
@@ -23,7 +23,7 @@ export function waiting(): void {
 }
 
 export function hang(): never {
-  die('hang', { message: 'a call into the world did not return within seconds', ...here() });
+  die('hang', { message: `a call into the ${subject.name} did not return within seconds`, ...here() });
 }
 
 // This runs in the thread, from its text, so it can use nothing else in this file.

@@ -1,0 +1,34 @@
+package kube
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestAPodGetsTheAdapterAndItsStart(t *testing.T) {
+	project(t, map[string]string{
+		"load/scenario.yaml": "world: runner\nadapter: ./adapter.ts", "load/adapter.ts": "export * from '../client/net';", "client/net.ts": "export const connect = 1;",
+	})
+	scenario, _ := load(t, "load/scenario.yaml")
+	start := time.Unix(1e9, 0)
+	parcel, err := Pack(Order{Start: start}, scenario, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var manifest strings.Builder
+	if err := (Job{CPU: "1", Memory: "1Gi", Parcel: parcel}).WriteManifest(t.Context(), Kubectl{}, &manifest); err != nil || strings.Contains(manifest.String(), "secretKeyRef") {
+		t.Errorf("pods with no token would wait for a Secret: %v", err)
+	}
+	mounted := mount(t, parcel)
+	t.Chdir(t.TempDir())
+	if order, err := Unpack(mounted); err != nil || !order.Start.Equal(start) {
+		t.Fatal(order, err)
+	}
+	for _, file := range []string{"load/adapter.ts", "client/net.ts"} {
+		if _, err := os.Stat(file); err != nil {
+			t.Error(err)
+		}
+	}
+}

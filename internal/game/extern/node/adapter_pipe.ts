@@ -1,0 +1,26 @@
+// What an adapter's process tells simulate. The messages of one turn of the event loop share a frame.
+
+import { type Kind, reply } from './pipe.ts';
+
+/** As in the Go package `nodeadapter`. A fault is the frame protocol's own message. */
+export enum Message { Ready = 224, Refused, Joined, Snapshot, Closed, Pong, Lost }
+
+let due = false;
+
+function flush(): void {
+  due = false;
+  reply.send();
+}
+
+/** Begins a message, which is sent when the sockets that are ready have been served. */
+export function tell(message: Message): typeof reply {
+  if (!due) setImmediate(flush);
+  due = true;
+  return reply.begin(message as number as Kind);
+}
+
+/** Ends the run over a mistake in how it was set up. */
+export function refuse(mistake: string): never {
+  tell(Message.Refused).text(mistake).send();
+  throw new Error(mistake);
+}
