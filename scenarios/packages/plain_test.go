@@ -2,6 +2,7 @@ package packages_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -60,5 +61,26 @@ func TestPrismarineFailsTheCheckWithoutANeededField(t *testing.T) {
 		if len(checked.Findings) != want || want > 0 && checked.Findings[0].Kind != "hidden-state" {
 			t.Errorf("with %s, findings = %+v", synced, checked.Findings)
 		}
+	}
+}
+
+func TestAPlayerMayBeAColyseusSchema(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	installed, err := filepath.Abs("node_modules")
+	must(t, errors.Join(err, os.Symlink(installed, filepath.Join(dir, "node_modules")), os.WriteFile(filepath.Join(dir, "game.ts"), []byte(`import { schema, t } from '@colyseus/schema';
+const Player = schema({ x: t.number(), dashing: t.boolean(), cooldowns: t.array('number'), bag: t.map('number') });
+export const inputs = { steer: [-1, 0, 1] };
+export function spawn() { const p = new Player(); p.x = 0; p.cooldowns.push(0, 1); return p; }
+export function step(p, { steer }) { p.x += (p.dashing ? 2 : 1) + p.cooldowns[1]; p.dashing = steer > 0; p.cooldowns[1] = steer; }`), 0o644)))
+	g, err := loadGame(t, filepath.Join(dir, "game.ts"))
+	must(t, err)
+	if notes := strings.Join(g.Notes, " "); !strings.Contains(notes, "position x; state dashing (any), cooldowns.0, cooldowns.1; inputs") || !strings.Contains(notes, "bag is a collection") {
+		t.Errorf("notes = %s", notes)
+	}
+	checked, err := check.Run(t.Context(), g, check.Options{Quick: true})
+	must(t, err)
+	if len(checked.Findings) > 0 {
+		t.Errorf("findings = %+v", checked.Findings)
 	}
 }

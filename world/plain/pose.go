@@ -32,7 +32,7 @@ var (
 
 // mapVector gives three channels to the vector at a path, or else to the first with a usual name.
 func (p *plan) mapVector(key, path string, usual []string, firstChannel int) error {
-	if path == "-" || path != "" && p.mapAxes(strings.ToLower(path), firstChannel) {
+	if path == "-" || path != "" && (p.mapAxes(strings.ToLower(path), firstChannel) || p.mapChannel(firstChannel, strings.ToLower(path))) {
 		return nil
 	}
 	if path != "" {
@@ -62,20 +62,22 @@ func (p *plan) holders() []string {
 	return holders
 }
 
-// mapAxes maps the fields that are spelled as pos.x, pos.0, posX or pos, and reports whether there are any.
+// mapAxes maps the fields that are spelled as pos.x, pos.0 or posX, and reports whether there are any.
 func (p *plan) mapAxes(vector string, firstChannel int) (found bool) {
 	for axis, letter := range channelNames[:velocityChannels] {
-		spellings := []string{vector + "." + letter, vector + "." + strconv.Itoa(axis), vector + letter}
-		if axis == 0 && !strings.HasSuffix(vector, "speed") {
-			spellings = append(spellings, vector)
-		}
-		i := slices.IndexFunc(p.fields, func(f field) bool {
-			isNumber := f.kind != reflect.Bool && f.kind != reflect.String && !f.half
-			return isNumber && f.channel == noChannel && slices.Contains(spellings, strings.ToLower(f.path))
-		})
-		if i >= 0 {
-			p.fields[i].channel, found = firstChannel+axis, true
-		}
+		found = p.mapChannel(firstChannel+axis, vector+"."+letter, vector+"."+strconv.Itoa(axis), vector+letter) || found
 	}
 	return found
+}
+
+// mapChannel maps the first free number that has one of some paths, and reports whether there is one.
+func (p *plan) mapChannel(channel int, spellings ...string) bool {
+	i := slices.IndexFunc(p.fields, func(f field) bool {
+		isNumber := f.kind != reflect.Bool && f.kind != reflect.String && !f.half
+		return isNumber && f.channel == noChannel && slices.Contains(spellings, strings.ToLower(f.path))
+	})
+	if i >= 0 {
+		p.fields[i].channel = channel
+	}
+	return i >= 0
 }

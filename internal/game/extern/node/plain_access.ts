@@ -88,12 +88,13 @@ function writeField({ name, codec, channel, late }: Field, place: string): strin
   return `${read} ${place} = ${codec === 'number' ? `value < ${RESERVED} ? value : ${slow}` : slow};`;
 }
 
-/** Returns a test that throws once a player has a key which the plan lacks, and which no rebase would restore. */
+/** Returns a test that throws once a player has a key or an item which the plan lacks, and which no rebase would restore. */
 export function newKeyWatch(part: Part): (object: any) => void {
   const known = part.known && new Set(part.known);
   const inner = part.parts.map((each) => [each.keys.at(-1)!, newKeyWatch(each)] as const);
   return (object) => {
     if (typeof object !== 'object' || object === null) return; // reading its fields says so
+    if (part.length !== undefined && object.length !== part.length) refuse(part.keys.join('.'), object, `an array of ${part.length}`);
     for (const key of known ? Object.keys(object) : []) {
       if (known!.has(key) || typeof object[key] === 'function') continue;
       const path = [...part.keys, key].join('.');

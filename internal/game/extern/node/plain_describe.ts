@@ -44,7 +44,7 @@ export function inferPlain(exports: Record<string, any>, file: string): Inferred
 
   const position = findVector('position', game.position, fields);
   position.forEach((field, axis) => field && (field.channel = 'xyz'[axis]));
-  const velocity = findVector('velocity', game.velocity, fields);
+  const velocity = findVector('velocity', game.velocity, fields, position.filter(Boolean).length);
   const perStep = isPerStep(shape, position, velocity, dt);
   if (!perStep) velocity.forEach((field, axis) => field && (field.channel = `v${'xyz'[axis]}`));
 

@@ -21,8 +21,9 @@ export interface Part {
   copy: 'always' | 'once-replaced' | 'never';
   /** Whether it is assigned after a write, since its getter may have given a copy. */
   assigned: boolean;
-  /** The keys that it may have, if all of it is synced. */
+  /** If all of it is synced: the keys that it may have, or its length if it is an array. */
   known?: string[];
+  length?: number;
 }
 
 export interface Field {
@@ -58,8 +59,8 @@ export class Planner {
     const keepsPlace = shape.irreplaceable || shape.accessor || !shape.writable;
     const part: Part = {
       keys: shape.keys, fields: [], parts: [], assigned: shape.accessor && shape.writable,
-      copy: keepsPlace ? 'never' : shape.borrowed ? 'always' : 'once-replaced',
-      known: shape.whole ? [...shape.children.keys(), ...shape.passed] : undefined,
+      copy: keepsPlace ? 'never' : shape.borrowed || shape.replaced ? 'always' : 'once-replaced',
+      ...(shape.whole && (shape.length === undefined ? { known: [...shape.children.keys(), ...shape.passed] } : { length: shape.length })),
     };
     if (!shape.whole) this.unsynced.push(...[...shape.passed].map((key) => [...shape.keys, key].join('.')));
     for (const child of shape.children.values()) {
@@ -78,6 +79,8 @@ export class Planner {
       else if (child.writable && !child.kinds.has('function')) part.fields.push(this.field(child, type));
       else if (child.named) this.cannotCarry(child, child.writable ? 'is a function' : 'is read-only');
     }
+    const unreached = shape.whole ? shape.privates.filter((name) => !shape.children.has(name)).map((name) => [...shape.keys, `#${name}`].join('.')) : [];
+    if (unreached.length > 0) this.notes.push(`A rebase restores the player's private ${unreached.join(', ')} only through a getter and a setter.`);
     return part;
   }
 

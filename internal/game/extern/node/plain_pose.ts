@@ -1,7 +1,7 @@
 // Finding a plain game's position and velocity among its fields.
 
 import type { Field } from './plain_plan.ts';
-import { Mistake, type Shape } from './plain_shape.ts';
+import { MAX_DEPTH, Mistake, type Shape } from './plain_shape.ts';
 import { shown } from './plain_values.ts';
 
 /** A vector's fields for x, y and z. It may lack some. */
@@ -16,33 +16,34 @@ const AXES = ['x', 'y', 'z'];
 
 const spelled = (key: string): string => key.toLowerCase().replace(/^m_|[_#]/g, '');
 
-/** The axis of a field in a vector of some name: `pos.x`, `pos.0`, `posX`, `xPos`, or `pos` alone. It is -1 for none. */
-function axisOf({ keys }: Field, name: string): { axis: number; within: string } {
+/** A field's axis in a vector of some name, as in `pos.x`, `pos.0`, `posX` or `xPos`, and how deep that vector lies. */
+function locate({ keys }: Field, name: string): { axis: number; depth: number } | undefined {
   const [last, parent] = [spelled(keys.at(-1)!), spelled(keys.at(-2) ?? '')];
-  const holder = keys.slice(0, -1).join('.');
   const nested = name !== '' && parent === name ? AXES.findIndex((axis, i) => last === axis || last === String(i)) : -1;
-  const flat = AXES.findIndex((axis) => last === name + axis || last === axis + name);
-  // A bare x belongs to a position only if its object is not some other vector.
-  if (name === '' && Object.values(NAMES).some((names) => parent !== '' && names.includes(parent))) return { axis: -1, within: holder };
-  return { axis: nested >= 0 ? nested : flat >= 0 || !/^(pos|vel)/.test(name) || last !== name ? flat : 0, within: holder };
+  if (nested >= 0) return { axis: nested, depth: keys.length - 1 };
+  // A lone number, or an x inside some object, is the last resort: it may be a place in a race, or an aim.
+  if (last === name && /^(pos|vel)/.test(name)) return { axis: 0, depth: keys.length + 2 * MAX_DEPTH };
+  const flat = AXES.findIndex((axis) => last === name + axis || (name.length > 1 && last === axis + name));
+  if (flat < 0 || (name === '' && NAMES.velocity.includes(parent))) return undefined;
+  return { axis: flat, depth: keys.length + (name === '' && keys.length > 1 ? MAX_DEPTH : 0) };
 }
 
-/** Finds the vector at an exported path, or else the shallowest that has a usual name. */
-export function findVector(what: keyof typeof NAMES, exported: unknown, fields: Field[]): Axes {
+/** Finds the vector at an exported path, or else the shallowest that has a usual name. A lone number will do only in one dimension. */
+export function findVector(what: keyof typeof NAMES, exported: unknown, fields: Field[], dimensions = 1): Axes {
   const numbers = fields.filter((field) => field.codec === 'number' && !field.channel);
-  if (typeof exported === 'string') return vectorAt(what, exported, numbers);
-  const found = new Map<string, { axes: Axes; rank: number }>();
-  NAMES[what].forEach((name, order) => {
+  if (exported !== undefined) return vectorAt(what, String(exported), numbers);
+  const found = new Map<string, { axes: Axes; depth: number }>();
+  for (const name of NAMES[what]) {
     for (const field of numbers) {
-      const { axis, within } = axisOf(field, name);
-      if (axis < 0) continue;
-      const depth = field.keys.length - (spelled(field.keys.at(-2) ?? '') === name && name !== '' ? 1 : 0);
-      const vector = found.get(`${within} ${name}`) ?? { axes: [], rank: depth * NAMES[what].length + order + (name === '' && depth > 1 ? 1000 : 0) };
-      found.set(`${within} ${name}`, vector);
-      vector.axes[axis] ??= field;
+      const place = locate(field, name);
+      if (!place) continue;
+      const key = [...field.keys.slice(0, -1), name, place.depth].join();
+      if (!found.has(key)) found.set(key, { axes: [], depth: place.depth });
+      found.get(key)!.axes[place.axis] ??= field;
     }
-  });
-  return [...found.values()].sort((a, b) => a.rank - b.rank)[0]?.axes ?? [];
+  }
+  const usable = [...found.values()].filter(({ depth }) => depth <= 2 * MAX_DEPTH || dimensions <= 1);
+  return usable.sort((a, b) => a.depth - b.depth)[0]?.axes ?? [];
 }
 
 function vectorAt(what: string, path: string, numbers: Field[]): Axes {

@@ -1,6 +1,6 @@
 // What a plain game's player has been seen to hold, at each path.
 
-import { isAnyArrayBuffer, isDate, isMap, isPromise, isRegExp, isSet, isTypedArray, isWeakMap, isWeakSet } from 'node:util/types';
+import { isAnyArrayBuffer, isDate, isMap, isPromise, isProxy, isRegExp, isSet, isTypedArray, isWeakMap, isWeakSet } from 'node:util/types';
 import { MAX_TEXT } from './plain_values.ts';
 
 /** Something in a plain game's exports that the user must change. */
@@ -38,6 +38,11 @@ export class Shape {
   writable = true;
   /** Whether its object was at times not the player's alone to change. */
   borrowed = false;
+  /** One player's first object, and whether a step has put another in its place. */
+  first: object | undefined;
+  replaced = false;
+  /** The private members of its class, methods aside. */
+  privates: string[] = [];
   /** Whether a copy of its object would not stand in for it. */
   irreplaceable = false;
   aliasOf: Shape | undefined;
@@ -68,7 +73,7 @@ export class Shape {
 /** When a player is looked at. */
 export interface Moment {
   spawned: boolean;
-  /** Whether to keep its numbers in their trails. */
+  /** Whether it is the one player who is followed from step to step. */
   traced: boolean;
 }
 
@@ -94,6 +99,7 @@ export class Observer {
       this.discover(shape, holder);
       const early = moment.spawned || !shape.visited;
       shape.visited = true;
+      if (moment.traced) shape.replaced ||= (shape.first ??= holder) !== holder;
       for (const [key, child] of shape.children) {
         if (child.obstacle) continue;
         const [value, twinValue] = [peek(holder, key), peek(twinHolder, key)];
@@ -109,11 +115,17 @@ export class Observer {
   private discover(shape: Shape, holder: Holder): void {
     shape.borrowed ||= Object.isFrozen(holder) && !isTypedArray(holder) && Object.keys(holder).length > 0;
     const first = !shape.visited;
-    if (first) shape.irreplaceable = hasPrivateMembers(holder);
+    if (first) {
+      // No reflection shows a private member, but its class's source does.
+      const source = [...chainOf(holder)].map((at) => (Object.hasOwn(at, 'constructor') ? String(at.constructor) : '')).join();
+      shape.irreplaceable = /\.#\w|__private(Get|Set)\(/.test(source) || isProxy(holder);
+      shape.privates = [...new Set(source.match(/(?<=this\.#)\w+\b(?!\()/g))];
+    }
     if (shape.whole && (shape.length ?? 0) > MAX_PATHS) throw new Mistake(`the player's ${shape.path} has ${shape.length} items, which is too many to send. ${LIST_SYNCED}`);
     const named = first ? this.namedKeys(shape) : [];
-    const keys = shape.whole || shape.length === undefined ? Object.keys(holder) : [];
-    for (const key of new Set([...keys, ...named, ...(first && shape.whole ? inheritedGetters(holder) : [])])) {
+    const indexes = Array.from({ length: first && shape.whole ? (shape.length ?? 0) : 0 }, (_, index) => String(index));
+    const keys = shape.length === undefined ? [...Object.keys(holder), ...(first && shape.whole ? inheritedGetters(holder) : [])] : indexes;
+    for (const key of new Set([...keys, ...named])) {
       if (shape.children.has(key) || shape.passed.has(key)) continue;
       const property = findProperty(holder, key);
       if (named.includes(key) || (shape.whole && (!property?.get || holdsState(holder, key, property, shape)))) this.add(shape, key, holder, property);
@@ -162,7 +174,11 @@ function noteScalar(shape: Shape, value: unknown, twin: unknown, moment: Moment)
 const OPAQUE: [(value: object) => boolean, string][] = [
   [isMap, 'a Map'], [isSet, 'a Set'], [isWeakMap, 'a WeakMap'], [isWeakSet, 'a WeakSet'], [isDate, 'a Date'],
   [isRegExp, 'a RegExp'], [isPromise, 'a promise'], [isAnyArrayBuffer, 'an ArrayBuffer'], [(value) => value instanceof DataView, 'a DataView'],
+  [(value) => Symbol.iterator in value && 'size' in value && !isList(value), 'a collection'],
 ];
+
+/** An array, a typed array, or a library's stand-in for one. */
+const isList = (value: Holder): value is { length: number } => Symbol.iterator in value && typeof value.length === 'number';
 
 /** Returns whether to look inside the object. */
 function noteObject(shape: Shape, value: object, twin: unknown, seen: Map<object, Shape | undefined>): boolean {
@@ -180,7 +196,7 @@ function noteObject(shape: Shape, value: object, twin: unknown, seen: Map<object
     seen.set(value, shape);
     const opaque = OPAQUE.find(([is]) => is(value));
     if (opaque) shape.obstacle = `is ${opaque[1]}`;
-    if ((Array.isArray(value) || isTypedArray(value)) && (shape.length ??= value.length) !== value.length) shape.obstacle = 'is an array whose length changes';
+    if (isList(value) && (shape.length ??= value.length) !== value.length) shape.obstacle = 'is an array whose length changes';
     noteConflict(shape);
     return !shape.obstacle;
   }
@@ -209,13 +225,8 @@ function findProperty(holder: object, key: string): PropertyDescriptor | undefin
 }
 
 function inheritedGetters(holder: object): string[] {
-  if (isTypedArray(holder)) return [];
   return [...chainOf(holder)].slice(1).flatMap((at) => Object.getOwnPropertyNames(at).filter((key) => Object.getOwnPropertyDescriptor(at, key)!.get));
 }
-
-/** No reflection shows a private member, but its class's source does. */
-const hasPrivateMembers = (holder: object): boolean =>
-  [...chainOf(holder)].some((at) => Object.hasOwn(at, 'constructor') && /\.#\w|__private(Get|Set)\(/.test(String(at.constructor)));
 
 /**
  * Whether a getter is the only way to some state, as with a private field. One that is worked out from

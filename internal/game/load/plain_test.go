@@ -1,4 +1,4 @@
-package extern
+package load_test
 
 import (
 	"math"
@@ -7,9 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"simulate.example/simulate/internal/analysis/check"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/game/load"
 	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/testkit/testenv"
@@ -19,6 +22,32 @@ import (
 )
 
 const pushInput = "export const inputs = { push: [-1, 0, 1] };\n"
+
+// files are texts by name.
+type files map[string]string
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func contains(t *testing.T, got string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q does not contain %q", got, want)
+		}
+	}
+}
 
 // loadPlain loads game.ts as `simulate game.ts` does. Any other files lie beside it.
 func loadPlain(t *testing.T, written files, overrides ...string) (*game.Game, error) {
@@ -30,11 +59,7 @@ func loadPlain(t *testing.T, written files, overrides ...string) (*game.Game, er
 	}
 	scenario, err := scenarios.Load(filepath.Join(dir, "game.ts"), append([]string{"bots=4", "ramp=0s", "warmup=500ms", "duration=2s", "network.rtt=80ms"}, overrides...)...)
 	must(t, err)
-	source, err := Load(t.Context(), scenario)
-	if err != nil {
-		return nil, err
-	}
-	return game.Resolve(scenario, source)
+	return load.Game(t.Context(), scenario, nil)
 }
 
 func plainGame(t *testing.T, text string, overrides ...string) *game.Game {
@@ -59,8 +84,8 @@ func playPlain(t *testing.T, g *game.Game) *report.Report {
 	t.Helper()
 	rep, err := run.Virtual(t.Context(), g, run.Options{Workers: 1, Checked: &report.Check{}})
 	must(t, err)
-	if rep.Validity.Judged == 0 {
-		t.Fatalf("nothing was judged: %s %q", rep.Verdict, rep.Reasons)
+	if rep.Verdict != report.Pass || rep.Validity.Judged == 0 {
+		t.Fatalf("%s with %d judged: %q", rep.Verdict, rep.Validity.Judged, rep.Reasons)
 	}
 	return rep
 }
@@ -90,7 +115,10 @@ export const step = (p, input, dt) => { p.vel.x = input.steer * 6; p.aim = input
 	}
 	equal(t, "different starts", len(starts), 1000)
 
-	host, row := startHost(t, g), players.PlayerRow(1, 0, nil)
+	host, err := g.StartHost()
+	must(t, err)
+	t.Cleanup(func() { must(t, host.Close()) })
+	row := players.PlayerRow(1, 0, nil)
 	row[players.Field("steer")] = 1
 	w, read := host.Open(engine.Options{}), make(layout.Vector, players.Width())
 	w.Create(0, players, "p0", row)
@@ -184,6 +212,15 @@ export function step(p, { push }, dt, { others, side, metrics, params }) {
 	}
 }
 
+func TestAGameThatNeverChangesAnObjectDoesNotSeeOneChange(t *testing.T) {
+	t.Parallel()
+	playPlain(t, plainGame(t, `export const synced = ['pos'], spawn = () => ({ pos: { x: 0 } });
+export function step(p, input, dt, { others }) {
+  if (p.target && p.target.x !== p.targetX) throw new Error('placing a proxy changed an object that the game kept');
+  return { pos: { x: p.pos.x + 1 }, target: others[0]?.pos, targetX: others[0]?.pos.x };
+}`))
+}
+
 func TestRoomCodeGetsThePlayerItself(t *testing.T) {
 	t.Parallel()
 	g, err := loadPlain(t, files{
@@ -216,9 +253,11 @@ export function step(p, { aim }, dt, { metrics }) { metrics.gauge('aim', (p.aim 
 func TestPositionAndVelocityAreFound(t *testing.T) {
 	t.Parallel()
 	for player, want := range map[string]map[string]string{
-		"({ x: 0, y: 0, vx: 0, vy: 0, aim: { x: 0, y: 0 } })":                                       {"x": "x", "y": "y", "vx": "vx", "vy": "vy"},
-		"({ aim: { x: 0 }, entity: { velocity: { x: 0 }, position: [0, 0, 0] } })":                  {"x": "entity.position.0", "y": "entity.position.1", "z": "entity.position.2", "vx": "entity.velocity.x"},
-		"({ posX: 0, pos_z: 0, velX: 0 })":                                                          {"x": "posX", "z": "pos_z", "vx": "velX"},
+		"({ x: 0, y: 0, vx: 0, vy: 0, aim: { x: 0, y: 0 } })":                      {"x": "x", "y": "y", "vx": "vx", "vy": "vy"},
+		"({ aim: { x: 0 }, entity: { velocity: { x: 0 }, position: [0, 0, 0] } })": {"x": "entity.position.0", "y": "entity.position.1", "z": "entity.position.2", "vx": "entity.velocity.x"},
+		"({ position: 3, xp: 0, velocity: 0, car: { x: 0, y: 0 } })":               {"x": "car.x", "y": "car.y"},
+		"({ pos: 0, vel: 0 })":             {"x": "pos", "vx": "vel"},
+		"({ posX: 0, pos_z: 0, velX: 0 })": {"x": "posX", "z": "pos_z", "vx": "velX"},
 		"({ x: 0, feet: { x: 0, z: 0 }, go: 0 }); export const position = 'feet', velocity = 'go';": {"x": "feet.x", "z": "feet.z", "vx": "go"},
 	} {
 		t.Run(player, func(t *testing.T) {
@@ -240,23 +279,25 @@ export function step({ pos, vel }, { push }) { pos.x += vel.x = push; }`)
 func TestWhatCannotBeCarriedIsNamed(t *testing.T) {
 	t.Parallel()
 	g := plainGame(t, pushInput+`const GUNS = [{}, {}];
-export const spawn = () => ({ x: 0, bag: { items: new Map() }, trail: [], hook: null, gun: GUNS[0], big: 1n, story: 'a'.repeat(65), mode: 0 });
+class Tank { #fuel = 0; burn() { this.#fuel--; } }
+export const spawn = () => ({ x: 0, bag: { items: new Map() }, trail: [], hook: null, gun: GUNS[0], tank: new Tank(), big: 1n, story: 'a'.repeat(65), mode: 0 });
 export function step(p, { push }) { p.trail.push(0); p.hook = push ? { x: 1 } : null; p.gun = GUNS[push & 1]; p.mode = push ? 'on' : 0; p.bag.dash = 1; }`)
 	contains(t, strings.Join(g.Notes, "\n"), "bag.items is a Map", "trail is an array whose length changes", "hook is at times an object", "gun refers to one shared object and then another",
-		"big is a bigint", "story is a string of over 64", "mode changes type", "gains bag.dash only after spawn")
+		"private tank.#fuel", "big is a bigint", "story is a string of over 64", "mode changes type", "gains bag.dash only after spawn")
 }
 
 func TestAChangeThatTheRehearsalMissedEndsTheCheck(t *testing.T) {
 	t.Parallel()
 	for change, want := range map[string]string{
-		"p.gun.jam = 1":      "the player's gun.jam appeared in mid-game",
-		"p.gun.heat = 'hot'": "the player's gun.heat changed type: it was a number, and is now 'hot'",
-		"p.gun = null":       "the player's gun changed type: it was an object, and is now null",
-		"p.x = 1 / 0":        "non-finite: x of players/p0",
+		"p.gun.jam = 1":       "the player's gun.jam appeared in mid-game",
+		"p.gun.heat = 'hot'":  "the player's gun.heat changed type: it was a number, and is now 'hot'",
+		"p.gun.shots.push(1)": "the player's gun.shots changed type: it was an array of 0, and is now [ 1 ]",
+		"p.gun = null":        "the player's gun changed type: it was an object, and is now null",
+		"p.x = 1 / 0":         "non-finite: x of players/p0",
 	} {
 		t.Run(change, func(t *testing.T) {
 			t.Parallel()
-			contains(t, findings(t, plainGame(t, `export const spawn = () => ({ x: 0, gun: { heat: 0 } });
+			contains(t, findings(t, plainGame(t, `export const spawn = () => ({ x: 0, gun: { heat: 0, shots: [] } });
 export function step(p) { if (++p.x > 400) `+change+` }`)), want)
 		})
 	}
