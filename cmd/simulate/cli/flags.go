@@ -64,7 +64,7 @@ func oneScenario(cmd *cobra.Command, args []string) error {
 	case len(args) == 1:
 		return nil
 	case len(args) == 0:
-		return fmt.Errorf("name a scenario: a YAML file, or one of %s\nSee: %s --help", strings.Join(scenarios.Builtins(), ", "), cmd.CommandPath())
+		return fmt.Errorf("name a scenario: a YAML file, a game's .ts or .js file, or one of %s\nSee: %s --help", strings.Join(scenarios.Builtins(), ", "), cmd.CommandPath())
 	case cmd.HasSubCommands() && !strings.ContainsAny(args[0], `./\`) && !slices.Contains(scenarios.Builtins(), args[0]):
 		var names []string
 		for _, sub := range cmd.Commands() {

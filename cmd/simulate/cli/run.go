@@ -28,8 +28,10 @@ func (a *app) runCommand() *cobra.Command {
 		Long: `Play a game with bots that predict as its real clients do, and report how far
 they mispredict, why, and how the server's tick holds up.
 
-SCENARIO is a YAML file or the name of a built-in one.`,
+SCENARIO is a YAML file, the name of a built-in one, or a TypeScript or
+JavaScript file that exports the functions spawn and step.`,
 		Example: `  simulate arena
+  simulate game.ts
   simulate --bots 200 scenario.yaml
   simulate arena --set network=mobile --json`,
 	}
