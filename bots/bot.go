@@ -33,8 +33,9 @@ type Config struct {
 	Number int
 	// Batch receives the bot's measurements.
 	Batch *measure.Batch
-	// Witness is as in [predict.Config].
-	Witness func(step int64, serial uint32, own bool, distance float64, gather func() *evidence.Case)
+	// Witness and KeepsPast are as in [predict.Config].
+	KeepsPast bool
+	Witness   func(step int64, serial uint32, own bool, distance float64, gather func() *evidence.Case)
 }
 
 // Bot is one client. A turn is Receive for each datagram, Absorb, Advance,
@@ -108,7 +109,7 @@ func New(config Config, now time.Duration) *Bot {
 	}
 	b.outbox = newOutbox(g.Layout.Input, b.cohort.Prediction, g.Scenario.Server)
 	b.predictor = predict.Config{
-		Schema: g.Layout, World: b.world, Tuning: b.cohort.Tuning, Witness: config.Witness, Trails: b.script != nil,
+		Schema: g.Layout, World: b.world, Tuning: b.cohort.Tuning, Witness: config.Witness, KeepsPast: config.KeepsPast, Trails: b.script != nil,
 		AlwaysRebase: b.cohort.Prediction.Rebase == "always", Proxies: b.cohort.Prediction.Proxies, MaxLead: g.Timestep.Elapsed(maxLead),
 	}.Start()
 	return b

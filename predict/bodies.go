@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/world"
@@ -30,6 +31,7 @@ type body struct {
 type details struct {
 	id      string
 	trail   trail
+	past    evidence.Past
 	created []float64
 	// bornAt and goneAt are journal positions.
 	bornAt, goneAt int64

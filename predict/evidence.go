@@ -64,7 +64,7 @@ func (p *Predictor) evidence() *evidence.Case {
 		return b.slot < 0 || b.bornAt > last || b.goneAt <= first
 	})
 	slices.SortFunc(bodies, func(a, b *body) int { return cmp.Compare(a.bornAt, b.bornAt) })
-	c.Subject = slices.Index(bodies, p.subject)
+	c.Subject, c.Past = slices.Index(bodies, p.subject), p.pastOfSubject(bodies)
 	c.Bodies = make([]evidence.Body, len(bodies))
 	var copies pool.Pool[layout.Pin]
 	for i, b := range bodies {

@@ -128,6 +128,8 @@ type Config struct {
 	AlwaysRebase bool
 	// Proxies is "latest", "interpolated" or "extrapolated".
 	Proxies string
+	// KeepsPast gives each case the snapshots and inputs before it.
+	KeepsPast bool
 	// Trails keeps the positions that View needs to draw other bodies between snapshots.
 	Trails bool
 	// MaxLead, if set, is the lead in steps at which the client stops to wait.
@@ -195,7 +197,7 @@ func (p *Predictor) Observe(snapshot *Snapshot) Judgement {
 	p.started, p.latest, p.sinceSnapshot = true, snapshot.Step, 0
 	p.update(snapshot)
 
-	if ahead {
+	if p.extendPasts(ahead); ahead {
 		p.adopt()
 	}
 	// A client that waited has no steps to show for this one, but its player sees the leap from where it stood.

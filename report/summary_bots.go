@@ -96,7 +96,7 @@ func (r *Report) causeSection() section {
 	if r.Mispredictions == nil {
 		return s
 	}
-	if slices.Contains(r.ServerLacks, "truth") {
+	if slices.Contains(r.ServerLacks, "truth") && !cause.Inferred(r.Mispredictions.Causes) {
 		s.say("not measured")
 		return s
 	}

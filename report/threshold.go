@@ -159,7 +159,7 @@ func (r *Report) Evaluate(t Threshold) Threshold {
 		if r.Mode == Live {
 			t.Reason += " or use --virtual"
 		}
-		if r.Mode == Traced {
+		if corrections, _ := route.within(r); r.lacksTruth() && corrections.Causes[string(cause.Unknown)] > 0 {
 			t.Reason = fmt.Sprintf("%.0f mispredictions of unknown cause could change this", unexamined)
 		}
 	}
@@ -201,6 +201,9 @@ func (r *Report) partOfMixed(route route) float64 {
 	return 0
 }
 
+// lacksTruth reports whether there was no account of the server's steps, which alone can rule a cause out.
+func (r *Report) lacksTruth() bool { return r.Mode == Traced || slices.Contains(r.ServerLacks, "truth") }
+
 // unexaminedBeside returns how many mispredictions might yet belong to the cause that a route names.
 func (r *Report) unexaminedBeside(route route) float64 {
 	corrections, rest := route.within(r)
@@ -208,8 +211,7 @@ func (r *Report) unexaminedBeside(route route) float64 {
 		return 0
 	}
 	open := corrections.Causes[unexamined]
-	// Traces cannot rule a cause out, as a re-step does.
-	if unknown := string(cause.Unknown); r.Mode == Traced && route[len(route)-1].name != unknown {
+	if unknown := string(cause.Unknown); r.lacksTruth() && route[len(route)-1].name != unknown {
 		open += corrections.Causes[unknown]
 	}
 	return float64(open)

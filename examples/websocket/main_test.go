@@ -97,7 +97,7 @@ func TestAShoveIsMeasuredAtItsDistance(t *testing.T) {
 	if err := rep.WriteText(&text); err != nil || !rep.Validity.Starved && !strings.Contains(text.String(), "--adapter walkers") {
 		t.Errorf("the next command would not reach this server: %v\n%s", err, &text)
 	}
-	if len(m.Causes) != 1 || m.Causes["unexamined"] != m.Count {
+	if _, listed := m.Causes["server-write"]; listed || *rep.Network.LateInputs == 0 && m.Causes["server-side"]+m.Causes["unexamined"] != m.Count {
 		t.Errorf("causes %v", m.Causes)
 	}
 }

@@ -61,6 +61,8 @@ type botGroup struct {
 	host  engine.Host
 	cases *sample.Sampler
 	batch measure.Batch
+	// lacksTruth says that causes must be found from the snapshots alone.
+	lacksTruth bool
 	// now is when the current turn began, on the bots' clock, and runTime the same on the run's.
 	now, runTime time.Duration
 	// opened is the cases that the turn brought.
@@ -69,7 +71,7 @@ type botGroup struct {
 
 // startBot gives a player its bot.
 func (g *botGroup) startBot(p *player, now time.Duration) {
-	p.bot = bots.New(bots.Config{Game: g.game, Host: g.host, Number: p.number, Batch: &g.batch, Witness: g.witness(p.number)}, now)
+	p.bot = bots.New(bots.Config{Game: g.game, Host: g.host, Number: p.number, Batch: &g.batch, Witness: g.witness(p.number), KeepsPast: g.lacksTruth}, now)
 }
 
 // witness returns what one of the bots tells of its mispredictions.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/sys/alarm"
 )
 
@@ -35,7 +36,7 @@ type slot struct {
 }
 
 func newLiveWorker(l *liveRun, host engine.Host) *liveWorker {
-	return &liveWorker{live: l, botGroup: botGroup{game: l.game, host: host, cases: l.cases}}
+	return &liveWorker{live: l, botGroup: botGroup{game: l.game, host: host, cases: l.cases, lacksTruth: l.options.Server.Lacks(target.Truth) != ""}}
 }
 
 func (w *liveWorker) admit(p *livePlayer) {

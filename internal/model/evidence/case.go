@@ -24,6 +24,8 @@ type Case struct {
 	// Row is what the server sent for the subject, and Distance how far off the client was.
 	Row      []float64 `json:"row"`
 	Distance float64   `json:"distance"`
+	// Past is kept only against a server that gives no truth.
+	Past *Past `json:"-"`
 	// Bodies are the client's, in the order it created them.
 	Bodies []Body `json:"bodies"`
 	// Inputs are the bot's own. They go one step past Step if the bot had got that far.

@@ -23,7 +23,7 @@ func Causes(r *report.Report, c *report.Corrections) Table {
 	switch {
 	case c == nil:
 		return Table{Title: "Causes", Empty: NotMeasured}
-	case slices.Contains(r.ServerLacks, "truth"):
+	case slices.Contains(r.ServerLacks, "truth") && !cause.Inferred(c.Causes):
 		return Table{Title: "Causes", Empty: "Not measured: the server has its own loop."}
 	case r.Validity.Starved && c.Count > 0:
 		return Table{Title: "Causes", Empty: "Not ranked: the bots were starved."}

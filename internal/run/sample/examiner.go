@@ -38,7 +38,8 @@ type Examiner struct {
 	Sampler *Sampler
 	Game    *game.Game
 	Host    engine.Host
-	Truth   func(context.Context, evidence.Request) (*evidence.Truth, error)
+	// Truth is nil for a server that gives none.
+	Truth func(context.Context, evidence.Request) (*evidence.Truth, error)
 	// Now reads the run's clock, and Strained says whether the bots are short of CPU.
 	Now      func() time.Duration
 	Strained func() bool
@@ -94,12 +95,15 @@ func (x *Examiner) next(allowed bool) (c *Case) {
 
 // Run examines cases as they come, until over is closed, and then those that are left.
 func (x *Examiner) Run(ctx context.Context, over <-chan struct{}) error {
+	if x.infers() {
+		x.Sampler.recorder.Amend(x.addInferred)
+	}
 	return engine.WatchHost(ctx, x.Host, func(beat func()) error {
 		if err := x.keepUp(ctx, over, beat); err != nil {
 			return err
 		}
 		for c := x.next(true); c != nil; c = x.next(true) {
-			if _, err := x.handle(ctx, c, x.typical > slowCase, beat); err != nil {
+			if _, err := x.handle(ctx, c, x.defers(), beat); err != nil {
 				return err
 			}
 		}
@@ -135,7 +139,7 @@ func (x *Examiner) keepUp(ctx context.Context, over <-chan struct{}, beat func()
 		}
 		allowance = min(max(1, 2*budget*pace), allowance+budget*pace*(now-last).Seconds())
 		spare, last = min(time.Duration(float64(busyBurst)*pace), spare+time.Duration(float64(now-last)*busyShare*pace)), now
-		if c := x.next(allowance >= 1 && (spare > 0 || x.typical > slowCase)); c != nil {
+		if c := x.next(allowance >= 1 && (spare > 0 || x.defers())); c != nil {
 			took, err := x.handle(ctx, c, spare <= 0, beat)
 			if err != nil {
 				return err
@@ -156,6 +160,9 @@ func (x *Examiner) keepUp(ctx context.Context, over <-chan struct{}, beat func()
 	}
 }
 
+// defers reports whether the cases that there is no time for are kept until the window has closed.
+func (x *Examiner) defers() bool { return x.typical > slowCase || x.infers() }
+
 // handle examines a case or defers it, and returns what examining it cost.
 func (x *Examiner) handle(ctx context.Context, c *Case, later bool, beat func()) (took time.Duration, err error) {
 	if beat(); later {
@@ -163,6 +170,10 @@ func (x *Examiner) handle(ctx context.Context, c *Case, later bool, beat func())
 		return 0, nil
 	}
 	start := x.Now()
+	if x.infers() {
+		err = x.infer(c)
+		return x.Now() - start, err
+	}
 	err = c.Examine(x.Game, x.Host, func(request evidence.Request) (*evidence.Truth, error) {
 		beat()
 		asked := x.Now()
@@ -181,22 +192,30 @@ func (x *Examiner) handle(ctx context.Context, c *Case, later bool, beat func())
 }
 
 func (x *Examiner) deferCase(ctx context.Context, c *Case) {
-	truth, err := x.Truth(ctx, diagnose.Request(c.Case, deferredNearest))
-	if err != nil {
-		x.Sampler.abandon(c)
-		return
+	var truth *evidence.Truth
+	most := maxDeferredInferences
+	if !x.infers() {
+		var err error
+		if truth, err = x.Truth(ctx, diagnose.Request(c.Case, deferredNearest)); err != nil {
+			x.Sampler.abandon(c)
+			return
+		}
+		most = maxDeferred
 	}
 	x.deferred = append(x.deferred, deferredCase{c, truth})
 	slices.SortFunc(x.deferred, func(a, b deferredCase) int { return cmp.Compare(a.priority, b.priority) })
-	if len(x.deferred) > maxDeferred {
-		x.Sampler.abandon(x.deferred[maxDeferred].Case)
-		x.deferred = slices.Delete(x.deferred, maxDeferred, len(x.deferred))
+	if len(x.deferred) > most {
+		x.Sampler.abandon(x.deferred[most].Case)
+		x.deferred = slices.Delete(x.deferred, most, len(x.deferred))
 	}
 }
 
 func (x *Examiner) examineDeferred(c deferredCase) error {
 	if !x.Sampler.wants(c.priority, c.own, c.Distance) {
 		return nil
+	}
+	if x.infers() {
+		return x.infer(c.Case)
 	}
 	err := c.Examine(x.Game, x.Host, func(evidence.Request) (*evidence.Truth, error) { return c.truth, nil })
 	if err == nil {

@@ -62,6 +62,8 @@ type Sampler struct {
 	// longest are the greatest distances so far, falling. A longer one is examined whatever its priority.
 	longest []float64
 	worst   map[cause.Kind][]*Case
+	// inferred are the findings against a server that gives no truth.
+	inferred []inferred
 	// allowance is the cases that a virtual run may still examine, as of allowedAt.
 	allowance float64
 	allowedAt time.Duration
@@ -164,6 +166,9 @@ func (s *Sampler) keepIfWorst(c *Case) {
 	if c.own && c.Distance > s.longest[worstKept-1] {
 		s.longest[worstKept-1] = c.Distance
 		slices.SortFunc(s.longest, func(a, b float64) int { return cmp.Compare(b, a) })
+	}
+	if c.Past != nil {
+		return // with no truth, there is no episode to tell
 	}
 	kept := append(s.worst[c.proof.Cause], c)
 	slices.SortFunc(kept, worseFirst)

@@ -7,6 +7,7 @@ import (
 	"context"
 	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"simulate.example/simulate/bots"
@@ -42,7 +43,7 @@ type Capability string
 const (
 	// Ticks is an account of each tick, and of what the server costs.
 	Ticks Capability = "ticks"
-	// Truth is an account of each body in recent steps, which proves causes.
+	// Truth is an account of each body in recent steps, which proves causes. Without it they are found from snapshots.
 	Truth Capability = "truth"
 	// Journal is all that was done to the server's worlds, for a recording.
 	Journal Capability = "journal"
@@ -143,11 +144,11 @@ func MarkUnmeasured(t Target, rep *report.Report) {
 		}
 	}
 	if t.Lacks(Truth) != "" {
-		omitCauses(rep)
+		omitUnseenCauses(rep)
 	}
 }
 
-func omitCauses(rep *report.Report) {
+func omitUnseenCauses(rep *report.Report) {
 	all := []*report.Mispredictions{rep.Mispredictions}
 	for _, cohort := range rep.Cohorts {
 		all = append(all, cohort.Mispredictions)
@@ -157,7 +158,7 @@ func omitCauses(rep *report.Report) {
 			continue
 		}
 		for _, c := range []*report.Corrections{&m.Corrections, &m.Others} {
-			maps.DeleteFunc(c.Causes, func(name string, _ int64) bool { return c.Count > 0 && name != string(cause.Unexamined) })
+			maps.DeleteFunc(c.Causes, func(name string, _ int64) bool { return c.Count > 0 && slices.Contains(cause.Unseen, cause.Kind(name)) })
 		}
 	}
 }

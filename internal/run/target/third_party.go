@@ -39,13 +39,12 @@ func (t *thirdParty) Meet(ctx context.Context, g *game.Game, load Load) (*game.G
 		return nil, err
 	}
 	scenario := *g.Scenario
-	scenario.Diagnosis.Off = true
-	note := "Causes, ticks, queries and the server's cost are not measured: this server does not report them. A probe adds all but causes."
+	notes := []string{"Ticks, queries and the server's cost are not measured: this server does not report them. A probe adds them."}
 	if t.Address == "" {
-		note = "Causes, ticks and queries are not measured: this server does not report them. A probe adds all but causes."
+		notes = []string{"Ticks and queries are not measured: this server does not report them. A probe adds them."}
 	}
 	if t.Probe != "" {
-		note = "Causes are not measured: " + t.Lacks(Truth) + "."
+		notes = nil
 		described, err := describeServer(ctx, g, t.probe())
 		if err != nil {
 			return nil, err
@@ -58,7 +57,7 @@ func (t *thirdParty) Meet(ctx context.Context, g *game.Game, load Load) (*game.G
 	if err != nil {
 		return nil, err
 	}
-	met.Notes = append(slices.Clone(g.Notes), note)
+	met.Notes = slices.Concat(g.Notes, notes)
 	return met, nil
 }
 

@@ -1,0 +1,74 @@
+package sample
+
+import (
+	"cmp"
+	"slices"
+
+	"simulate.example/simulate/internal/analysis/infer"
+	"simulate.example/simulate/internal/model/evidence"
+	"simulate.example/simulate/report"
+)
+
+// maxDeferredInferences is higher than maxDeferred, since such a case holds no truth.
+const maxDeferredInferences = 2000
+
+// inferred is a finding, and its place in the sample.
+type inferred struct {
+	infer.Finding
+	priority float64
+	own      bool
+}
+
+// infers reports whether the server gives no truth, so that causes come from its snapshots alone.
+func (x *Examiner) infers() bool { return x.Truth == nil }
+
+// infer examines and records such a case.
+func (x *Examiner) infer(c *Case) error {
+	finding, err := infer.Examine(x.Game, x.Host, c.Case)
+	if err != nil {
+		return err
+	}
+	c.proof = cmp.Or(finding.Control, &evidence.Proof{Cause: finding.Cause, Parts: finding.Parts, Case: c.Case})
+	// The case may be kept, and its past is large.
+	c.Past = &evidence.Past{}
+	x.Sampler.close(c)
+
+	s := x.Sampler
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if len(s.inferred) > 2*len(s.sample) {
+		s.inferred = slices.DeleteFunc(s.inferred, func(i inferred) bool { return i.priority >= s.cutoff })
+	}
+	if finding.Message != "" {
+		s.inferred = append(s.inferred, inferred{finding, c.priority, c.own})
+	}
+	return nil
+}
+
+// addInferred gives a report the culprits of the findings that are in the sample.
+func (x *Examiner) addInferred(rep *report.Report) {
+	s, g := x.Sampler, x.Game
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	add := func(m *report.Mispredictions, cohort int) {
+		if m == nil {
+			return
+		}
+		findings := map[bool][]infer.Finding{}
+		for _, i := range s.inferred {
+			if i.priority < s.cutoff && (cohort < 0 || g.CohortOf(i.Bot) == cohort) {
+				findings[i.own] = append(findings[i.own], i.Finding)
+			}
+		}
+		for own, c := range map[bool]*report.Corrections{true: &m.Corrections, false: &m.Others} {
+			c.Culprits = slices.Concat(c.Culprits, infer.Culprits(findings[own], float64(g.Timestep)))
+			slices.SortStableFunc(c.Culprits, func(a, b report.Culprit) int { return cmp.Compare(b.Count, a.Count) })
+		}
+	}
+	add(rep.Mispredictions, -1)
+	for i := range g.Cohorts {
+		if cohort := rep.Cohorts[g.Cohorts[i].Name]; cohort != nil && cohort.Mispredictions != rep.Mispredictions {
+			add(cohort.Mispredictions, i)
+		}
+	}
+}
