@@ -37,7 +37,7 @@ var trials = []trial{
 	{"most", []*row{mostBots}, mostTrial, 2},
 	{"release", []*row{mostArenaBots}, releaseTrial, 0},
 	{"arena", []*row{arenaCPU, arenaLateness, virtualCPU}, arenaTrial, 0},
-	{"plain", []*row{plainCPU}, plainTrial, 0},
+	{"plain", []*row{plainCPU, othersCPU}, plainTrial, 0},
 	{"diagnosis", []*row{diagnosisCPU, agreement}, diagnosisTrial, 2},
 	{"allocations", []*row{steadyAllocations, allocations}, allocationTrial, 1},
 	{"bots", []*row{moreBotsCPU, moreBotsMemory}, moreBotsTrial, 1},

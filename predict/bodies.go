@@ -170,7 +170,7 @@ func (p *Predictor) enter(row *Row, predicted bool) *body {
 	if b.own {
 		p.own = p.firstOwn()
 	}
-	if p.config.World == nil || !b.collection.Physical() {
+	if p.config.World == nil || !b.collection.Physical() || collection.Solitary && !predicted {
 		return b
 	}
 	if last := len(p.freeSlots) - 1; last >= 0 {

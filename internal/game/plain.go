@@ -16,6 +16,8 @@ type Plain struct {
 	Inputs map[string]scenarios.Pattern
 	// Spawns are results of spawn, as the first fields of a row. There is at least one.
 	Spawns [][]float64
+	// Solitary says that no player's step can see another player.
+	Solitary bool
 	// Plan is how the Node host carries a player, for any other process that meets one.
 	Plan json.RawMessage
 }

@@ -68,7 +68,8 @@ func (g *Game) compileSchema() (err error) {
 		return g.mistake("world", "%s brings no schema; add a `schema` section that lists its collections", g.Name)
 	}
 	if g.Layout, err = layout.Compile(schema); err == nil && g.Plain != nil {
-		g.Layout.Collections[0].Spawns = g.Plain.Spawns
+		players := g.Layout.Collections[0]
+		players.Spawns, players.Solitary = g.Plain.Spawns, g.Plain.Solitary
 	}
 	var mistakes []error
 	for _, problem := range layout.Problems(err) {

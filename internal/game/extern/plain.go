@@ -16,7 +16,8 @@ type plainDescription struct {
 	// Patterns are the inputs, as a scenario's behavior.
 	Patterns json.RawMessage `json:"patterns"`
 	// Spawns are results of spawn, by field. They are text, since JSON loses the sign of 0.
-	Spawns [][]string `json:"spawns"`
+	Spawns   [][]string `json:"spawns"`
+	Solitary bool       `json:"solitary"`
 }
 
 func (d *plainDescription) read(name string) (*game.Plain, error) {
@@ -24,7 +25,7 @@ func (d *plainDescription) read(name string) (*game.Plain, error) {
 	if err != nil {
 		return nil, err
 	}
-	plain := &game.Plain{Inputs: behaving.Behavior.Intents, Plan: d.Plan}
+	plain := &game.Plain{Inputs: behaving.Behavior.Intents, Plan: d.Plan, Solitary: d.Solitary}
 	for _, texts := range d.Spawns {
 		row := make([]float64, len(texts))
 		for i, text := range texts {

@@ -212,6 +212,19 @@ export function step(p, { push }, dt, { others, side, metrics, params }) {
 	}
 }
 
+func TestOnlyAStepThatCanSeeOthersGetsProxies(t *testing.T) {
+	t.Parallel()
+	// Each world has its own copy of the module, which counts the bodies that it is given.
+	const counting = `let made = 0; export const spawn = () => (made++, { x: 0, others: 0 });
+const count = (p) => { p.x++; p.others = made - 1; };`
+	for step, matches := range map[string]bool{"(p, input, dt) => count(p)": false, "(p, input, dt, context) => count(p)": true, "(...all) => count(all[0])": true} {
+		g := plainGame(t, counting+"export const step = "+step)
+		equal(t, step+" agrees with the server on the number of players", playPlain(t, g).Mispredictions.Count == 0, matches)
+	}
+	g := plainGame(t, counting+"export const step = (p, input, dt, context = {}) => { if (++p.x > 400) context.others; }")
+	contains(t, findings(t, g), "clients keep none for a step that does not declare its context")
+}
+
 func TestAGameThatNeverChangesAnObjectDoesNotSeeOneChange(t *testing.T) {
 	t.Parallel()
 	playPlain(t, plainGame(t, `export const synced = ['pos'], spawn = () => ({ pos: { x: 0 } });

@@ -50,6 +50,8 @@ type Collection struct {
 	InputOffset int
 	// Spawns, if there are any, are first rows to choose from, in place of the Spawn ranges.
 	Spawns [][]float64
+	// Solitary says that no step can see a row that it does not move, so that a client needs no proxy of one.
+	Solitary bool
 }
 
 // Binding ties one entry of a Vector to one field of a row.

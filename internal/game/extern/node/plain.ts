@@ -80,6 +80,7 @@ class PlainStepper implements Stepper<PlainBody> {
   ) {
     compiled ??= { access: compileAccess(plan.root), toInput: inputReader(plan.inputs), watchKeys: newKeyWatch(plan.root) };
     const others = (): object[] => {
+      if (plan.solitary) throw new TypeError('step read `others`, and clients keep none for a step that does not declare its context. Write it as (player, input, dt, context)');
       const players = [];
       for (const body of this.bodies) if (body !== this.stepping) players.push(body.player);
       return players;

@@ -24,7 +24,7 @@ export function isPlain(exports: Record<string, any>): boolean {
 
 export interface Inferred {
   /** The Go type `plainDescription`. */
-  plain: { plan: Plan; patterns: object; spawns: string[][] };
+  plain: { plan: Plan; patterns: object; spawns: string[][]; solitary: boolean };
   schema: object[];
   epsilon: unknown;
   notes: string[];
@@ -35,7 +35,9 @@ export function inferPlain(exports: Record<string, any>, file: string): Inferred
   const game = exports as PlainGame;
   const dt = typeof game.timestep === 'number' && game.timestep > 0 ? game.timestep : 1 / 60;
   const [inputs, synced] = [readInputs(game.inputs ?? {}), readSynced(game.synced)];
-  const shape = rehearse(game, inputs, synced, dt);
+  const { shape, readsOthers } = rehearse(game, inputs, synced, dt);
+  // A step that declares the context may read `others` only now and then. One of (...args) has a length of 0.
+  const solitary = !readsOthers && game.step.length >= 1 && game.step.length <= 3;
   const planner = new Planner(synced);
   const root = planner.plan(shape);
   requireFit(root, inputs.length);
@@ -59,7 +61,7 @@ export function inferPlain(exports: Record<string, any>, file: string): Inferred
   };
   const patterns = Object.fromEntries(inputs.map((input) => [input.name, input.pattern]));
   return {
-    plain: { plan: { root, inputs, texts: knownTexts() }, patterns, spawns },
+    plain: { plan: { root, inputs, texts: knownTexts(), solitary }, patterns, spawns, solitary },
     schema: [players],
     epsilon: epsilonByField(game.epsilon, fields, perStep ? velocity : []),
     notes: [summary(file, fields, position, velocity, perStep, inputs, planner), ...planner.notes, ...cautions(position, inputs)],

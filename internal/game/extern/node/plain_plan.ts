@@ -10,6 +10,8 @@ export interface Plan {
   inputs: Input[];
   /** The strings that players have been seen to hold. */
   texts: string[];
+  /** Whether `step` has no use for the other players, so that a client needs no proxies. */
+  solitary: boolean;
 }
 
 /** An object in the player. */

@@ -17,9 +17,15 @@ const STEPS = 300;
 /** The chance that an input is drawn afresh in a step. */
 const INPUT_CHANGE = 0.1;
 
-/** Returns the shape of the player. It is seeded, since every process of a run must find the same. */
-export function rehearse(game: PlainGame, inputs: Input[], synced: Synced, dt: number): Shape {
+export interface Rehearsal {
+  shape: Shape;
+  readsOthers: boolean;
+}
+
+/** It is seeded, since every process of a run must find the same. */
+export function rehearse(game: PlainGame, inputs: Input[], synced: Synced, dt: number): Rehearsal {
   const observer = new Observer(synced);
+  const found: Rehearsal = { shape: observer.root, readsOthers: false };
   const [players, twins]: object[][] = [[], []];
   for (let seed = 0; seed < SPAWNS; seed++) {
     const [player, twin] = [spawnWith(game, seed), spawnWith(game, seed)];
@@ -36,7 +42,13 @@ export function rehearse(game: PlainGame, inputs: Input[], synced: Synced, dt: n
   const advance = (group: object[], i: number, seed: number): void => {
     working();
     running.random = seededStream(seed);
-    const context: StepContext<object> = { side: 'server', params, queries, metrics, others: group.filter((_, other) => other !== i) };
+    const context: StepContext<object> = {
+      side: 'server', params, queries, metrics,
+      get others() {
+        found.readsOthers = true;
+        return group.filter((_, other) => other !== i);
+      },
+    };
     group[i] = successor(group[i], game.step(group[i], toInput(records[i]), dt, context));
   };
   for (let step = 0; step < STEPS; step++) {
@@ -46,10 +58,10 @@ export function rehearse(game: PlainGame, inputs: Input[], synced: Synced, dt: n
         for (const group of [players, twins]) advance(group, i, step * PLAYERS + i);
       } catch (thrown) {
         if (thrown instanceof Mistake) throw thrown;
-        return observer.root; // the check reports a throw, with its line and step
+        return found; // the check reports a throw, with its line and step
       }
       observer.observe(players[i], twins[i], players.filter((other) => other !== players[i]), { spawned: false, traced: i === 0 });
     }
   }
-  return observer.root;
+  return found;
 }
