@@ -144,6 +144,8 @@ type Check struct {
 	Notes    []string  `json:"notes"`
 	// Hash is the state hash of the driven world.
 	Hash Text `json:"hash"`
+	// Hunt is nil unless one was asked for.
+	Hunt *Hunt `json:"hunt,omitempty"`
 }
 
 // Finding is one thing that is wrong with a world.
@@ -157,9 +159,15 @@ type Finding struct {
 	Field    string  `json:"field,omitempty"`
 	Fix      string  `json:"fix,omitempty"`
 	Stack    string  `json:"stack,omitempty"`
+	// Variable is the hidden or per-frame variable, and Hook what changes a per-frame one.
+	Variable string `json:"variable,omitempty"`
+	Hook     string `json:"hook,omitempty"`
+	// Value is what an overflowing field held, and Type its wire type.
+	Value *float64 `json:"value,omitempty"`
+	Type  string   `json:"type,omitempty"`
 	// Stops says that the kind stops a run. The other kinds only warn in one.
 	Stops bool `json:"stops"`
-	// Allowed says that the scenario's check.allow lists the kind.
+	// Allowed says that the scenario's check.allow lists the kind, or its variable or field.
 	Allowed bool `json:"allowed"`
 }
 

@@ -219,11 +219,8 @@ func (s *Scenario) limitJoins(n *node) {
 }
 
 func (c *Check) shape() shape {
-	warning := func(kind *string) shape {
-		return choice(kind, "warning", "hidden-state", "order-sensitive", "server-only", "unfilled-pose")
-	}
 	return section(
-		key{"allow", list(&c.Allow, warning), "Warnings that do not fail `simulate check`."},
+		key{"allow", list(&c.Allow, warning), "Warnings that do not fail `simulate check`: kinds, hidden-state:VARIABLE or overflow:FIELD."},
 		key{"hash", text(&c.Hash), "The state hash that the world must give."},
 	)
 }

@@ -145,10 +145,10 @@ func (s *Session) Report() *report.Report {
 }
 
 func (s *Session) report(now time.Duration) *report.Report {
-	rep := s.recorder.Report(now)
+	rep, overflows := s.recorder.Report(now), s.recorder.Overflows()
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	rep.Check, rep.ChangedByHand = s.checked, s.changedByHand
+	rep.Check, rep.ChangedByHand = check.WithOverflows(s.game, s.checked, overflows), s.changedByHand
 	return rep
 }
 

@@ -12,6 +12,7 @@ import (
 	"simulate.example/simulate/internal/analysis/check"
 	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/base/shell"
+	"simulate.example/simulate/internal/command/hunt"
 	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/result/collect"
 	"simulate.example/simulate/internal/result/verdict"
@@ -27,47 +28,62 @@ numbers, and a rebase must restore everything that the world remembers. Each fin
 says where the fault is and how to fix it.
 
 It prints a state hash. Put that in the scenario as check.hash, and the check fails
-whenever the simulation changes. Any finding that check.allow does not list exits 3.`,
+whenever the simulation changes. Any finding that check.allow does not list exits 3.
+
+With --hunt it goes on to search the game, with its room code, for places, values and
+branches that random play does not reach, and runs the same trials there. It shrinks
+a finding to a few inputs, and saves them for simulate replay to run as a test.`,
 		Example: `  simulate check scenario.yaml
-  simulate check arena --json`,
+  simulate check arena --json
+  simulate check scenario.yaml --hunt 20s`,
 	}
 	flags := addScenarioFlags(cmd)
 	quick := cmd.Flags().Bool("quick", false, "run only the shorter check that every run starts with")
-	out := cmd.Flags().String("out", "", "write the report's files into `DIR`")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		rep, err := a.check(cmd.Context(), args[0], flags, check.Options{Quick: *quick}, *out)
+	length := cmd.Flags().String("hunt", "", "then search for faults for this `TIME`, such as 20s, or for a count of steps, which repeats exactly")
+	out := cmd.Flags().String("out", "", "write the report's files, and a hunt's inputs, into `DIR`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		var search *hunt.Options
+		if cmd.Flags().Changed("hunt") {
+			if search, err = parseHunt(*length); err != nil {
+				return err
+			}
+		}
+		rep, inputs, err := a.check(cmd.Context(), args[0], flags, check.Options{Quick: *quick}, search, *out)
 		if err != nil {
 			return err
 		}
-		return a.concludeAs(func(w io.Writer) error { printCheck(w, rep); return nil }, rep, flags.json, *out)
+		return a.concludeAs(func(w io.Writer) error { printCheck(w, rep, inputs); return nil }, rep, flags.json, *out)
 	}
 	return cmd
 }
 
-// check returns a report even for a world that fails as it loads.
-func (a *app) check(ctx context.Context, name string, flags *scenarioFlags, options check.Options, out string) (*report.Report, error) {
+// check returns a report even for a world that fails as it loads. With it come the inputs that a hunt found.
+func (a *app) check(ctx context.Context, name string, flags *scenarioFlags, options check.Options, search *hunt.Options, out string) (rep *report.Report, inputs []string, err error) {
 	g, err := a.loadGame(ctx, name, flags)
 	if fault, ok := errors.AsType[*fault.Fault](err); ok {
 		rep := &report.Report{Scenario: name, Check: &report.Check{Findings: []report.Finding{check.FromFault(fault)}}}
 		verdict.Judge(rep, verdict.Outcome{Interrupted: ctx.Err() != nil})
-		return rep, nil
+		return rep, nil, nil
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := prepare(out); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	result, err := check.Run(ctx, g, options)
-	if err != nil && ctx.Err() == nil {
-		return nil, err
+	if err == nil && search != nil {
+		inputs, err = a.hunt(ctx, g, *search, &result, out)
 	}
-	rep := collect.Describe(g)
+	if err != nil && ctx.Err() == nil {
+		return nil, nil, err
+	}
+	rep = collect.Describe(g)
 	rep.Check = &result
 	verdict.Judge(rep, verdict.Outcome{Interrupted: ctx.Err() != nil})
-	return rep, nil
+	return rep, inputs, nil
 }
 
-func printCheck(w io.Writer, rep *report.Report) {
+func printCheck(w io.Writer, rep *report.Report, inputs []string) {
 	line := func(format string, args ...any) { fmt.Fprintln(w, figure.Clean(fmt.Sprintf(format, args...))) }
 	outcome := figure.Plural(len(rep.Check.Findings), "finding")
 	if rep.Verdict == report.Interrupted {
@@ -80,6 +96,9 @@ func printCheck(w io.Writer, rep *report.Report) {
 	if rep.Check.Hash != "" {
 		line("state hash  %s", rep.Check.Hash)
 	}
+	if rep.Check.Hunt != nil {
+		printHunt(w, rep.Check.Hunt, inputs)
+	}
 	for _, finding := range rep.Check.Findings {
 		fmt.Fprintf(w, "\n%s\n", check.Text(finding))
 	}
@@ -90,5 +109,8 @@ func printCheck(w io.Writer, rep *report.Report) {
 	if rep.Verdict == report.Pass {
 		line("")
 		line("Next: simulate %s", shell.Scenario(rep.Scenario, rep.Overrides))
+	} else if h := rep.Check.Hunt; h != nil && h.Inputs != "" {
+		line("")
+		line("Next: simulate replay %s", shell.Word(h.Inputs))
 	}
 }

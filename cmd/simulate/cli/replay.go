@@ -14,13 +14,18 @@ func (a *app) replayCommand() *cobra.Command {
 every body matches bit for bit, and 1 with the first step, body and field that do not.
 
 RUN is a folder that --out wrote. It may also be an episode that explain --save
-wrote, which fails for as long as the game mispredicts in it.`,
+wrote, which fails for as long as the game mispredicts in it, or the .inputs file
+of a hunt, which fails for as long as the check finds the same fault on its inputs.`,
 		Example: `  simulate replay run
   simulate replay run --set world=./rewrite.ts
-  simulate replay ledge.episode`,
+  simulate replay ledge.episode
+  simulate replay random-3fa9c2.inputs`,
 	}
 	kept := addRunFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if isTrail(args[0]) {
+			return a.replayTrail(cmd.Context(), args[0], kept)
+		}
 		defer kept.close()
 		if err := kept.open(args[0]); err != nil {
 			return err

@@ -2,7 +2,8 @@
 // holds other builds against the recording, each differing in one way, so that
 // the trial that fails names the fault.
 //
-// It knows nothing of networks, room code or the world's language.
+// It knows nothing of networks or the world's language, and of room code only
+// what a journal shows.
 package check
 
 import (
@@ -10,12 +11,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/model/fault"
+	"simulate.example/simulate/internal/model/measure"
 	"simulate.example/simulate/report"
 )
 
@@ -40,35 +41,56 @@ type checker struct {
 	impurities    []impurity
 	unfilled      *difference
 	skipsChannels bool
+	overflows     []measure.Overflow
+
+	// perFrame says that the result depends on update, and perFrameVariables through what.
+	perFrame          bool
+	perFrameVariables []string
+	inspector         *inspector
+	// rough is for screening: it is enough to know that a trial fails, and not why.
+	rough bool
 }
 
 // Run checks a game's world. What is wrong with the world is in the result; the
 // error is for a cancelled context or a host that could not be started.
 func Run(ctx context.Context, g *game.Game, options Options) (report.Check, error) {
-	c := &checker{game: g, quick: options.Quick, result: report.Check{Findings: []report.Finding{}, Notes: []string{}}}
+	c := newChecker(g)
+	c.quick = options.Quick
 	if !g.Predicts {
 		c.note("There is no world factory, so there is no physics to check.")
 		c.comparePinnedHash()
 		return c.result, nil
 	}
 	c.scenes = plan(g, options.Quick)
+	return c.onNewHost(ctx, options.Patience, c.run)
+}
 
+func newChecker(g *game.Game) *checker {
+	return &checker{game: g, inspector: &inspector{game: g}, result: report.Check{Findings: []report.Finding{}, Notes: []string{}}}
+}
+
+// onNewHost runs trials on a host of their own, and concludes.
+func (c *checker) onNewHost(ctx context.Context, patience time.Duration, trials func()) (report.Check, error) {
+	g := c.game
 	host, err := g.StartHost()
 	if err != nil {
 		return conclude(g, c.result, err)
 	}
 	defer host.Close() //nolint:errcheck // any fault has come through Collect
 	c.session = &session{ctx: ctx, host: host, dt: float64(g.Timestep), beat: func() {}}
-	c.effort = chooseEffort(c.quick, c.external())
+	work := func() {
+		defer c.inspector.close()
+		trials()
+	}
 	if c.external() {
 		// A host in another process has its own watchdog.
-		c.run()
+		work()
 		return conclude(g, c.result, c.err)
 	}
 	before := c.result
-	err = engine.Watch(ctx, cmp.Or(options.Patience, engine.Patience), func(beat func()) error {
+	err = engine.Watch(ctx, cmp.Or(patience, engine.Patience), func(beat func()) error {
 		c.beat = beat
-		c.run()
+		work()
 		return nil
 	})
 	if err != nil {
@@ -79,6 +101,7 @@ func Run(ctx context.Context, g *game.Game, options Options) (report.Check, erro
 }
 
 func (c *checker) run() {
+	c.effort = chooseEffort(c.quick, c.external())
 	whole := true
 	for _, sc := range c.scenes {
 		sc.length = c.share(sc)
@@ -98,11 +121,13 @@ func (c *checker) run() {
 	c.noteHarmlessReads()
 	c.noteStillBodies()
 	c.comparePinnedHash()
+	c.findOverflows()
 	if c.findUnfilledPose() {
 		return
 	}
 	c.findServerOnly()
 	c.findOrderSensitive()
+	c.findPerFrame()
 	c.findHiddenState()
 }
 
@@ -114,7 +139,7 @@ func conclude(g *game.Game, result report.Check, err error) (report.Check, error
 		return result, err
 	}
 	for i, f := range result.Findings {
-		result.Findings[i].Allowed = !f.Stops && slices.Contains(g.Scenario.Check.Allow, f.Kind)
+		result.Findings[i].Allowed = allows(g.Scenario.Check.Allow, f)
 	}
 	return result, nil
 }
@@ -122,7 +147,12 @@ func conclude(g *game.Game, result report.Check, err error) (report.Check, error
 func (c *checker) external() bool { return c.host.PID() != 0 }
 
 // driven are the scenes in which bodies are steered.
-func (c *checker) driven() []*scene { return c.scenes[1:] }
+func (c *checker) driven() []*scene {
+	if c.scenes[0].idle {
+		return c.scenes[1:]
+	}
+	return c.scenes
+}
 
 func (c *checker) note(format string, args ...any) {
 	c.result.Notes = append(c.result.Notes, fmt.Sprintf(format, args...))

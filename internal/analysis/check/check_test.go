@@ -147,12 +147,20 @@ func TestUnmappedChannelIsNamed(t *testing.T) {
 	}
 }
 
-func TestHiddenStateNamesItsCandidates(t *testing.T) {
+func TestHiddenStateThatCannotBeSeenGetsCandidates(t *testing.T) {
 	for override, want := range map[string]string{
 		"schema.walkers.state=[memo]": "These state fields never changed, so readState may not be filling them in: memo.",
 		"schema.walkers.state=[]":     "Fields of walkers that are not under `state`: memo.",
 	} {
-		forgetful := define(func() *toy { return each(func(w *walker) { w.hidden++; w.vx += w.hidden }) })
+		forgetful := define(func() *toy {
+			steps := 0.0 // no one can look into a Go closure
+			return &toy{quirk: func(t *toy) {
+				steps++
+				for _, w := range t.walkers {
+					w.vx += steps
+				}
+			}}
+		})
 		if f := wantOne(t, run(t, loadToy(t, toyScenario, forgetful, override), quick), "hidden-state"); !strings.HasSuffix(f.Fix, "step. "+want) {
 			t.Errorf("got %q", f.Fix)
 		}

@@ -18,6 +18,8 @@ type difference struct {
 	got, want         float64
 	// restored is the step from which the differing build was replayed.
 	restored int
+	// fresh says that the build was made for that replay.
+	fresh bool
 }
 
 // judge returns the first entry in which two vectors of a collection differ, or -1.
@@ -28,6 +30,16 @@ func exactly(_ *layout.Collection, got, want layout.Vector) int {
 	for entry := range got {
 		if math.Float64bits(got[entry]) != math.Float64bits(want[entry]) {
 			return entry
+		}
+	}
+	return -1
+}
+
+// exactlyAsMapped judges the fields of the schema, unrounded.
+func exactlyAsMapped(c *layout.Collection, got, want layout.Vector) int {
+	for _, binding := range c.Bindings {
+		if got[binding.Entry] != want[binding.Entry] {
+			return binding.Entry
 		}
 	}
 	return -1
@@ -59,6 +71,9 @@ func withinEpsilon(g *game.Game) judge {
 func (s *scene) differ(step int, got, want frame, same judge) *difference {
 	s.spare = append(s.spare, got)
 	for i := range s.bodies {
+		if s.rows[step][i] == nil {
+			continue
+		}
 		if entry := same(s.bodies[i].collection, got[i], want[i]); entry >= 0 {
 			return &difference{scene: s, step: step, body: i, entry: entry, got: got[i][entry], want: want[i][entry]}
 		}

@@ -18,6 +18,10 @@ const (
 	serverOnly       = "server-only"
 	unfilledPose     = "unfilled-pose"
 	hashChanged      = "hash-changed"
+	overflow         = "overflow"
+	perFrame         = "per-frame"
+	queryCap         = "query-cap"
+	proxy            = "proxy"
 )
 
 var kinds = map[string]struct {
@@ -36,6 +40,10 @@ var kinds = map[string]struct {
 	serverOnly:       {false, "Apply the same forces on both sides. Put what the client must know in the schema or in `params`."},
 	unfilledPose:     {false, "Set all 13 channels in readPose. The buffer is reused, so a skipped channel keeps another body's number."},
 	hashChanged:      {false, "If the simulation was meant to change, put the new hash in check.hash."},
+	overflow:         {false, "Give the field a type that holds the value, or keep the value within the type."},
+	perFrame:         {false, "Change it in the step, by the dt that step is given. Update runs once for each frame, however many steps that has, and is never replayed."},
+	queryCap:         {false, "Sort the matches, by distance and then by id, before they are capped; or narrow the query, or raise server.query_cap."},
+	proxy:            {false, "Let a proxy act on other bodies as it does on the server, or mark its collection `predicted`."},
 }
 
 // FromFault describes a world that could not go on.

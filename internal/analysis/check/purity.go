@@ -35,6 +35,9 @@ func (c *checker) pure() bool {
 // a program loads. Node is slow to start and tells us of such draws, so there
 // the quick subset looks only if it saw one.
 func (c *checker) mayDifferByProcess() bool {
+	if c.rough {
+		return false
+	}
 	if !c.quick || c.game.Scenario.World.Module == "" {
 		return c.external()
 	}
@@ -103,9 +106,18 @@ func (c *checker) interleave(s *session) *difference {
 // pace lets real time pass between steps, for clocks too coarse to differ at full speed.
 func (c *checker) pace() *difference {
 	const firstPause, pause = 10, 16 * time.Millisecond
-	for _, sc := range c.driven()[:2] {
-		c.play(sc, world.Server, min(sc.steps, 2*firstPause+c.pauses), exactly, func(step int) {
-			if step >= firstPause && step < firstPause+c.pauses {
+	driven := c.driven()
+	for _, sc := range driven[:min(len(driven), 2)] {
+		from, steps := firstPause, min(sc.steps, 2*firstPause+c.pauses)
+		if sc.cues != nil {
+			// What is new in a room's play is at its end.
+			from, steps = sc.steps+1-c.pauses, sc.steps
+		}
+		if c.pauses == 0 {
+			break
+		}
+		c.play(sc, world.Server, steps, exactly, func(step int) {
+			if step >= from && step < from+c.pauses {
 				c.collect()
 				time.Sleep(pause)
 			}
@@ -154,7 +166,9 @@ func (c *checker) recurs(d *difference, trials ...func(*session) *difference) bo
 }
 
 func (c *checker) blameRepeat(d *difference) {
-	if c.external() && c.recurs(d, c.repeat) || !c.external() && c.followsRule(d) {
+	if c.rough {
+		c.blame(d, nondeterministic, "in a second build with the same inputs")
+	} else if c.external() && c.recurs(d, c.repeat) || !c.external() && c.followsRule(d) {
 		c.add(sharedState, d, "a world depends on those built before it: %v", d)
 	} else {
 		c.blame(d, nondeterministic, "in a second build with the same inputs")
@@ -162,7 +176,7 @@ func (c *checker) blameRepeat(d *difference) {
 }
 
 func (c *checker) blameInterleave(d *difference) {
-	if c.external() && c.recurs(d, c.repeat, c.interleave) || !c.external() && c.interleave(c.session) != nil && c.interleave(c.session) != nil {
+	if c.rough || c.external() && c.recurs(d, c.repeat, c.interleave) || !c.external() && c.interleave(c.session) != nil && c.interleave(c.session) != nil {
 		c.add(sharedState, d, "a world is affected by another that runs beside it: %v", d)
 	} else {
 		c.blame(d, nondeterministic, "in a second build with the same inputs")

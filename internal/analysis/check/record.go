@@ -28,11 +28,7 @@ func (c *checker) record(sc *scene) {
 			b.tick(step, rows)
 		}
 		sc.rows, sc.frames = append(sc.rows, rows), append(sc.frames, b.read())
-		c.collect()
-		c.noteImpurities(sc, step)
-		if fault := (*fault.Fault)(nil); errors.As(c.err, &fault) {
-			fault.Step = int64(step)
-		} else if c.err == nil {
+		if c.settle(sc, step) {
 			c.inspect(sc, step)
 		}
 	}
@@ -41,17 +37,27 @@ func (c *checker) record(sc *scene) {
 	c.collect()
 }
 
+// settle waits for a step, so that what went wrong in it has its number. It reports whether the world lives.
+func (c *checker) settle(sc *scene, step int) bool {
+	c.collect()
+	c.noteImpurities(sc, step)
+	if fault := (*fault.Fault)(nil); errors.As(c.err, &fault) {
+		fault.Step = int64(step)
+	}
+	return c.err == nil
+}
+
 // inspect looks at one recorded frame for what is wrong even when all builds agree.
 func (c *checker) inspect(sc *scene, step int) {
 	for i, vector := range sc.frames[step] {
+		if sc.rows[step][i] == nil {
+			continue
+		}
 		if entry := vector.NonFinite(); entry >= 0 {
-			at := &difference{scene: sc, step: step, body: i, entry: entry}
-			c.err = &fault.Fault{
-				Kind: fault.NonFinite, Step: int64(step), Body: at.bodyName(), Field: at.field(),
-				Message: fmt.Sprintf("%s of %s became %v %s", at.field(), at.bodyName(), vector[entry], at.place()),
-			}
+			c.err = nonFinite(&difference{scene: sc, step: step, body: i, entry: entry, got: vector[entry]})
 			return
 		}
+		c.noteOverflows(sc.bodies[i].collection, sc.bodies[i].id, step, vector)
 		if !slices.Contains(vector, engine.Unfilled) {
 			continue
 		}
@@ -61,6 +67,13 @@ func (c *checker) inspect(sc *scene, step int) {
 				c.unfilled = &difference{scene: sc, step: step, body: i, entry: binding.Entry}
 			}
 		}
+	}
+}
+
+func nonFinite(at *difference) *fault.Fault {
+	return &fault.Fault{
+		Kind: fault.NonFinite, Step: int64(at.step), Body: at.bodyName(), Field: at.field(),
+		Message: fmt.Sprintf("%s of %s became %v %s", at.field(), at.bodyName(), at.got, at.place()),
 	}
 }
 

@@ -1,119 +1,136 @@
 package check
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/world"
 )
 
-// findHiddenState restores recorded steps and replays from them. The values are
-// unrounded, so that rounding is not taken for hidden state.
-func (c *checker) findHiddenState() {
-	same := withinEpsilon(c.game)
-	for _, sc := range c.driven() {
-		for from := 1; from < sc.length && !c.stopped(); from += c.freshEvery {
-			c.restoreFresh(sc, from, c.freshSpan, same, nil)
-		}
-	}
-	fresh := c.finish()
-	if fresh != nil {
-		if channels := c.missingChannels(fresh, same); len(channels) > 0 {
-			names := strings.Join(channels, ", ")
-			f := c.add(hiddenState, fresh, "the world carries %s between steps, but the schema has no field for that: in a new world restored to step %d, %v", names, fresh.restored, fresh)
-			f.Fix = fmt.Sprintf("Give %s a field for %s, and map it under `body`.", fresh.collection().Name, names)
-			return
-		}
-	}
-	for _, sc := range c.driven() {
-		c.restoreUsed(sc, same)
-	}
-	if used := c.finish(); used != nil {
-		c.add(hiddenState, used, "the world holds something that a rebase does not restore: after a rebase to step %d and a replay, %v", used.restored, used).Fix += c.hiddenCandidates(used.collection())
-	} else if fresh != nil {
-		c.add(hiddenState, fresh, "the world holds something that is not in its rows: in a new world restored to step %d, %v", fresh.restored, fresh).Fix += c.hiddenCandidates(fresh.collection())
-	}
+// restorer puts worlds back to recorded steps and replays from them. The values
+// are unrounded, so that rounding is not taken for hidden state.
+type restorer struct {
+	*session
+	effort
+	same judge
+	// usedEvery is the steps from one rebase of a used world to the next.
+	usedEvery int
+	// updates replays with the once-per-tick hook, so that a per-frame fault is not found twice.
+	updates bool
+	// amend, if set, may change a world that has just been put back.
+	amend func(b *build, from int)
 }
 
-// hiddenCandidates names the fields that could be what a rebase misses: those
-// that nothing restores, and state that the world never hands back.
-func (c *checker) hiddenCandidates(collection *layout.Collection) (advice string) {
-	var loose, still []string
-	for i, field := range collection.Fields {
-		if at := slices.IndexFunc(collection.Bindings, func(b layout.Binding) bool { return b.Field == i }); at < 0 {
-			if !slices.Contains(collection.IntentFields, i) {
-				loose = append(loose, field.Name)
-			}
-		} else if entry := collection.Bindings[at].Entry; entry >= layout.PoseChannels && !c.changes(collection, entry, entry+1) {
-			still = append(still, field.Name)
-		}
-	}
-	if len(loose) > 0 {
-		advice += fmt.Sprintf(" Fields of %s that are not under `state`: %s.", collection.Name, strings.Join(loose, ", "))
-	}
-	if len(still) > 0 {
-		advice += fmt.Sprintf(" These state fields never changed, so readState may not be filling them in: %s.", strings.Join(still, ", "))
-	}
-	return advice
+func (c *checker) restorer(s *session) *restorer {
+	return &restorer{session: s, effort: c.effort, same: withinEpsilon(c.game), usedEvery: 1, updates: c.perFrame}
 }
 
-// restoreUsed rebases one world at every step. Like a client's, it has always
-// run on past the step that it is put back to.
-func (c *checker) restoreUsed(sc *scene, same judge) {
-	if c.stopped() {
+func (r *restorer) tryFresh(scenes []*scene) *difference {
+	for _, sc := range scenes {
+		for from := sc.first + 1; from < sc.length && !r.stopped(); from += r.freshEvery {
+			r.restoreFresh(sc, from)
+		}
+	}
+	return r.finish()
+}
+
+func (r *restorer) tryUsed(scenes []*scene) *difference {
+	for _, sc := range scenes {
+		r.restoreUsed(sc, sc.first, sc.length-1)
+	}
+	return r.finish()
+}
+
+// again repeats the restore that gave a difference, with all that led up to it.
+func (r *restorer) again(d *difference) *difference {
+	if d.fresh {
+		r.restoreFresh(d.scene, d.restored)
+	} else {
+		r.restoreUsed(d.scene, d.restored, d.restored)
+	}
+	return r.finish()
+}
+
+// restoreUsed rebases one world at each step up to last, and judges those from judged on.
+// Like a client's, it has always run on past the step that it is put back to.
+func (r *restorer) restoreUsed(sc *scene, judged, last int) {
+	if r.stopped() {
 		return
 	}
-	b := c.start(sc, world.Server)
-	for from := 0; from < sc.length && !c.stopped(); from++ {
-		b.world.Update(c.dt)
-		b.write(sc.frames[from])
-		b.replayFrom(from, c.usedSpan, same, b.replay)
+	b := r.startAt(sc, sc.first)
+	advance := b.replay
+	if r.updates {
+		advance = b.tick
 	}
-	b.close()
-}
-
-// restoreFresh builds a world from the rows of a step, as a wake or a late
-// joiner does. It also gets the given channels, mapped or not.
-func (c *checker) restoreFresh(sc *scene, from, span int, same judge, channels []int) {
-	rows, restored := make([][]float64, len(sc.bodies)), make(frame, len(sc.bodies))
-	for i, b := range sc.bodies {
-		rows[i] = slices.Clone(sc.rows[from][i])
-		for _, binding := range b.collection.Bindings {
-			rows[i][binding.Field] = sc.frames[from][i][binding.Entry]
+	for from := sc.first; from <= last && !r.stopped(); from += r.usedEvery {
+		b.world.Update(r.dt)
+		if sc.cues != nil {
+			b.recast(sc.rows[from])
 		}
-		restored[i] = b.collection.NewVector(rows[i])
-		for _, channel := range channels {
-			restored[i][channel] = sc.frames[from][i][channel]
+		if b.write(sc.frames[from]); r.amend != nil {
+			r.amend(b, from)
 		}
-	}
-	b := c.open(sc, world.Server, rows, sc.slots())
-	if channels != nil {
-		b.write(restored)
-	}
-	b.replayFrom(from, span, same, b.tick)
-	b.close()
-}
-
-func (b *build) replayFrom(from, span int, same judge, advance func(step int, rows [][]float64)) {
-	for step := from + 1; step <= min(from+span, b.scene.steps); step++ {
-		advance(step, b.scene.rows[step])
-		got := b.read()
-		b.compare(func() *difference {
-			d := b.scene.differ(step, got, b.scene.frames[step], same)
-			if d != nil {
-				d.restored = from
+		for step := from + 1; step <= sc.replayEnd(from, r.usedSpan); step++ {
+			if advance(step, sc.rows[step]); from >= judged {
+				r.expectReplayed(b, step, from, false)
 			}
-			return d
-		})
+		}
+	}
+	b.close()
+}
+
+func (r *restorer) restoreFresh(sc *scene, from int) {
+	b := r.rebuild(sc, world.Server, from, sc.slots())
+	if r.amend != nil {
+		r.amend(b, from)
+	}
+	for step := from + 1; step <= sc.replayEnd(from, r.freshSpan); step++ {
+		b.tick(step, sc.rows[step])
+		r.expectReplayed(b, step, from, true)
+	}
+	b.close()
+}
+
+// replayEnd stops a replay before any body comes or goes, since a rebase could not undo that.
+func (s *scene) replayEnd(from, span int) int {
+	end := min(from+span, s.steps)
+	for step := from + 1; step <= end && s.cues != nil; step++ {
+		if cue := s.cues[step]; cue != nil && cue.recasts {
+			return step - 1
+		}
+	}
+	return end
+}
+
+func (r *restorer) expectReplayed(b *build, step, from int, fresh bool) {
+	got := b.read()
+	b.compare(func() *difference {
+		d := b.scene.differ(step, got, b.scene.frames[step], r.same)
+		if d != nil {
+			d.restored, d.fresh = from, fresh
+		}
+		return d
+	})
+}
+
+// writeChannels gives a rebuilt world some channels as recorded, mapped or not.
+func (b *build) writeChannels(step int, channels []int) {
+	rows := b.scene.rowsAfter(step)
+	for _, slot := range b.slots {
+		vector := b.scene.bodies[slot].collection.NewVector(rows[slot])
+		for _, channel := range channels {
+			vector[channel] = b.scene.frames[step][slot][channel]
+		}
+		b.world.Write(slot, filled(vector))
 	}
 }
 
 // missingChannels names the unmapped channels that cure a fresh world's difference, if any do.
-func (c *checker) missingChannels(d *difference, same judge) []string {
+func (c *checker) missingChannels(d *difference) []string {
 	cured := func(channels []int) bool {
-		c.restoreFresh(d.scene, d.restored, c.freshSpan, same, channels)
+		r := c.restorer(c.session)
+		r.amend = func(b *build, from int) { b.writeChannels(from, channels) }
+		r.restoreFresh(d.scene, d.restored)
 		return c.finish() == nil && c.err == nil
 	}
 	needed := make([]int, layout.PoseChannels)

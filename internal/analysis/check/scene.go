@@ -37,8 +37,13 @@ type scene struct {
 	// extra scenes are no part of the hash.
 	extra bool
 
+	// A scene that a room played has cues, by step. It is judged only from the step
+	// first, and has no frames before that.
+	cues            map[int]*cue
+	first, queryCap int
+
 	// rows[s][b] steers body b in step s, and frames[s][b] is the body after it.
-	// Step 0 is the creation.
+	// Step 0 is the creation. A body has no row in a step that it is absent from.
 	rows   [][][]float64
 	frames []frame
 	// spare frames have been compared, and are read into again.

@@ -19,6 +19,8 @@ type session struct {
 	host engine.Host
 	dt   float64
 	beat func()
+	// inspects opens worlds whose variables can be listed, in place of audited ones.
+	inspects bool
 
 	waiting []func() *difference
 	reads   int
@@ -64,9 +66,13 @@ type build struct {
 	*session
 	scene *scene
 	world engine.World
-	// slots are the physical bodies in creation order, and rows what the world has for them.
-	slots []int
-	rows  [][]float64
+	side  world.Side
+	// order is the physical bodies in creation order, and slots those of them that are present.
+	order, slots []int
+	// rows are what the world has for them.
+	rows [][]float64
+	// proxies marks the slots that are put in their recorded places, and not simulated.
+	proxies []bool
 }
 
 // start builds a scene's world as it was before the first step.
@@ -76,12 +82,47 @@ func (s *session) start(sc *scene, side world.Side) *build {
 
 // open builds a world, and makes its bodies from rows in the order of slots.
 func (s *session) open(sc *scene, side world.Side, rows [][]float64, slots []int) *build {
-	b := &build{s, sc, s.host.Open(engine.Options{Side: side, Audit: true}), slots, slices.Clone(rows)}
+	options := engine.Options{Side: side, Audit: !s.inspects, Inspect: s.inspects, QueryCap: sc.queryCap}
+	b := &build{session: s, scene: sc, world: s.host.Open(options), side: side, order: slots, rows: slices.Clone(rows)}
 	s.beat()
 	for _, slot := range slots {
-		b.world.Create(slot, sc.bodies[slot].collection, sc.bodies[slot].id, rows[slot])
+		if rows[slot] != nil {
+			b.slots = append(b.slots, slot)
+			b.world.Create(slot, sc.bodies[slot].collection, sc.bodies[slot].id, rows[slot])
+		}
 	}
 	return b
+}
+
+// startAt builds a scene's world, and plays it to the end of a step.
+func (s *session) startAt(sc *scene, step int) *build {
+	b := s.start(sc, world.Server)
+	b.tickThrough(1, step)
+	return b
+}
+
+// rebuild makes a world from the rows of a step, as a wake or a late joiner does.
+func (s *session) rebuild(sc *scene, side world.Side, step int, slots []int) *build {
+	return s.open(sc, side, sc.rowsAfter(step), slots)
+}
+
+// rowsAfter returns the rows as a step left them, unrounded.
+func (s *scene) rowsAfter(step int) [][]float64 {
+	rows := make([][]float64, len(s.bodies))
+	for i, b := range s.bodies {
+		if rows[i] = slices.Clone(s.rows[step][i]); rows[i] != nil {
+			for _, binding := range b.collection.Bindings {
+				rows[i][binding.Field] = s.frames[step][i][binding.Entry]
+			}
+		}
+	}
+	return rows
+}
+
+func (b *build) tickThrough(first, last int) {
+	for step := first; step <= last; step++ {
+		b.tick(step, b.scene.rows[step])
+	}
 }
 
 // tick is a step as the server takes it.
@@ -92,6 +133,12 @@ func (b *build) tick(step int, rows [][]float64) {
 
 // replay is a step without the once-per-tick hook.
 func (b *build) replay(step int, rows [][]float64) {
+	if cue := b.scene.cues[step]; cue != nil {
+		b.follow(cue, rows)
+	}
+	if b.proxies != nil {
+		b.placeProxies(step)
+	}
 	for _, slot := range b.slots {
 		// A recording shares a row between the steps in which it does not change.
 		if row := rows[slot]; &row[0] != &b.rows[slot][0] {
@@ -122,6 +169,9 @@ func (b *build) write(f frame) {
 
 // expect holds the world against the recording.
 func (b *build) expect(step int, same judge) {
+	if step < b.scene.first {
+		return
+	}
 	got := b.read()
 	b.compare(func() *difference { return b.scene.differ(step, got, b.scene.frames[step], same) })
 }

@@ -35,8 +35,8 @@ func (c *checker) noteStillBodies() {
 func (c *checker) changes(collection *layout.Collection, from, to int) bool {
 	for _, sc := range c.scenes {
 		for i, b := range sc.bodies {
-			differs := func(f frame) bool { return !slices.Equal(f[i][from:to], sc.frames[0][i][from:to]) }
-			if b.collection == collection && slices.ContainsFunc(sc.frames, differs) {
+			differs := func(f frame) bool { return !slices.Equal(f[i][from:to], sc.frames[sc.first][i][from:to]) }
+			if b.collection == collection && slices.ContainsFunc(sc.frames[sc.first:], differs) {
 				return true
 			}
 		}
@@ -55,38 +55,67 @@ func (c *checker) findServerOnly() {
 }
 
 func (c *checker) findOrderSensitive() {
-	for i, sc := range c.driven() {
-		slots := sc.slots()
-		if slices.Reverse(slots); i%2 == 0 {
-			rng.New(seed, i, "order").Shuffle(len(slots), func(a, b int) { slots[a], slots[b] = slots[b], slots[a] })
-		}
-		c.playReordered(sc, slots)
-	}
-	if d := c.finish(); d != nil {
-		c.add(orderSensitive, d, "with the bodies created in another order, %v", d)
-	}
-}
-
-// playReordered holds a build with another creation order against one with the
-// scene's. A sum taken in another order differs in its last bit, and a crowd
-// magnifies that in time, so both are put back on the recording now and then.
-func (c *checker) playReordered(sc *scene, slots []int) {
-	const span = 15
-	if c.stopped() {
+	d := c.reorder()
+	if d == nil {
 		return
 	}
-	same := withinEpsilon(c.game)
-	control, reordered := c.start(sc, world.Server), c.open(sc, world.Server, sc.rows[0], slots)
-	for step := 1; step <= sc.length && !c.stopped(); step++ {
+	if limit := d.scene.queryCap; limit > 0 {
+		d.scene.queryCap = 0
+		uncapped := c.reorder()
+		if d.scene.queryCap = limit; uncapped == nil {
+			c.add(queryCap, d, "a query matches more than the cap of %d, and which hits it keeps depends on the order of the bodies: in another order, %v", limit, d)
+			return
+		}
+		d = uncapped
+	}
+	c.add(orderSensitive, d, "with the bodies created in another order, %v", d)
+}
+
+// reorder holds a build with another creation order against one with the scene's.
+func (c *checker) reorder() *difference {
+	for i, sc := range c.driven() {
+		slots := sc.slots()
+		if slices.Reverse(slots); i%2 == 0 && sc.cues == nil {
+			rng.New(seed, i, "order").Shuffle(len(slots), func(a, b int) { slots[a], slots[b] = slots[b], slots[a] })
+		}
+		if !c.stopped() {
+			c.playPair(c.join(sc, world.Server, sc.slots()), c.join(sc, world.Server, slots), withinEpsilon(c.game))
+		}
+	}
+	return c.finish()
+}
+
+// join builds a world at the first step that is judged.
+func (s *session) join(sc *scene, side world.Side, slots []int) *build {
+	if sc.first == 0 {
+		return s.open(sc, side, sc.rows[0], slots)
+	}
+	return s.rebuild(sc, side, sc.first, slots)
+}
+
+// playPair holds one build against another, and closes both. A sum taken in another order differs in
+// its last bit, and a crowd magnifies that in time, so both are put back on the recording now and then.
+func (c *checker) playPair(control, variant *build, same judge) {
+	const span = 15
+	sc := control.scene
+	for step := sc.first + 1; step <= sc.length && !c.stopped(); step++ {
 		control.tick(step, sc.rows[step])
-		reordered.tick(step, sc.rows[step])
-		want, got := control.read(), reordered.read()
-		c.compare(func() *difference { return sc.differ(step, got, want, same) })
+		variant.tick(step, sc.rows[step])
+		want, got := control.read(), variant.read()
+		c.compare(func() *difference {
+			for slot, isProxy := range variant.proxies {
+				if isProxy {
+					clear(got[slot])
+					clear(want[slot])
+				}
+			}
+			return sc.differ(step, got, want, same)
+		})
 		if step%span == 0 {
 			control.write(sc.frames[step])
-			reordered.write(sc.frames[step])
+			variant.write(sc.frames[step])
 		}
 	}
 	control.close()
-	reordered.close()
+	variant.close()
 }

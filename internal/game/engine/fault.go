@@ -41,7 +41,7 @@ func isPlumbing(frame runtime.Frame) bool {
 		"simulate.example/simulate/internal/analysis/check.", "simulate.example/simulate/world/worldtest.",
 		"simulate.example/simulate/internal/game/engine.", "simulate.example/simulate/internal/server/room.",
 		"simulate.example/simulate/internal/run.", "simulate.example/simulate/internal/run/",
-		"simulate.example/simulate/internal/server/core.",
+		"simulate.example/simulate/internal/server/core.", "simulate.example/simulate/internal/command/hunt.",
 		"simulate.example/simulate/server/host.", "simulate.example/simulate/world.",
 		"simulate.example/simulate/predict.", "simulate.example/simulate/bots.",
 	} {

@@ -11,6 +11,8 @@ type Tally struct {
 	Sites    []Site   `json:"sites,omitempty"`
 	Counters []Metric `json:"counters,omitempty"`
 	Gauges   []Metric `json:"gauges,omitempty"`
+	// Overflows has the first value of each field that its wire type clamped.
+	Overflows []Overflow `json:"overflows,omitempty"`
 }
 
 // Site is the queries of one call site.
@@ -34,6 +36,7 @@ type Metric struct {
 // Reset empties the tally and keeps its memory.
 func (t *Tally) Reset() {
 	t.Sites, t.Counters, t.Gauges = t.Sites[:0], t.Counters[:0], t.Gauges[:0]
+	t.Overflows = t.Overflows[:0]
 }
 
 // AddSite folds queries into those of the same name.
@@ -66,6 +69,9 @@ func (t *Tally) Add(room *Tally) {
 	}
 	for _, counter := range room.Counters {
 		t.Count(counter.Name, counter.Value)
+	}
+	for _, overflow := range room.Overflows {
+		t.Overflows = AddOverflow(t.Overflows, overflow)
 	}
 	for _, gauge := range room.Gauges {
 		metric(&t.Gauges, gauge.Name).Value += gauge.Value

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"slices"
 	"time"
 
 	"simulate.example/simulate/internal/base/figure"
@@ -28,6 +29,8 @@ type serverHealth struct {
 	losingUntil time.Duration
 
 	failures map[string]*report.Failure
+	// overflows has the first clamped value of each field.
+	overflows []measure.Overflow
 	// spent says that some tick took time.
 	spent bool
 }
@@ -35,6 +38,10 @@ type serverHealth struct {
 func (h *serverHealth) add(at time.Duration, tick *measure.Tick, period time.Duration) {
 	h.spent = h.spent || tick.Work > 0
 	h.watchBacklog(at, tick, period)
+	for _, overflow := range tick.Overflows {
+		overflow.ID = figure.Clip(overflow.ID, maxNameLength)
+		h.overflows = measure.AddOverflow(h.overflows, overflow)
+	}
 	for _, failed := range tick.Failures {
 		failure, first := entry(&h.failures, failed.System)
 		if first {
@@ -43,6 +50,13 @@ func (h *serverHealth) add(at time.Duration, tick *measure.Tick, period time.Dur
 		failure.Count++
 		failure.Disabled = failure.Disabled || failed.Disabled
 	}
+}
+
+// Overflows returns the first value of each field that the server's wire types clamped.
+func (r *Recorder) Overflows() []measure.Overflow {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return slices.Clone(r.health.overflows)
 }
 
 func (h *serverHealth) watchBacklog(at time.Duration, tick *measure.Tick, period time.Duration) {

@@ -90,6 +90,7 @@ func (e *Entity) Get(field string) float64 { return e.Values[fieldOf(e.Layout, f
 func (e *Entity) Set(field string, value float64) { e.set(fieldOf(e.Layout, field), value) }
 
 func (e *Entity) set(field int, value float64) {
+	e.room.noteClamped(e.Layout, e.Name, field, value)
 	value = e.Layout.Fields[field].Type.Round(value)
 	bound := slices.IndexFunc(e.Layout.Bindings, func(b layout.Binding) bool { return b.Field == field })
 	if !finite(value) {
@@ -121,7 +122,7 @@ func (e *Entity) SetPose(pose world.Pose) {
 			e.write(entry, value)
 		}
 	}
-	e.Layout.Sync(e.Now, e.Values)
+	e.sync()
 }
 
 // Body implements [world.Row].

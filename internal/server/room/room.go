@@ -146,6 +146,7 @@ func (r *Room) Account(into *measure.Tick) {
 	into.Failures = append(into.Failures, r.failures...)
 	into.Add(&r.tally)
 	r.failures, r.tally.Sites, r.tally.Counters = r.failures[:0], r.tally.Sites[:0], r.tally.Counters[:0]
+	r.tally.Overflows = r.tally.Overflows[:0]
 }
 
 // fail ends the room, unless err is nil. The first fault stands.

@@ -54,6 +54,7 @@ func (r *Room) Add(collection, id string, values map[string]float64) world.Row {
 	row := t.layout.NewRow(r.spawns)
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		field := fieldOf(t.layout, name)
+		r.noteClamped(t.layout, id, field, values[name])
 		if row[field] = t.layout.Fields[field].Type.Round(values[name]); !finite(row[field]) {
 			panic(fmt.Sprintf("%s of the new row %s/%s is %v", name, collection, id, row[field]))
 		}

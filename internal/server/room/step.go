@@ -67,7 +67,7 @@ func (e *Entity) writeBack() {
 	}
 	copy(e.rested, e.After)
 	copy(e.Now, e.After)
-	e.Layout.Sync(e.After, e.Values)
+	e.sync()
 }
 
 // undoStep keeps a body that the wire cannot carry where it last could. A mortal

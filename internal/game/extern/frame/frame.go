@@ -60,6 +60,9 @@ const (
 	SetVariables
 )
 
+// Branches asks our own Node host which code has run. A Description answers it.
+const Branches Kind = 100
+
 // What any world sends back.
 const (
 	Done Kind = iota + 128

@@ -1,6 +1,7 @@
 // The Node host: it serves simulate's frames with the user's modules, until its input closes.
 
 import { running, sendImpurities, watchSources } from './audit.ts';
+import { sendBranches } from './branches.ts';
 import { describe } from './describe.ts';
 import { catchEndings, dieOf } from './fault.ts';
 import { InspectedWorld } from './inspected.ts';
@@ -61,6 +62,7 @@ function serve(kind: Kind): Promise<void> | void {
     case Kind.OpenScript: return openScript();
     case Kind.Decide: return scripts.get(request.u32())!.decide();
     case Kind.CloseScript: return void scripts.delete(request.u32());
+    case Kind.Branches: return sendBranches();
     case Kind.Program: return program();
     case Kind.Hello: return hello();
     case Kind.Schema: return readSchema();

@@ -8,6 +8,7 @@ export enum Kind {
   Hello = 1, Schema, Open, Close, Create, Remove, SetRow, Write, Pin, Configure, Update, Step, Read,
   Program = 64, OpenScript, CloseScript, Decide, OpenRules, RowAdded, RowChanged, RowRemoved, Events, Call, Answer,
   OpenInspected = 96, ListVariables, SetVariables,
+  Branches = 100,
   Done = 128, Description, Vector, Fault, Queries, Count, Gauge, Impurity,
   Decision = 192, FieldSet, Question,
 }

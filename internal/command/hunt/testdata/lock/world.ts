@@ -1,0 +1,2 @@
+// The lock is all room code.
+export {};
