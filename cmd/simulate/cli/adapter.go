@@ -35,7 +35,7 @@ func (f *remoteFlags) addAdapterFlags(cmd *cobra.Command) {
 		f.Adapter, err = registeredAdapter(name)
 		return err
 	})
-	cmd.Flags().StringVar(&f.Probe, "probe", "", "take the server's ticks and queries from its probe at `HOST:PORT`")
+	cmd.Flags().StringVar(&f.Probe, "probe", "", "take the server's ticks and queries from its probe at `HOST:PORT`, or at tcp://HOST:PORT")
 }
 
 // overScenario is the flags, with the scenario's adapter and URL for what they leave

@@ -60,9 +60,6 @@ server.room_size, the search adds whole rooms.`,
 			return err
 		}
 		notes := g.Notes
-		if options.Run.Server.Lacks(target.Ticks) != "" {
-			notes = append(notes, "Without --probe the server's ticks are not measured, so each trial was judged only on snapshot age and the scenario's own thresholds.")
-		}
 		if why := options.Run.Server.Lacks(target.Control); why != "" && options.Stall > 0 {
 			options.Stall, notes = 0, append(notes, "Recovery was not measured: "+why+".")
 		}
@@ -87,6 +84,9 @@ server.room_size, the search adds whole rooms.`,
 		})
 		if err != nil {
 			return err
+		}
+		if options.Run.Server.Lacks(target.Ticks) != "" {
+			notes = append(notes, "Without a probe the server's ticks are not measured, so each trial was judged only on snapshot age and the scenario's own thresholds.")
 		}
 		// What meeting a remote server turned up holds for every trial.
 		for _, note := range notes {

@@ -3,29 +3,33 @@ package cli
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/command/starter"
+	"simulate.example/simulate/internal/run/target/probe"
 )
 
 func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "init ts|go [DIR]",
+		Use:   "init ts|go|probe [DIR]",
 		Short: "Write a small working game and its scenario, to start from",
 		Long: `Write a small game and its scenario into DIR, or the current folder.
 If any of the files exists, nothing is written.
 
 The Go starter is a module that builds against a checkout of simulate: the one
 given by --source, else the one around this folder, else the one that this
-program was built from.`,
+program was built from.
+
+probe writes no game, but the module with which a Node server reports its ticks.`,
 		Example: `  simulate init ts my-game
   simulate init go my-game --source ~/src/simulate`,
-		ValidArgs: []cobra.Completion{"ts", "go"},
+		ValidArgs: []cobra.Completion{"ts", "go", "probe"},
 		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 || len(args) > 2 || args[0] != "ts" && args[0] != "go" {
-				return fmt.Errorf("name a language, ts or go, and at most one folder\nSee: %s --help", cmd.CommandPath())
+			if len(args) == 0 || len(args) > 2 || !slices.Contains(cmd.ValidArgs, args[0]) {
+				return fmt.Errorf("name a language, ts or go, or else probe, and at most one folder\nSee: %s --help", cmd.CommandPath())
 			}
 			return nil
 		},
@@ -43,6 +47,11 @@ program was built from.`,
 			}
 			program = "go run ."
 		}
+		next := "  %[1]s check scenario.yaml\n  %[1]s scenario.yaml\n"
+		if args[0] == "probe" {
+			files, program = starter.Files{probe.FileName: []byte(probe.Source)}, probe.FileName
+			next = "  import { startProbe } from './%s';\n  setInterval(startProbe().wrap(tick), 1000 / 60);\n"
+		}
 		written, err := files.Write(dir)
 		if err != nil {
 			return err
@@ -54,7 +63,7 @@ program was built from.`,
 			fmt.Fprintln(a.stdout, "wrote", figure.Clean(path))
 		}
 		fmt.Fprintf(a.stdout, "\nNext, in %s:\n", figure.Clean(filepath.Clean(dir)+string(filepath.Separator)))
-		fmt.Fprintf(a.stdout, "  %[1]s check scenario.yaml\n  %[1]s scenario.yaml\n", program)
+		fmt.Fprintf(a.stdout, next, program)
 		return nil
 	}
 	return cmd

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
+	"net"
 	"time"
 
 	"simulate.example/simulate/internal/base/figure"
@@ -28,34 +30,57 @@ type caller struct {
 
 // call is a connection that the server has welcomed.
 type call struct {
+	// conn is nil for a probe over TCP, which has only the one stream.
 	conn     *quic.Conn
-	stream   *quic.Stream
+	stream   io.ReadWriter
+	hangUp   func(reason string)
 	messages *wire.MessageReader
 	welcome  wire.Welcome
 }
 
-func newCaller(g *game.Game, remote Remote) (*caller, error) {
-	dialer, err := quic.NewDialer(remote.Address, remote.Trust)
-	return &caller{remote, dialer, g.Layout.Source, float64(g.Timestep), rand.Text()}, err
+func newCaller(g *game.Game, remote Remote) (c *caller, err error) {
+	c = &caller{remote: remote, schema: g.Layout.Source, timestep: float64(g.Timestep), session: rand.Text()}
+	if !remote.probeOverTCP {
+		c.dialer, err = quic.NewDialer(remote.Address, remote.Trust)
+	}
+	return c, err
 }
 
-func (c *caller) close() { _ = c.dialer.Close() } // nothing more is wanted of it
+func (c *caller) close() {
+	if c.dialer != nil {
+		_ = c.dialer.Close() // nothing more is wanted of it
+	}
+}
 
-// dial connects, says hello, and waits for the welcome.
-func (c *caller) dial(ctx context.Context, hello wire.Hello, impairment *quic.Impairment) (*call, error) {
+// open connects, and opens the stream that a hello goes on.
+func (c *caller) open(ctx context.Context, impairment *quic.Impairment) (*call, error) {
+	if c.remote.probeOverTCP {
+		socket, err := new(net.Dialer).DialContext(ctx, "tcp", c.remote.Address)
+		return &call{stream: socket, hangUp: func(string) { _ = socket.Close() }}, err // it may be closed already
+	}
 	conn, err := c.dialer.Dial(ctx, impairment)
 	if err != nil {
 		return nil, err
 	}
-	defer context.AfterFunc(ctx, func() { conn.Close("no welcome came in time") })()
+	stream, err := conn.OpenStream(ctx)
+	if err != nil {
+		conn.Close("")
+		return nil, fmt.Errorf("%s: %w", c.remote.Address, err)
+	}
+	return &call{conn: conn, stream: stream, hangUp: conn.Close}, nil
+}
+
+// dial connects, says hello, and waits for the welcome.
+func (c *caller) dial(ctx context.Context, hello wire.Hello, impairment *quic.Impairment) (*call, error) {
+	made, err := c.open(ctx, impairment)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { made.hangUp("no welcome came in time") })()
 	hello.Protocol, hello.Token, hello.Session = wire.Version, c.remote.Token, c.session
 	hello.SchemaHash, hello.Timestep = c.schema.Hash(), c.timestep
-	made := &call{conn: conn}
-	if made.stream, err = conn.OpenStream(ctx); err == nil {
-		made.messages = wire.NewMessageReader(made.stream, wire.MaxServerMessage)
-		err = wire.WriteMessage(made.stream, hello)
-	}
-	if err == nil {
+	made.messages = wire.NewMessageReader(made.stream, wire.MaxServerMessage)
+	if err = wire.WriteMessage(made.stream, hello); err == nil {
 		err = made.messages.Read(&made.welcome)
 	}
 	if refusal := made.welcome.Refused; err == nil && refusal != "" {
@@ -65,7 +90,7 @@ func (c *caller) dial(ctx context.Context, hello wire.Hello, impairment *quic.Im
 		err = fmt.Errorf("the server refused: %s", figure.Clip(refusal, 500))
 	}
 	if err != nil {
-		conn.Close("")
+		made.hangUp("")
 		return nil, fmt.Errorf("%s: %w", c.remote.Address, err)
 	}
 	return made, nil
@@ -86,6 +111,7 @@ func describeServer(ctx context.Context, g *game.Game, remote Remote) (*wire.Des
 	}
 	defer c.close()
 	if made, unanswered := c.dialObserver(ctx, wire.Hello{}); unanswered == nil {
+		made.hangUp("")
 		return made.welcome.Server, nil
 	}
 	return nil, nil

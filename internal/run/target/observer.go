@@ -74,7 +74,7 @@ func observe(ctx context.Context, run *Run, through *caller) (*observer, error) 
 
 func (o *observer) close() {
 	o.finishJournal()
-	o.conn.Close("the run is over")
+	o.hangUp("the run is over")
 }
 
 func (o *observer) Gathered() <-chan Gathering { return o.gathered }
@@ -102,7 +102,7 @@ func (o *observer) follow(ctx context.Context) error {
 			o.command(wire.Command{})
 		}
 	}
-	o.conn.Close("the server said nothing")
+	o.hangUp("the server said nothing")
 	<-failed //nolint:errcheck // we closed the connection
 	return o.blame(Unreachable(fmt.Errorf("the server was lost: it said nothing for %v", lookEvery*silentLooks)))
 }

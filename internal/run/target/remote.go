@@ -25,14 +25,17 @@ type Remote struct {
 	Token   string
 	// Adapter, if set, carries the bots to Address, which may then be a URL.
 	Adapter *Adapter
-	// Probe, if set, is where a server with its own loop reports its ticks.
+	// Probe, if set, is where a server with its own loop reports its ticks: HOST:PORT for QUIC, or tcp://HOST:PORT.
 	Probe string
+
+	// probeOverTCP says that Address is such a probe.
+	probeOverTCP bool
 }
 
 // Target returns the kind of target that reaches the server.
 func (r Remote) Target() Target {
 	if r.Adapter != nil || r.Probe != "" {
-		return &thirdParty{r}
+		return &thirdParty{Remote: r}
 	}
 	return &served{Remote: r}
 }

@@ -99,7 +99,11 @@ func (s *serverCommand) listening() bool {
 		open, _ := sockets.ConnectionsWithoutUids("udp") // a system that will not say has none
 		return slices.ContainsFunc(open, func(c sockets.ConnectionStat) bool { return strconv.Itoa(int(c.Laddr.Port)) == s.url.Port() })
 	}
-	conn, err := net.DialTimeout("tcp", s.url.Host, time.Second)
+	return listensAt(s.url.Host)
+}
+
+func listensAt(address string) bool {
+	conn, err := net.DialTimeout("tcp", address, time.Second)
 	if err == nil {
 		_ = conn.Close() // nothing was sent
 	}

@@ -3,24 +3,33 @@ package target
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
+	"strings"
 
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/game/extern"
 	"simulate.example/simulate/internal/run/target/nodeadapter"
+	"simulate.example/simulate/internal/run/target/probe"
 	"simulate.example/simulate/internal/sys/usage"
+	"simulate.example/simulate/report"
 )
 
 // thirdParty is a team's own server. Its bots speak our protocol or an adapter's, and a probe may report its ticks.
-type thirdParty struct{ Remote }
+type thirdParty struct {
+	Remote
+	// probeFound says that the server which the last run started had a probe.
+	probeFound bool
+}
 
 func (t *thirdParty) Lacks(capability Capability) string {
 	if capability == OwnCores && t.Address == "" {
 		return "the server shares this machine"
 	}
-	if capability == Ticks && t.Probe != "" {
+	if capability == Ticks && (t.Probe != "" || t.probeFound) {
 		return ""
 	}
 	return map[Capability]string{
@@ -32,19 +41,17 @@ func (t *thirdParty) Lacks(capability Capability) string {
 	}[capability]
 }
 
-func (t *thirdParty) probe() Remote { return Remote{Address: t.Probe, Trust: t.Trust, Token: t.Token} }
+func (t *thirdParty) probe() Remote {
+	address, overTCP := strings.CutPrefix(t.Probe, "tcp://")
+	return Remote{Address: address, Trust: t.Trust, Token: t.Token, probeOverTCP: overTCP}
+}
 
 func (t *thirdParty) Meet(ctx context.Context, g *game.Game, load Load) (*game.Game, error) {
 	if err := t.check(g); err != nil {
 		return nil, err
 	}
 	scenario := *g.Scenario
-	notes := []string{"Ticks, queries and the server's cost are not measured: this server does not report them. A probe adds them."}
-	if t.Address == "" {
-		notes = []string{"Ticks and queries are not measured: this server does not report them. A probe adds them."}
-	}
-	if t.Probe != "" {
-		notes = nil
+	if t.Probe != "" && t.Address != "" {
 		described, err := describeServer(ctx, g, t.probe())
 		if err != nil {
 			return nil, err
@@ -57,7 +64,7 @@ func (t *thirdParty) Meet(ctx context.Context, g *game.Game, load Load) (*game.G
 	if err != nil {
 		return nil, err
 	}
-	met.Notes = slices.Concat(g.Notes, notes)
+	met.Notes = slices.Clone(g.Notes)
 	return met, nil
 }
 
@@ -88,18 +95,35 @@ func (t *thirdParty) Connect(ctx context.Context, run *Run, play func(context.Co
 }
 
 // startServer runs the scenario's server.command for the length of a run.
-func (t thirdParty) startServer(ctx context.Context, run *Run, play func(context.Context, *Server) error) error {
-	command, err := startServerCommand(run.Game.Scenario, nil)
+func (t *thirdParty) startServer(ctx context.Context, run *Run, play func(context.Context, *Server) error) error {
+	offered, err := freeLoopbackAddress()
 	if err != nil {
 		return err
 	}
-	t.Address = command.url.String()
+	started := *t
+	started.Token = cmp.Or(t.Token, rand.Text())
+	command, err := startServerCommand(run.Game.Scenario, probe.Environment(offered, started.Token, run.Game.Scenario.Adapter.Colyseus != nil))
+	if err != nil {
+		return err
+	}
+	started.Address = command.url.String()
 	return command.during(ctx, listenPatience, func(ctx context.Context) error {
-		return t.startAdapter(ctx, run, func(ctx context.Context, server *Server) error {
+		if t.probeFound = t.Probe == "" && listensAt(offered); t.probeFound {
+			started.Probe = "tcp://" + offered
+		}
+		return started.startAdapter(ctx, run, func(ctx context.Context, server *Server) error {
 			server.Cost = &usage.TreeMeter{Root: command.PID()}
 			return play(ctx, server)
 		})
 	})
+}
+
+func freeLoopbackAddress() (string, error) {
+	socket, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return socket.Addr().String(), socket.Close()
 }
 
 // startAdapter runs the adapter's process for the length of a run, if it needs one.
@@ -150,7 +174,15 @@ func (t *thirdParty) reach(ctx context.Context, run *Run, play func(context.Cont
 			return err
 		}
 		defer o.close()
+		// A server that the run itself starts could not be asked any earlier.
+		run.Recorder.Amend(func(rep *report.Report) {
+			if described := o.welcome.Server; rep.Queries != nil && described != nil && described.QueryCap > 0 {
+				rep.Queries.Cap = described.QueryCap
+			}
+		})
 		server.Ticks, server.Watchers = o, append(server.Watchers, o.follow)
+	} else {
+		run.Recorder.Note("Ticks and queries are not measured: this server does not report them. A probe adds them; see `simulate init probe`.")
 	}
 	return play(ctx, &server)
 }
