@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -115,11 +114,8 @@ type peerRun struct {
 // colyseus runs its bots in some processes, installing it the first time.
 func (l *lab) colyseus(bots, processes int) (p peerRun, err error) {
 	folder := filepath.Join(l.root, "bench", "colyseus")
-	if _, err := os.Stat(filepath.Join(folder, "node_modules")); err != nil {
-		progress("installing Colyseus")
-		if _, err := l.execute(nil, "npm", "ci", "--prefix", folder, "--no-audit", "--no-fund", "--ignore-scripts"); err != nil {
-			return p, err
-		}
+	if err := l.installPackages("bench/colyseus"); err != nil {
+		return p, err
 	}
 	done, err := l.execute(nil, "node", filepath.Join(folder, "bench.js"),
 		"--bots", strconv.Itoa(bots), "--processes", strconv.Itoa(processes), "--seconds", fmt.Sprint(l.window.Seconds()))

@@ -121,7 +121,7 @@ func TestAHealthyServerIsNeverMispredicted(t *testing.T) {
 func TestAShoveInTheServerIsMeasuredAtItsDistance(t *testing.T) {
 	for example, edit := range map[string][3]string{
 		"queue":    {"server.mjs", "this.lastInput = input.seq;", "if ((this.lastInput = input.seq) % 30 === 0) this.player.pos.x += 1.5;"},
-		"colyseus": {"server.js", "skate(skater, input, dt);", "{ skate(skater, input, dt); if ((skater.n = (skater.n ?? 0) + 1) % 60 === 0) skater.x += 1.5; }"},
+		"colyseus": {"server.js", "skate(skater, input, dt);", "{ skate(skater, input, dt); if ((skater.n = (skater.n ?? 0) + 1) % 30 === 0) skater.x += 1.5; }"},
 	} {
 		t.Run(example, func(t *testing.T) {
 			t.Parallel()
@@ -162,7 +162,7 @@ func TestMistakesEndTheRunWithTheirCause(t *testing.T) {
 		{"queue", "scenario.yaml", "adapter: ./adapter.ts", "", "bots need an adapter", 2},
 		{"queue", "scenario.yaml", "server.mjs]", "sever.mjs]", "Cannot find module", 5},
 		{"colyseus", "scenario.yaml", "room: arena", "room: lobby", `room name "lobby" not defined`, 5},
-		{"colyseus", "game.ts", "1 / TICK_RATE", "1 / 30", "the room runs 60 steps a second and the bots 30", 2},
+		{"colyseus", "game.ts", "1 / TICK_RATE", "1 / 60", "the room runs 30 steps a second and the bots 60", 2},
 		{"colyseus", "server.js", "brake: t.boolean()", "stop: t.boolean()", `the room's input has no "brake"`, 2},
 	} {
 		t.Run(c.want, func(t *testing.T) {

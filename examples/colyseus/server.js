@@ -11,7 +11,7 @@ const Input = schema({ east: t.int8(), north: t.int8(), brake: t.boolean() }, 'I
 class Arena extends Room {
   maxClients = 10;
   state = new State();
-  // The default of 32 would drop inputs that a retransmission held up for half a second.
+  // The default of 32 would drop inputs that a retransmission held up for a second.
   inputs = this.defineInput(Input, { bufferMaxSize: 256 });
 
   onCreate() {

@@ -2,7 +2,7 @@
 
 /** @typedef {{ x: number, y: number, vx: number, vy: number }} Skater */
 
-export const TICK_RATE = 60;
+export const TICK_RATE = 30;
 const THRUST = 30;
 const DRAG = 1.5;
 const BRAKING = 8;
