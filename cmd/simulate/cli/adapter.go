@@ -11,6 +11,7 @@ import (
 	"simulate.example/simulate/bots/adapter"
 	"simulate.example/simulate/internal/base/suggest"
 	"simulate.example/simulate/internal/run/target"
+	"simulate.example/simulate/internal/run/target/nodeadapter"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -47,7 +48,9 @@ func (f *remoteFlags) overScenario(s *scenarios.Scenario) (remote target.Remote,
 			return remote, fmt.Errorf("%s: %w", s.Where("adapter"), err)
 		}
 	} else if remote.Adapter == nil && s.Adapter.String() != "" {
-		remote.Adapter = &target.Adapter{Name: s.Adapter.String()}
+		if remote.Adapter, err = nodeadapter.For(s); err != nil {
+			return remote, err
+		}
 	}
 	switch {
 	case remote.Address != "":

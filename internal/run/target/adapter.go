@@ -9,13 +9,25 @@ import (
 	"time"
 
 	"simulate.example/simulate/bots/adapter"
+	"simulate.example/simulate/internal/game"
 )
 
 // Adapter is a team's own protocol.
 type Adapter struct {
 	Name string
-	// Dial is nil for the scenario's own module or Colyseus room, which each run starts in Node.
 	Dial adapter.Dial
+	// Start, in place of Dial, starts a process that holds one run's connections.
+	Start func(context.Context, *game.Game) (AdapterProcess, error)
+}
+
+// AdapterProcess is an adapter that runs in another process.
+type AdapterProcess interface {
+	Dial(context.Context, adapter.Join) (adapter.Conn, error)
+	PID() int
+	// Watch returns when the process fails or ctx ends. Err says why it has failed, and is nil until it has.
+	Watch(ctx context.Context) error
+	Err() error
+	Close()
 }
 
 // adapterConns is a run's connections through an adapter. They are all that shows whether its server is there.

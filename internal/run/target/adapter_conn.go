@@ -18,6 +18,9 @@ import (
 // maxQueued bounds the messages that wait in each direction.
 const maxQueued = 4096
 
+// grain is the step in which messages arrive. Those of many bots then share a wake-up, and the mean delay is kept.
+const grain = time.Millisecond
+
 // adapterConn is one bot's connection through an adapter. It puts whole messages through the bot's link.
 type adapterConn struct {
 	adapted    adapter.Conn
@@ -147,7 +150,7 @@ func (c *adapterConn) queue(write func() error) {
 // cross returns when a message that sets out now reaches the end of a path. Hold the mutex.
 func (c *adapterConn) cross(path messagePath) (at time.Time, delivered bool) {
 	arrives, delivered := path.Send(time.Since(c.epoch))
-	return c.epoch.Add(arrives), delivered
+	return c.epoch.Add(arrives.Round(grain)), delivered
 }
 
 func (c *adapterConn) write() error {

@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/game/extern"
-	"simulate.example/simulate/internal/run/target/nodeadapter"
 	"simulate.example/simulate/internal/run/target/probe"
 	"simulate.example/simulate/internal/sys/usage"
 	"simulate.example/simulate/report"
@@ -79,11 +77,7 @@ func (t *thirdParty) check(g *game.Game) error {
 			return fmt.Errorf("%s: a server with its own loop cannot be stalled or woken; remove the event", s.Where("events"))
 		}
 	}
-	if t.Adapter == nil || t.Adapter.Dial != nil {
-		return nil
-	}
-	_, err := extern.BundleAdapter(s)
-	return err
+	return nil
 }
 
 func (t *thirdParty) Connect(ctx context.Context, run *Run, play func(context.Context, *Server) error) error {
@@ -128,10 +122,10 @@ func freeLoopbackAddress() (string, error) {
 
 // startAdapter runs the adapter's process for the length of a run, if it needs one.
 func (t thirdParty) startAdapter(ctx context.Context, run *Run, play func(context.Context, *Server) error) error {
-	if t.Adapter == nil || t.Adapter.Dial != nil {
+	if t.Adapter == nil || t.Adapter.Start == nil {
 		return t.reach(ctx, run, play)
 	}
-	process, err := nodeadapter.Start(ctx, run.Game)
+	process, err := t.Adapter.Start(ctx, run.Game)
 	if err != nil {
 		return err
 	}
@@ -142,11 +136,7 @@ func (t thirdParty) startAdapter(ctx context.Context, run *Run, play func(contex
 		return play(ctx, server)
 	})
 	// The bots' connections end with the process, whose reason says more than theirs.
-	err = cmp.Or(process.Err(), err)
-	if _, lost := errors.AsType[*nodeadapter.LostError](err); lost {
-		return Unreachable(fmt.Errorf("a connection to the server failed: %w", err))
-	}
-	return err
+	return cmp.Or(process.Err(), err)
 }
 
 func (t *thirdParty) reach(ctx context.Context, run *Run, play func(context.Context, *Server) error) error {

@@ -31,7 +31,7 @@ interface Setup {
 
 type Order =
   | [kind: 'connect', bot: number, url: string]
-  | [kind: 'input', bot: number, number: number, values: number[]]
+  | [kind: 'input', bot: number, number: number, ...values: number[]]
   | [kind: 'event', bot: number, name: string, step: number, data: unknown]
   | [kind: 'close', bot: number]
   | [kind: 'ping'];
@@ -115,8 +115,8 @@ function explain(thrown: any): string {
 
 function obey(order: Order): void {
   switch (order[0]) {
-    case 'input': return bots.get(order[1])?.send(order[2], order[3]);
-    case 'ping': return void tell(Message.Pong);
+    case 'input': return bots.get(order[1])?.send(order[2], order.slice(3) as number[]);
+    case 'ping': return tell(Message.Pong).send();
     case 'event': return bots.get(order[1])?.sendEvent(order[2], order[3], order[4]);
     case 'close': return bots.get(order[1])?.close();
     case 'connect': return void bots.set(order[1], new Bot(order[1])).get(order[1])!.connect(order[2]);

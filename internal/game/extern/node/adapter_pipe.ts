@@ -1,4 +1,5 @@
-// What an adapter's process tells simulate. The messages of one turn of the event loop share a frame.
+// What an adapter's process tells simulate. The messages of one millisecond share a frame,
+// since a write for each snapshot would cost both processes more than the snapshot does.
 
 import { type Kind, reply } from './pipe.ts';
 
@@ -12,9 +13,9 @@ function flush(): void {
   reply.send();
 }
 
-/** Begins a message, which is sent when the sockets that are ready have been served. */
+/** Begins a message, which is sent with the next frame. */
 export function tell(message: Message): typeof reply {
-  if (!due) setImmediate(flush);
+  if (!due) setTimeout(flush, 1);
   due = true;
   return reply.begin(message as number as Kind);
 }

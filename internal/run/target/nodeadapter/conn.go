@@ -59,9 +59,7 @@ func (c *conn) Lag() time.Duration { return c.process.orders.lag() }
 
 func (c *conn) Send(inputs adapter.Inputs) (int, error) {
 	for i, step := range inputs.Steps {
-		if err := c.process.orders.add("input", c.bot, inputs.First+int64(i), step.Values); err != nil {
-			return 0, err
-		}
+		c.process.orders.addInput(c.bot, inputs.First+int64(i), step.Values)
 	}
 	return 0, context.Cause(c.ctx)
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"runtime"
+	"strconv"
 	"sync"
 	"time"
 )
@@ -28,14 +30,30 @@ func newOrders() *orders { return &orders{waiting: make(chan struct{}, 1)} }
 
 // add queues an Order of node/adapter_main.ts. It never blocks.
 func (o *orders) add(order ...any) error {
+	defer o.wake()
 	o.mutex.Lock()
-	err := json.NewEncoder(&o.lines).Encode(order)
-	o.mutex.Unlock()
+	defer o.mutex.Unlock()
+	return json.NewEncoder(&o.lines).Encode(order)
+}
+
+// addInput is add for the order that every bot gives in every step. Its values are finite.
+func (o *orders) addInput(bot int, number int64, values []float64) {
+	defer o.wake()
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	line := strconv.AppendInt(append(o.lines.AvailableBuffer(), `["input",`...), int64(bot), 10)
+	line = strconv.AppendInt(append(line, ','), number, 10)
+	for _, value := range values {
+		line = strconv.AppendFloat(append(line, ','), value, 'g', -1, 64)
+	}
+	o.lines.Write(append(line, "]\n"...))
+}
+
+func (o *orders) wake() {
 	select {
 	case o.waiting <- struct{}{}:
 	default:
 	}
-	return err
 }
 
 func (o *orders) write(ctx context.Context, to io.Writer) {
@@ -46,6 +64,7 @@ func (o *orders) write(ctx context.Context, to io.Writer) {
 		case <-ctx.Done():
 			return
 		}
+		runtime.Gosched() // the other bots of this turn are about to add theirs
 		batch = o.take(batch[:0])
 		if _, err := to.Write(batch); err != nil {
 			return // the reader finds out why

@@ -17,7 +17,9 @@ import (
 	"simulate.example/simulate/internal/game/extern"
 	"simulate.example/simulate/internal/game/extern/frame"
 	"simulate.example/simulate/internal/model/fault"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/sys/subprocess"
+	"simulate.example/simulate/scenarios"
 )
 
 // The messages of node/adapter_pipe.ts.
@@ -39,8 +41,13 @@ const (
 	maxReason              = 1000
 )
 
-// LostError is a socket's error that the adapter did not listen for.
-type LostError struct{ error }
+// For returns a scenario's adapter, or the mistakes that keep its module from being bundled.
+func For(scenario *scenarios.Scenario) (*target.Adapter, error) {
+	if _, err := extern.BundleAdapter(scenario); err != nil {
+		return nil, err
+	}
+	return &target.Adapter{Name: scenario.Adapter.String(), Start: start}, nil
+}
 
 // Process is a running adapter.
 type Process struct {
@@ -60,9 +67,9 @@ type Process struct {
 	conns map[int]*conn
 }
 
-// Start loads the adapter of a game's scenario. Its error is a mistake in the
+// start loads the adapter of a game's scenario. Its error is a mistake in the
 // user's input, or a [*fault.Fault]. The caller closes the process.
-func Start(ctx context.Context, g *game.Game) (*Process, error) {
+func start(ctx context.Context, g *game.Game) (target.AdapterProcess, error) {
 	child, err := extern.StartAdapter(ctx, g)
 	if err != nil {
 		return nil, err
@@ -178,7 +185,7 @@ func (p *Process) readFrame(r frame.Reader) (err error) {
 		case kindRefused:
 			err = reason()
 		case kindLost:
-			err = &LostError{reason()}
+			err = target.Unreachable(fmt.Errorf("a connection to the server failed: %w", reason()))
 		case frame.Fault:
 			err = extern.ReadFault(&r)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"simulate.example/simulate/bots/adapter"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/testkit/testenv"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
@@ -27,7 +28,7 @@ var schema = world.Schema{
 	{Name: "crates", Fields: []world.Field{{Name: "x", Type: world.F32}}},
 }
 
-func start(t *testing.T, source string, overrides ...string) (*Process, error) {
+func load(t *testing.T, source string, overrides ...string) (target.AdapterProcess, error) {
 	t.Helper()
 	testenv.Need(t, "node")
 	dir := t.TempDir()
@@ -42,7 +43,7 @@ func start(t *testing.T, source string, overrides ...string) (*Process, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := Start(t.Context(), g)
+	p, err := start(t.Context(), g)
 	if err == nil {
 		t.Cleanup(p.Close)
 	}
@@ -51,7 +52,7 @@ func start(t *testing.T, source string, overrides ...string) (*Process, error) {
 
 func join(t *testing.T, source string, overrides ...string) adapter.Conn {
 	t.Helper()
-	p, err := start(t, source, overrides...)
+	p, err := load(t, source, overrides...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -155,7 +156,7 @@ func TestAnAdapterThatCannotLoadOrConnectSaysWhy(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
-			p, err := start(t, source)
+			p, err := load(t, source)
 			if err == nil {
 				_, err = p.Dial(t.Context(), adapter.Join{})
 			}
@@ -168,7 +169,7 @@ func TestAnAdapterThatCannotLoadOrConnectSaysWhy(t *testing.T) {
 
 func TestAConnectThatNeverReturnsIsNamed(t *testing.T) {
 	t.Parallel()
-	p, err := start(t, "export const connect = () => new Promise(() => {})")
+	p, err := load(t, "export const connect = () => new Promise(() => {})")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -192,7 +193,7 @@ func TestABusyAdapterLags(t *testing.T) {
 
 func TestAColyseusRoomNeedsTheProjectsClient(t *testing.T) {
 	t.Parallel()
-	if _, err := start(t, "", "adapter={colyseus: {room: arena}}"); err == nil || !strings.Contains(err.Error(), "npm install @colyseus/sdk") {
+	if _, err := load(t, "", "adapter={colyseus: {room: arena}}"); err == nil || !strings.Contains(err.Error(), "npm install @colyseus/sdk") {
 		t.Error(err)
 	}
 }
