@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/report"
@@ -86,6 +87,10 @@ func Runs(base, next []*report.Report, tolerance float64) *Result {
 	}
 	broken := breakages(base, next)
 	doubts := slices.Concat(distrust("base", base), distrust("new", next))
+	// Another machine's speed may be what broke it, but it is no pass.
+	if len(broken) > 0 && incomparableClocks(slices.Concat(base, next)) != "" {
+		doubts, broken = append(doubts, strings.Join(broken, ", and ")+", but the runs' timings cannot be compared"), nil
+	}
 	if !compared {
 		doubts = append(doubts, "the two sides have no figure that can be compared")
 	}
@@ -153,8 +158,7 @@ func breakages(base, next []*report.Report) (broken []string) {
 		now := slices.ContainsFunc(next, func(run *report.Report) bool {
 			return run.Verdict == report.Fail && run.Tick != nil && kind.has(run.Tick)
 		})
-		if now && !slices.ContainsFunc(base, func(run *report.Report) bool { return run.Tick == nil || kind.has(run.Tick) }) &&
-			incomparableClocks(slices.Concat(base, next)) == "" {
+		if now && !slices.ContainsFunc(base, func(run *report.Report) bool { return run.Tick == nil || kind.has(run.Tick) }) {
 			broken = append(broken, kind.text)
 		}
 	}

@@ -219,10 +219,13 @@ func TestRunsThatCannotBeTrusted(t *testing.T) {
 	starved, spiralling := steady(9), liveRun("a", 1)
 	starved.Verdict, starved.Validity.Reasons = report.Inconclusive, []string{"the generator was starved"}
 	spiralling.Verdict, spiralling.Tick.Spiral, spiralling.Validity.Reasons = report.Fail, true, []string{"snapshots stopped"}
+	disabled := liveRun("b", 1)
+	disabled.Verdict, disabled.Tick.Failures = report.Fail, map[string]report.Failure{"update": {Disabled: true}}
 	for want, result := range map[string]*Result{
-		"inconclusive a run on the new side cannot be trusted: the generator was starved": one(steady(1), starved),
-		"inconclusive the two sides have no figure that can be compared":                  one(&report.Report{Verdict: report.Pass}, steady(1)),
-		"fail the server now spirals":                                                     one(liveRun("a", 1), spiralling),
+		"inconclusive a run on the new side cannot be trusted: the generator was starved":   one(steady(1), starved),
+		"inconclusive the two sides have no figure that can be compared":                    one(&report.Report{Verdict: report.Pass}, steady(1)),
+		"fail the server now spirals":                                                       one(liveRun("a", 1), spiralling),
+		"inconclusive a callback is now disabled, but the runs' timings cannot be compared": one(liveRun("a", 1), disabled),
 	} {
 		if got := string(result.Verdict) + " " + strings.Join(result.Reasons, "; "); got != want {
 			t.Errorf("got %q, want %q", got, want)
