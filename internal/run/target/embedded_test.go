@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -26,5 +28,18 @@ func TestAServerThatIsNeverReadyIsGivenUpOn(t *testing.T) {
 	_, err := startChild(t.Context(), &scenarios.Scenario{}, io.Discard, time.Millisecond)
 	if _, unreachable := errors.AsType[*UnreachableError](err); !unreachable || !strings.Contains(err.Error(), "was not ready in 1ms") {
 		t.Error(err)
+	}
+}
+
+func TestARoundTripThatOurQueuesLengthenedIsTold(t *testing.T) {
+	g := &game.Game{Cohorts: []game.Cohort{{Name: "default", Play: scenarios.Play{Network: scenarios.Network{RTT: 60 * time.Millisecond}}}}}
+	for rtt, want := range map[float64]string{60: "", 76: "", 98: "was 98 ms on a link of 60 ms"} {
+		rep := &report.Report{
+			World:   report.World{PeriodMs: 16.7},
+			Cohorts: map[string]*report.Cohort{"default": {Network: &report.Network{RTTMs: report.Spread{P50: &rtt}}}},
+		}
+		if noteOwnDelay(g, rep); !strings.Contains(strings.Join(rep.Notes, ""), want) || (len(rep.Notes) == 0) != (want == "") {
+			t.Errorf("%v ms: %q", rtt, rep.Notes)
+		}
 	}
 }
