@@ -202,7 +202,9 @@ func (r *Report) partOfMixed(route route) float64 {
 }
 
 // lacksTruth reports whether there was no account of the server's steps, which alone can rule a cause out.
-func (r *Report) lacksTruth() bool { return r.Mode == Traced || slices.Contains(r.ServerLacks, "truth") }
+func (r *Report) lacksTruth() bool {
+	return r.Mode == Traced || slices.Contains(r.ServerLacks, "truth")
+}
 
 // unexaminedBeside returns how many mispredictions might yet belong to the cause that a route names.
 func (r *Report) unexaminedBeside(route route) float64 {
