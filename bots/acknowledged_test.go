@@ -20,11 +20,12 @@ type outsider struct {
 	// lost says that the inputs of a turn never arrive.
 	lost func(turn int) bool
 
-	// got is every input that the adapter was given, and steps those of each turn.
-	got   []int64
-	steps []int
-	batch measure.Batch
-	cases []*evidence.Case
+	// got and steers are every input that the adapter was given, and steps those of each turn.
+	got    []int64
+	steers []float64
+	steps  []int
+	batch  measure.Batch
+	cases  []*evidence.Case
 }
 
 type flying struct {
@@ -77,7 +78,7 @@ func (o *outsider) play(t *testing.T, turns int, overrides ...string) {
 		if input := bot.Input(now); input != nil {
 			for i, steer := range input.Values {
 				seq := input.Step - int64(input.Count-1-i)
-				if o.got = append(o.got, seq); o.lost == nil || !o.lost(turn) {
+				if o.got, o.steers = append(o.got, seq), append(o.steers, steer); o.lost == nil || !o.lost(turn) {
 					up[turn+oneWay] = append(up[turn+oneWay], flying{seq, steer})
 				}
 			}
