@@ -68,6 +68,8 @@ type Network struct {
 	// LateInputs counts the steps for which the server had no input in time. It is nil if the server told of no step.
 	LateInputs    *int64   `json:"late_inputs"`
 	LateInputRate *float64 `json:"late_input_rate"`
+	// Inputs is nil in the timeline.
+	Inputs *Inputs `json:"inputs,omitzero"`
 	// LeadSteps is how far, on average, a bot's present is ahead of its latest snapshot.
 	LeadSteps *float64 `json:"lead_steps"`
 

@@ -43,9 +43,11 @@ type Report struct {
 	Validity       Validity        `json:"validity"`
 	Mispredictions *Mispredictions `json:"mispredictions"`
 	Tick           *Tick           `json:"tick"`
-	Queries        *Queries        `json:"queries"`
-	Network        *Network        `json:"network"`
-	Cost           *Cost           `json:"cost"`
+	// Pace is nil unless the server is live and gives no account of its ticks.
+	Pace    *Pace    `json:"pace,omitzero"`
+	Queries *Queries `json:"queries"`
+	Network *Network `json:"network"`
+	Cost    *Cost    `json:"cost"`
 	// Counters are the totals of the game's own counters, on the server.
 	Counters   map[string]float64 `json:"counters"`
 	Gauges     map[string]Gauge   `json:"gauges"`

@@ -63,7 +63,7 @@ func (r *Report) mispredictionSection() section {
 	if fields := commonest(m.Fields); fields != "" {
 		s.say("fields   %s", fields)
 	}
-	if ratio := m.Bias.Ratio; m.biased() {
+	if ratio := m.Bias.Ratio; m.biased() && !r.FellBehind() {
 		s.say("bias: bots move %.3f times as far as the server does (%+.1f%%)", *ratio, (*ratio-1)*100)
 	}
 	return s
@@ -85,7 +85,7 @@ func (r *Report) othersSection() section {
 	if m.Count > 0 {
 		s.lines[0] += "; distance " + spreadText(m.Distance, figure.Number)
 	}
-	if causes := commonest(m.Causes); causes != "" && !r.Validity.Starved {
+	if causes := commonest(m.Causes); causes != "" && !r.Validity.Starved && !r.FellBehind() {
 		s.say("causes   %s", causes)
 	}
 	return s
@@ -94,6 +94,10 @@ func (r *Report) othersSection() section {
 func (r *Report) causeSection() section {
 	s := section{label: "Causes", header: []string{"Cause", "Count", "Share", "Whose, and what to do"}}
 	if r.Mispredictions == nil {
+		return s
+	}
+	if r.FellBehind() && r.Mispredictions.Count > 0 {
+		s.say("not ranked: a server that falls behind is mispredicted whatever the game does")
 		return s
 	}
 	if slices.Contains(r.ServerLacks, "truth") && !cause.Inferred(r.Mispredictions.Causes) {
@@ -147,6 +151,9 @@ func (r *Report) networkSection() section {
 	}
 	s.say("rtt p50 %s, snapshot age p99 %s, loss %s, %s", figure.Or(n.RTTMs.P50, figure.Millis),
 		figure.Or(n.SnapshotAgeMs.P99, figure.Millis), loss, late)
+	if n.RTTMs.Count == 0 && r.Settings["server.inputs"] == "" && r.Pace != nil && r.Mispredictions != nil && r.Mispredictions.Count > 0 {
+		s.say("the server gives no clock, so if it is far away, raise prediction.input_margin by the round trip")
+	}
 	s.say("per bot-second: %s B down, %s B up, %s bodies", figure.Or(n.BytesDownPerBotSecond, figure.Number),
 		figure.Or(n.BytesUpPerBotSecond, figure.Number), figure.Or(n.BodiesPerBotSecond, figure.Number))
 	if r.Tick != nil && r.Tick.Snapshots != nil && r.Tick.Snapshots.StaleMs.Count > 0 {

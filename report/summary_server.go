@@ -16,6 +16,9 @@ func (r *Report) tickSection() section {
 		if r.played() {
 			s.say("not measured")
 		}
+		if pace := r.paceText(); pace != "" {
+			s.say("%s", pace)
+		}
 		return s
 	}
 	if t.Overruns == nil {

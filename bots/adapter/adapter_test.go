@@ -59,10 +59,10 @@ func statues(after func(closed <-chan struct{}) error) target.Remote {
 	}}}
 }
 
-func meet(t *testing.T, remote target.Remote, duration string) (*game.Game, run.Options) {
+func meet(t *testing.T, remote target.Remote, duration string, overrides ...string) (*game.Game, run.Options) {
 	t.Helper()
 	loadGame := func(s *scenarios.Scenario) (*game.Game, error) { return load.Game(t.Context(), s, nil) }
-	scenario, err := scenarios.Load("runner", "bots=2", "ramp=0s", "warmup=300ms", "duration="+duration, "network={rtt: 0ms, jitter: 0ms, loss: 0}")
+	scenario, err := scenarios.Load("runner", append(overrides, "bots=2", "ramp=0s", "warmup=300ms", "duration="+duration, "network={rtt: 0ms, jitter: 0ms, loss: 0}")...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -25,6 +25,9 @@ func TestAHealthyQueueIsNeverMispredicted(t *testing.T) {
 	}
 }
 
+// threeTicks is a hold-up, from a tick on, that makes three ticks go without an input.
+const threeTicks = 54 * time.Millisecond
+
 // holdBack delays all of bot 0's datagrams that leave in a stretch of time until it ends.
 func holdBack(from, length time.Duration) rig {
 	return rig{up: func(bot int, now time.Duration, _ []byte) time.Duration {
@@ -41,8 +44,8 @@ func TestTheNewestInputIsRepeatedAndThenDropsOthers(t *testing.T) {
 	if rep := (toy{}).play(t, rig{}, steady...); rep.Mispredictions.Count != 0 || rep.Verdict != "pass" {
 		t.Errorf("on a steady link: %s", describe(rep))
 	}
-	// Three ticks go without, and the fourth has four inputs. Those are alike, so the body ends where it should.
-	if rep := (toy{}).play(t, holdBack(2*time.Second, 3*period), steady...); rep.Mispredictions.Count != 0 {
+	// The fourth tick has four inputs. Those are alike, so the body ends where it should.
+	if rep := (toy{}).play(t, holdBack(2*time.Second, threeTicks), steady...); rep.Mispredictions.Count != 0 {
 		t.Errorf("with a steady hand: %s", describe(rep))
 	}
 	// From here on the link is two steps longer, or two shorter.
@@ -120,5 +123,32 @@ func TestARewindGoesByTheServersSteps(t *testing.T) {
 	// A round trip of six steps, four of interpolation, and the turn in which the bot decides.
 	if last := behind[len(behind)-1]; last < 9 || last > 13 {
 		t.Errorf("the bot saw the world %d steps ago", last)
+	}
+}
+
+func TestWhatBecameOfInputsIsReported(t *testing.T) {
+	// The bots' turns lie half a step before the ticks, so 100 ms of round trip come to six steps and a half.
+	delay := 6.5 * 1000 / 60
+	for name, c := range map[string]struct {
+		rig      rig
+		settings []string
+		want     map[string]float64
+	}{
+		"a calm queue":  {rig{}, []string{"server.inputs=queue"}, map[string]float64{"dropped": 0, "repeated": 0, "queue_depth.max": 1, "delay_ms.max": delay}},
+		"a hold-up":     {holdBack(2*time.Second, threeTicks), []string{"server.inputs=queue"}, map[string]float64{"dropped": 0, "repeated": 0, "queue_depth.max": 4, "delay_ms.max": delay + 50}},
+		"a short queue": {holdBack(2*time.Second, threeTicks), []string{"server.inputs=queue", "server.input_queue=2"}, map[string]float64{"dropped": 2, "repeated": 0, "queue_depth.max": 2}},
+		"one a tick":    {holdBack(time.Second/2, threeTicks), []string{"server.inputs=queue", "server.inputs_per_tick=1", "bots=1"}, map[string]float64{"queue_depth.p50": 4, "delay_ms.p50": delay + 50}},
+		"the newest":    {holdBack(2*time.Second, threeTicks), []string{"server.inputs=newest"}, map[string]float64{"dropped": 3, "repeated": 3}},
+		"by step":       {rig{}, nil, map[string]float64{"delay_ms.max": delay + 2*1000.0/60}},
+	} {
+		rep := toy{}.play(t, c.rig, append(c.settings, "server.snapshot_every=1")...)
+		for path, want := range c.want {
+			if got, measured := rep.Figure("network.inputs." + path); !measured || !near(&got, want) {
+				t.Errorf("%s: %s is %v, want %v", name, path, got, want)
+			}
+		}
+		if in := rep.Network.Inputs; (c.settings == nil) != (in.Dropped == nil && in.QueueDepth.Count == 0) || (c.settings == nil) != (rep.Network.LateInputs != nil) {
+			t.Errorf("%s: what is measured does not fit the model: %+v", name, in)
+		}
 	}
 }

@@ -272,7 +272,7 @@ func TestShardsShareOneWindow(t *testing.T) {
 	shards := make([]*report.Report, 3)
 	var running sync.WaitGroup
 	for i := range shards {
-		running.Go(func() { shards[i] = finish(t.Context(), t, liveSession(g, remote, Shard{i, 3, time.Minute}), nil) })
+		running.Go(func() { shards[i] = finish(t.Context(), t, liveSession(g, remote, Shard{Index: i, Count: 3, Wait: time.Minute}), nil) })
 	}
 	running.Wait()
 	merged, err := collect.Merge(shards)
@@ -284,7 +284,7 @@ func TestShardsShareOneWindow(t *testing.T) {
 	}
 
 	remote, _ = listen(t, g, false)
-	if alone := finish(t.Context(), t, liveSession(g, remote, Shard{0, 3, time.Millisecond}), nil); alone.Verdict != report.Inconclusive || !says(alone, "stopped waiting") {
+	if alone := finish(t.Context(), t, liveSession(g, remote, Shard{Index: 0, Count: 3, Wait: time.Millisecond}), nil); alone.Verdict != report.Inconclusive || !says(alone, "stopped waiting") {
 		t.Error(describe(alone))
 	}
 }

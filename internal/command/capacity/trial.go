@@ -10,6 +10,7 @@ import (
 
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/report"
@@ -80,6 +81,7 @@ func (s *Search) play(ctx context.Context, bots int, options run.Options, adjust
 	rep, err := session.Run(ctx)
 	if err == nil {
 		s.options.Run.Checked = rep.Check
+		limitDelayIfClockless(s.game, rep)
 	}
 	return rep, err
 }
@@ -87,17 +89,40 @@ func (s *Search) play(ctx context.Context, bots int, options run.Options, adjust
 // ageSlack is how much older than the slowest link accounts for a snapshot may be at p99.
 const ageSlack = 100 * time.Millisecond
 
-// limits is the scenario's thresholds, and one for each sign of overload that it sets none on.
-func limits(g *game.Game) []string {
+func ageLimit(g *game.Game) string {
 	var slowest time.Duration
 	for _, cohort := range g.Cohorts {
 		slowest = max(slowest, cohort.Network.RTT+cohort.Network.Jitter)
 	}
+	return fmt.Sprintf("network.snapshot_age_ms.p99 < %dms", (slowest + ageSlack).Milliseconds())
+}
+
+// limitDelayIfClockless judges a trial again if its server gave no times, so that no snapshot has an age.
+// The limit is then on the median delay from input to effect, since a link's retransmissions make up its tail.
+func limitDelayIfClockless(g *game.Game, rep *report.Report) {
+	at := slices.IndexFunc(rep.Thresholds, func(t report.Threshold) bool { return t.Text == ageLimit(g) })
+	if at < 0 || rep.Network == nil || rep.Network.SnapshotAgeMs.Count > 0 || rep.Verdict != report.Fail && rep.Verdict != report.Inconclusive {
+		return
+	}
+	var slowest time.Duration
+	for _, cohort := range g.Cohorts {
+		waits := cohort.Prediction.SendEvery + g.Scenario.Server.SnapshotEvery
+		if !g.Scenario.Server.Acknowledges() {
+			waits += cohort.Prediction.InputMargin + 1
+		}
+		slowest = max(slowest, cohort.Network.RTT+cohort.Network.Jitter+g.Timestep.Due(int64(waits)))
+	}
+	rep.Thresholds[at].Text = fmt.Sprintf("network.inputs.delay_ms.p50 < %dms", (slowest + ageSlack).Milliseconds())
+	verdict.Judge(rep, verdict.Outcome{})
+}
+
+// limits is the scenario's thresholds, and one for each sign of overload that it sets none on.
+func limits(g *game.Game) []string {
 	thresholds := slices.Clone(g.Scenario.Thresholds)
 	for _, limit := range [][2]string{
 		{"tick.overrun", "tick.overrun_rate < 1%"},
 		{"tick.late_ms", fmt.Sprintf("tick.late_ms.p99 < %.1fms", float64(g.Timestep)*1000)},
-		{"network.snapshot_age_ms", fmt.Sprintf("network.snapshot_age_ms.p99 < %dms", (slowest + ageSlack).Milliseconds())},
+		{"network.snapshot_age_ms", ageLimit(g)},
 	} {
 		if !slices.ContainsFunc(g.Scenario.Thresholds, func(text string) bool {
 			own, err := report.ParseThreshold(text)
@@ -119,6 +144,9 @@ func limitOf(rep *report.Report) report.Text {
 	tooSlow := cpu > rep.World.PeriodMs
 	if !tooSlow && (rep.Validity.Starved || outOfCores(rep)) {
 		return generator
+	}
+	if rep.FellBehind() {
+		return "pace.behind"
 	}
 	var failed []string
 	for _, t := range rep.Thresholds {

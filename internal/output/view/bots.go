@@ -23,6 +23,8 @@ func Causes(r *report.Report, c *report.Corrections) Table {
 	switch {
 	case c == nil:
 		return Table{Title: "Causes", Empty: NotMeasured}
+	case r.FellBehind() && c.Count > 0:
+		return Table{Title: "Causes", Empty: "Not ranked: the server fell behind."}
 	case slices.Contains(r.ServerLacks, "truth") && !cause.Inferred(c.Causes):
 		return Table{Title: "Causes", Empty: "Not measured: the server has its own loop."}
 	case r.Validity.Starved && c.Count > 0:
@@ -110,6 +112,10 @@ func Network(r *report.Report) Table {
 	return Figures(r, "Network",
 		"Packets lost", "network.loss",
 		"Late inputs", "network.late_inputs",
+		"From input to effect, p99", "network.inputs.delay_ms.p99",
+		"Input queue depth, p99", "network.inputs.queue_depth.p99",
+		"Inputs that the server dropped", "network.inputs.dropped",
+		"Inputs that the server repeated", "network.inputs.repeated",
 		"Steps ahead of the snapshots", "network.lead_steps",
 		"Bytes up per bot-second", "network.bytes_up_per_bot_second",
 		"Bytes down per bot-second", "network.bytes_down_per_bot_second",

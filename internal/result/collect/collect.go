@@ -48,6 +48,7 @@ type Recorder struct {
 	health               serverHealth
 	tickEnds             tickEnds
 	pace                 bestPace
+	snapshotRate         bestRate
 	disturbances         []disturbance
 	botsCost, serverCost *usage.Usage
 	noQueries            bool

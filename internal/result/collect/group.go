@@ -15,6 +15,7 @@ import (
 type group struct {
 	own, others     corrections
 	network         network
+	inputs          inputs
 	steps, replayed int64
 	// predicted and actual are in whole parts of a unit, because a sum of
 	// floats would depend on its order.
@@ -29,7 +30,7 @@ func parts(units float64) int64 {
 
 func newGroup() group {
 	empty := corrections{distance: histogram{geometry: distances}, jump: histogram{geometry: distances}}
-	return group{own: empty, others: empty, network: newNetwork(durations)}
+	return group{own: empty, others: empty, network: newNetwork(durations), inputs: newInputs()}
 }
 
 func (g *group) corrections(own bool) *corrections {
@@ -41,6 +42,7 @@ func (g *group) corrections(own bool) *corrections {
 
 func (g *group) addSnapshot(snapshot *measure.Snapshot) {
 	g.network.addSnapshot(snapshot)
+	g.inputs.addSnapshot(snapshot)
 	g.own.judged += int64(snapshot.Own)
 	g.others.judged += int64(snapshot.Others)
 	g.predicted += parts(snapshot.Predicted)

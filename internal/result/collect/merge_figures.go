@@ -53,6 +53,7 @@ func (m *merger) figures(witness *report.Report, shards []*report.Report) {
 	sum(m.out, "bots", func(r *report.Report) any { return &r.Bots })
 	sum(m.out, "mispredictions", func(r *report.Report) any { return &r.Mispredictions })
 	sum(m.out, "network", func(r *report.Report) any { return &r.Network })
+	sum(m.out, "pace", func(r *report.Report) any { return &r.Pace })
 	sum(m.out, "validity", func(r *report.Report) any { return &r.Validity })
 	sum(plain, "cohorts", func(r *report.Report) any { return &r.Cohorts })
 	sum(plain, "timeline", func(r *report.Report) any { return &r.Timeline })

@@ -88,6 +88,7 @@ func (r *Recorder) write(rep *report.Report, now time.Duration) {
 	}
 	bots := r.censusOf(s, final)
 	r.writeBots(out, s, bots)
+	r.writePace(rep, s)
 	rep.Map = s.chart.mapWith(bots.places, final)
 	if !r.options.Virtual {
 		rep.Cost = costOf(r.botsCost, r.serverCost)
@@ -118,7 +119,7 @@ func (r *Recorder) phase(now time.Duration) report.Phase {
 
 func (r *Recorder) writeBots(out sheet, s *span, bots *census) {
 	rep := out.report
-	rep.Network = s.all.network.figures(out.under("network"))
+	rep.Network = s.all.networkFigures(out.under("network"))
 	if r.game.Predicts && slices.ContainsFunc(r.game.Cohorts, func(c game.Cohort) bool { return c.Predict }) {
 		rep.Mispredictions = s.all.mispredictions(out.under("mispredictions"), r.game.Layout)
 	}
@@ -140,7 +141,7 @@ func (r *Recorder) writeCohorts(out sheet, s *span) {
 		if s.cohorts != nil {
 			g = &s.cohorts[i]
 		}
-		figures := &report.Cohort{Bots: r.roster.byCohort[i], Predicts: r.predicts(i), Network: g.network.figures(out.under("network"))}
+		figures := &report.Cohort{Bots: r.roster.byCohort[i], Predicts: r.predicts(i), Network: g.networkFigures(out.under("network"))}
 		if figures.Predicts {
 			figures.Mispredictions = g.mispredictions(out.under("mispredictions"), r.game.Layout)
 		}

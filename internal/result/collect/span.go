@@ -20,6 +20,7 @@ type span struct {
 	// judgeable and judged count snapshots.
 	judgeable, judged int64
 	server            server
+	pace              report.Pace
 	// By cohort: the latest of its bots' confirmed, and those that left before they had recovered.
 	confirmed       []time.Duration
 	leftUnrecovered []unrecovered
@@ -68,6 +69,7 @@ func (r *Recorder) addTurn(s *span, interval *interval, at time.Duration, turn *
 	b := r.botIn(s, turn.Bot)
 	for _, g := range b.groups {
 		g.network.addTurn(turn)
+		g.inputs.addTurn(turn)
 		g.steps += int64(turn.Steps)
 		g.replayed += int64(turn.Replayed)
 	}
@@ -84,6 +86,7 @@ func (r *Recorder) addTurn(s *span, interval *interval, at time.Duration, turn *
 	if r.options.Virtual {
 		return
 	}
+	r.watchPace(s, b, at, turn)
 	// Turns that were missed count too, or a long freeze would be one sample.
 	for missed := range turn.Missed + 1 {
 		lag := turn.Lag - time.Duration(missed)*r.period

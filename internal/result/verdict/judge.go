@@ -50,7 +50,7 @@ func Judge(rep *report.Report, outcome Outcome) {
 		{report.WorldFault, worldFaults(rep)},
 		{report.Unreachable, unreachable(rep, outcome)},
 		{report.Inconclusive, starved},
-		{report.Fail, slices.Concat(serverFailures(rep.Tick), failed)},
+		{report.Fail, slices.Concat(serverFailures(rep.Tick), paceFailures(rep), failed)},
 		{report.Inconclusive, slices.Concat(doubts, undecided)},
 	} {
 		if rep.Verdict == report.Pass && len(ground.reasons) > 0 {
@@ -68,6 +68,7 @@ func Judge(rep *report.Report, outcome Outcome) {
 func Assess(rep *report.Report) {
 	validate(rep)
 	evaluate(rep)
+	spareThePhysics(rep)
 	if doubts := weighUnsent(rep); doubts != nil {
 		rep.Validity.OK, rep.Validity.Reasons = false, append(rep.Validity.Reasons, doubts...)
 	}
@@ -93,7 +94,7 @@ func ForgetWarmup(rep *report.Report) {
 	tick := rep.Tick
 	rep.Tick, rep.Mispredictions, rep.Queries, rep.Network, rep.Cost, rep.Map = nil, nil, nil, nil, nil, nil
 	rep.Counters, rep.Gauges, rep.Cohorts, rep.WorstBots, rep.Timeline, rep.BotGroups, rep.Curves = nil, nil, nil, nil, nil, nil, nil
-	rep.Validity = report.Validity{Doubts: rep.Validity.Doubts}
+	rep.Validity, rep.Pace = report.Validity{Doubts: rep.Validity.Doubts}, nil
 	if tick != nil && (tick.Spiral || len(tick.Failures) > 0) {
 		rep.Tick = &report.Tick{Spiral: tick.Spiral, Failures: tick.Failures}
 	}

@@ -8,6 +8,8 @@ func Derive[T any](part T, of *report.Report) T {
 	switch part := any(part).(type) {
 	case *report.Network:
 		deriveRates(part, of.World.PeriodMs)
+	case *report.Pace:
+		derivePace(part, of)
 	case *report.Corrections:
 		part.Rate = Ratio(part.Count, part.Judged)
 	case *report.IntervalMispredictions:

@@ -53,6 +53,8 @@ func validate(rep *report.Report) {
 			doubt("the run ended before measuring began")
 		case rep.Network == nil || rep.Network.Totals.Snapshots == 0:
 			doubt("no snapshot arrived in the measured window")
+		case rep.Pace != nil && rep.Pace.Steps == 0 && rep.Settings["server.inputs"] != "":
+			doubt("snapshots came, but none acknowledged a new input: each one's ack must be the seq of the last input applied")
 		case bots.Predicting > 0 && v.Judgeable == 0:
 			doubt("no bot began to predict, so nothing was judged")
 		default:
