@@ -116,7 +116,7 @@ func TestWhatIsNotSyncedIsHiddenState(t *testing.T) {
 	game := runners()
 	game.Synced = []string{"pos", "vel", "onGround", "aim", "mode", "lastJump", "dice"}
 	rep := play(t, define(t, game))
-	if findings := rep.Check.Findings; len(findings) != 1 || findings[0].Kind != "hidden-state" {
+	if findings := rep.Check.Findings; len(findings) != 1 || findings[0].Kind != "hidden-state" || !strings.Contains(findings[0].Fix, "Synced") {
 		t.Errorf("findings = %+v", findings)
 	}
 	if rep.Mispredictions.Causes["hidden-state"] == 0 {

@@ -140,6 +140,9 @@ func conclude(g *game.Game, result report.Check, err error) (report.Check, error
 	}
 	for i, f := range result.Findings {
 		result.Findings[i].Allowed = allows(g.Scenario.Check.Allow, f)
+		if g.Plain != nil {
+			result.Findings[i].Fix = plainFix(g, f)
+		}
 	}
 	return result, nil
 }
