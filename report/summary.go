@@ -34,7 +34,7 @@ func (s *section) limit(rows int) {
 
 func (r *Report) summary() summary {
 	sections := summary{
-		r.starvedSection(), r.failureSection(), r.capacitySection(), r.worldSection(), r.checkSection(), r.botsSection(), r.mispredictionSection(), r.causeSection(),
+		r.starvedSection(), r.failureSection(), r.culpritSection(), r.capacitySection(), r.worldSection(), r.checkSection(), r.botsSection(), r.mispredictionSection(), r.causeSection(),
 		r.othersSection(), r.cohortSection(), r.tickSection(), r.querySection(), r.networkSection(), r.inputSection(), r.gameSection(),
 		r.costSection(), r.thresholdSection(), r.noteSection(),
 	}

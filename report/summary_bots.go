@@ -108,9 +108,16 @@ func (r *Report) causeSection() section {
 		s.say("not ranked: starved bots mispredict whatever the game does")
 		return s
 	}
-	for _, cause := range cause.Rank(r.Mispredictions.Causes, r.Mode == Traced) {
-		share := float64(cause.Count) / float64(max(r.Mispredictions.Count, cause.Count))
-		s.rows = append(s.rows, []string{string(cause.Name), figure.Count(cause.Count), figure.Percent(share), cause.String()})
+	examined := cause.Examined(r.Mispredictions.Causes)
+	if examined > 0 && examined < r.Mispredictions.Count {
+		s.say("shares are of the %s that were examined", figure.Count(examined))
+	}
+	for _, ranked := range cause.Rank(r.Mispredictions.Causes, r.Mode == Traced) {
+		share := figure.Missing
+		if ranked.Name != cause.Unexamined {
+			share = figure.Percent(float64(ranked.Count) / float64(examined))
+		}
+		s.rows = append(s.rows, []string{string(ranked.Name), figure.Count(ranked.Count), share, ranked.String()})
 	}
 	return s
 }

@@ -62,7 +62,7 @@ func TestTheFirstScreenAgreesWithTheTextAndTheJSON(t *testing.T) {
 		{"mispredictions.rate", 0.0125, "rate 1.25%", "judged (1.25%)"},
 		{"mispredictions.count", 2000, "count 2,000 of 160,000", "2,000 of 160,000"},
 		{"mispredictions.distance.p99", 0.372, "p50 0.041 p99 0.372 max 1.25", "p50 0.041 p99 0.372 max 1.25"},
-		{"mispredictions.causes.other-body", 1300, "1,300 65%", "other-body 1,300 65%"},
+		{"mispredictions.causes.other-body", 1300, "1,300 72.2%", "other-body 1,300 72.2%"},
 		{"tick.work_ms.p99", 7.83, "p50 4.21 ms p99 7.83 ms max 105 ms", "p50 4.21 ms p99 7.83 ms max 105 ms"},
 		{"tick.late_ms.p99", 0.47, "late p99 0.47 ms", "late p99 0.47 ms"},
 		{"tick.overruns", 3, "overruns 3", "3 of 1,800 overran"},

@@ -76,6 +76,9 @@ func (s *Session) runVirtual(ctx context.Context) (err error) {
 	if err := v.play(); err != nil {
 		return err
 	}
+	if err := s.cases.Finish(ctx, s.game, func() bool { return false }); err != nil {
+		return err
+	}
 	digest := v.digest.String()
 	s.recorder.Amend(func(rep *report.Report) { rep.Digest = report.Text(digest) })
 	return nil

@@ -64,6 +64,7 @@ func (t *timeline) examineUneven(g *game.Game, host engine.Host, kinds []cause.K
 		if e.Cause, e.Parts = kind, parts; e.fault != nil {
 			e.Cause, e.Parts = cause.Unexamined, nil
 		}
+		e.Culprit = plainCulprit(e.Cause, e.Parts)
 		return &e.Proof, e.fault
 	}
 	if !e.control() {
@@ -82,6 +83,7 @@ func (t *timeline) examineUneven(g *game.Game, host engine.Host, kinds []cause.K
 	if err != nil {
 		return rest, err
 	}
+	rest.Retimed = new(*rest)
 	named := rest.Cause != cause.Unknown && rest.Cause != cause.Unexamined
 	// A drop and a repeat of the same input cancel out, and are then no part of the cause.
 	if named && e.tolerance.Compare(result, e.rowOf(e.Case.Predicted())).Fields != 0 {
@@ -90,6 +92,7 @@ func (t *timeline) examineUneven(g *game.Game, host engine.Host, kinds []cause.K
 			parts = []cause.Kind{rest.Cause}
 		}
 		rest.Cause, rest.Parts = mix(slices.Concat(t.blame(e.needed(t, kinds, result)), parts))
+		rest.Culprit, rest.Narrowed = plainCulprit(rest.Cause, rest.Parts), nil
 	}
 	if len(rest.Trials) > 0 {
 		rest.Trials = append(e.Trials, rest.Trials[1:]...) // its control was the retimed trial

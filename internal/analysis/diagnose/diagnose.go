@@ -1,6 +1,7 @@
 // Package diagnose proves why a body was mispredicted. It runs the client's steps
 // again in a scratch world, swaps in one truth from the server at a time, and
-// names the swap under which the error vanishes. It never guesses from an error's shape.
+// names the swap under which the error vanishes. Then it narrows that swap to the
+// culprit. It never guesses from an error's shape.
 //
 // It has no clock, and does not know where cases or truth come from.
 package diagnose
@@ -8,7 +9,6 @@ package diagnose
 import (
 	"fmt"
 	"math"
-	"math/bits"
 	"slices"
 
 	"simulate.example/simulate/internal/game"
@@ -36,6 +36,9 @@ type exam struct {
 	gaps []float64
 	// always is swapped into every trial.
 	always swaps
+	// proved is the swaps that name the cause.
+	proved swaps
+	focus
 	// truncated says that a query hit the cap in some trial.
 	truncated bool
 	culled    bool // some trial left out the proxies that were out of range
@@ -43,7 +46,8 @@ type exam struct {
 	fault     error
 }
 
-// Examine proves the cause of one case. Its error is the fault of a world that could not go on.
+// Examine proves the cause of one case, and names its culprit where that is quick.
+// Its error is the fault of a world that could not go on.
 func Examine(g *game.Game, host engine.Host, c *evidence.Case, fetch Fetch) (*evidence.Proof, error) {
 	if c.ServerSteps != nil {
 		return examineAcknowledged(g, host, c, fetch)
@@ -61,8 +65,11 @@ func newExam(g *game.Game, host engine.Host, c *evidence.Case, fetch Fetch) *exa
 
 func examine(g *game.Game, host engine.Host, c *evidence.Case, fetch Fetch) (*evidence.Proof, error) {
 	e := newExam(g, host, c, fetch)
-	if e.Cause = e.prove(); e.lost || e.fault != nil {
-		e.Cause, e.Parts = cause.Unexamined, nil
+	if e.Cause = e.prove(); !e.lost && e.fault == nil {
+		e.nameCulprit()
+	}
+	if e.lost || e.fault != nil {
+		e.Cause, e.Parts, e.Culprit = cause.Unexamined, nil, nil
 	}
 	return &e.Proof, e.fault
 }
@@ -72,9 +79,9 @@ func (e *exam) prove() cause.Kind {
 		return cause.Unexamined
 	}
 	if !e.control() {
-		return cause.HiddenState
+		return e.unrepeatable(cause.HiddenState)
 	}
-	if (!e.Case.Whole || e.From > e.Case.From) && !e.spanHoldsError() {
+	if e.startsInDrift() && !e.spanHoldsError() {
 		return cause.Unexamined
 	}
 	for _, swap := range ownSwaps {
@@ -100,9 +107,9 @@ func (e *exam) prove() cause.Kind {
 	// No truth that the client could have had helps. If a fresh server cannot
 	// repeat the steps either, the real one held something that no row shows.
 	if e.Truth.Everyone && !e.try(everything) {
-		return cause.HiddenState
+		return e.unrepeatable(cause.HiddenState)
 	}
-	return cause.Unknown
+	return e.unrepeatable(cause.Unknown)
 }
 
 func (e *exam) proveAmongOthers() (kind cause.Kind, proved bool) {
@@ -150,6 +157,7 @@ func minimal(set swaps, vanishes func(swaps) bool) swaps {
 // causeOf names a set of swaps that are all needed.
 func (e *exam) causeOf(set swaps) cause.Kind {
 	var parts []cause.Kind
+	e.proved = set
 	for _, swap := range set.each() {
 		kind := swapFacts[swap].cause
 		if swap == inputs && e.sentLate() {
@@ -167,6 +175,7 @@ func (e *exam) causeOf(set swaps) cause.Kind {
 // control reports whether the client's own account reproduces what it predicted.
 func (e *exam) control() bool {
 	result := e.restep(0)
+	e.Control = result
 	reproduced := e.judge(0, result, e.rowOf(e.Case.Predicted()))
 	if !reproduced {
 		e.requireRepeatable(result)
@@ -194,19 +203,7 @@ func (e *exam) requireRange(culled layout.Vector) {
 	}
 }
 
-// requireRepeatable tells hidden state from an impurity that the check's scenes
-// did not reach: two fresh worlds hold the same hidden state, so they must agree.
-func (e *exam) requireRepeatable(first layout.Vector) {
-	fields := e.tolerance.Compare(e.restep(0), e.rowOf(first)).Fields
-	if fields == 0 || e.fault != nil || first.NonFinite() >= 0 {
-		return
-	}
-	body, field := engine.BodyName(e.tolerance.Name, e.subject.ID), e.tolerance.Fields[bits.TrailingZeros64(fields)].Name
-	e.fault = &fault.Fault{
-		Kind: fault.Nondeterministic, Step: e.Case.Step, Body: body, Field: field,
-		Message: fmt.Sprintf("two fresh worlds ran steps %d to %d with the same inputs, and disagreed on %s of %s", e.From+1, e.Case.Step, field, body),
-	}
-}
+func (e *exam) startsInDrift() bool { return !e.Case.Whole || e.From > e.Case.From }
 
 // spanHoldsError is for a case that starts after the two sides had begun to
 // part. The older drift was under epsilon, so trials start from the truth and
@@ -231,20 +228,47 @@ func (e *exam) spanHoldsError() bool {
 func (e *exam) try(set swaps) bool { return e.judge(set, e.restep(set|e.always), e.Case.Row) }
 
 func (e *exam) judge(set swaps, result layout.Vector, wanted []float64) bool {
-	vanished := e.fault == nil
-	for i, gap := range e.gapsOf(result, wanted) {
-		if limit := e.tolerance.Limits[i]; e.gaps[i] > limit {
-			vanished = vanished && gap < e.gaps[i]/10
-		} else {
-			vanished = vanished && gap <= limit
+	gaps := e.gapsOf(result, wanted)
+	stays := func(i int) bool {
+		if limit := e.tolerance.Limits[i]; e.gaps[i] <= limit {
+			return !(gaps[i] <= limit)
+		}
+		return !(gaps[i] < e.gaps[i]/10)
+	}
+	shown, _ := e.worstGap(e.gaps)
+	for i := range gaps {
+		if stays(i) && !stays(shown) {
+			shown = i
 		}
 	}
-	left := e.tolerance.Compare(result, wanted).Distance
-	if math.IsNaN(left - left) {
-		left = math.MaxFloat64
+	trial := evidence.Trial{
+		Swaps: set.names(), Left: finite(e.tolerance.Compare(result, wanted).Distance),
+		Field: e.fieldName(shown), Gap: finite(gaps[shown]), Vanished: e.fault == nil && !stays(shown),
 	}
-	e.Trials = append(e.Trials, evidence.Trial{Swaps: set.names(), Left: left, Vanished: vanished})
-	return vanished
+	e.Trials = append(e.Trials, trial)
+	return trial.Vanished
+}
+
+// finite keeps a size within what JSON can hold.
+func finite(size float64) float64 {
+	if math.IsNaN(size - size) {
+		return math.MaxFloat64
+	}
+	return size
+}
+
+func (e *exam) fieldName(binding int) string {
+	return e.tolerance.Fields[e.tolerance.Bindings[binding].Field].Name
+}
+
+// worstGap returns the binding that is furthest past its limit, and by how many times.
+func (e *exam) worstGap(gaps []float64) (binding int, excess float64) {
+	for i, gap := range gaps {
+		if times := finite(gap) / max(e.tolerance.Limits[i], 1e-30); times > excess {
+			binding, excess = i, times
+		}
+	}
+	return binding, excess
 }
 
 func (e *exam) gapsOf(vector layout.Vector, row []float64) []float64 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/internal/model/measure"
 	"simulate.example/simulate/world"
@@ -15,11 +16,19 @@ type scratch struct {
 	*exam
 	engine.World
 	set swaps
+	dt  float64
 	// running are the slots of the bodies that the trial simulates.
 	running []int
 	// guests are the server's other bodies, in creation order.
 	guests   []guest
 	nextSlot int
+	// starts are what the simulated bodies were first given.
+	starts []placement
+}
+
+type placement struct {
+	slot   int
+	vector layout.Vector
 }
 
 type guest struct {
@@ -34,8 +43,27 @@ func (e *exam) restep(set swaps) layout.Vector {
 		return result
 	}
 	var tally measure.Tally
-	options := engine.Options{Side: world.Client, QueryCap: e.game.Scenario.Server.QueryCap, Tally: &tally, EveryProxy: set.has(everyProxy)}
-	dt := e.Case.Timestep
+	s := e.open(set, engine.Options{Tally: &tally})
+	for step := e.From + 1; step <= e.Case.Step; step++ {
+		if s.place(step); set.has(frames) {
+			s.Update(oddFrame * s.dt)
+		}
+		s.step(step)
+	}
+	s.Read(e.Case.Subject, result)
+	s.Close()
+	e.collect()
+	if from, to := e.writtenLast(); set.has(writes) && from != nil {
+		RepeatWrite(result, from, e.spared(e.subject, e.Case.Step+1, from, to))
+	}
+	e.truncated = e.truncated || slices.ContainsFunc(tally.Sites, func(site measure.Site) bool { return site.Truncated > 0 })
+	return result
+}
+
+// open starts an empty world for some swaps.
+func (e *exam) open(set swaps, options engine.Options) *scratch {
+	options.Side, options.QueryCap, options.EveryProxy = world.Client, e.game.Scenario.Server.QueryCap, set.has(everyProxy)
+	s := &scratch{exam: e, set: set, dt: e.Case.Timestep, nextSlot: len(e.Case.Bodies)}
 	if set.has(serverSide) {
 		options.Side = world.Server
 	}
@@ -43,70 +71,100 @@ func (e *exam) restep(set swaps) layout.Vector {
 		options.QueryCap = 0
 	}
 	if set.has(timestep) {
-		dt = float64(e.game.Timestep)
+		s.dt = float64(e.game.Timestep)
 	}
-	s := &scratch{exam: e, World: e.host.Open(options), set: set, nextSlot: len(e.Case.Bodies)}
+	s.World = e.host.Open(options)
 	e.culled = e.culled || engine.Culls(s.World)
-	for step := e.From + 1; step <= e.Case.Step; step++ {
-		if set.has(others) {
-			s.placeOthers(step)
-		} else {
-			s.placeProxies(step)
+	return s
+}
+
+// place makes the world's bodies those of a step.
+func (s *scratch) place(step int64) {
+	switch {
+	case s.blend != nil:
+		s.placeBlend(step)
+	case s.set.has(others):
+		s.placeOthers(step)
+	default:
+		for slot := range s.Case.Bodies {
+			s.placeAsClient(slot, step)
 		}
-		for _, slot := range s.running {
-			s.steer(slot, step)
-		}
-		s.Step(step, dt)
 	}
-	s.Read(e.Case.Subject, result)
-	s.Close()
-	e.fault = cmp.Or(e.fault, e.host.Collect())
-	if from, to := e.writtenLast(); set.has(writes) && from != nil {
-		RepeatWrite(result, from, to)
+}
+
+func (s *scratch) step(step int64) {
+	for _, slot := range s.running {
+		s.steer(slot, step)
 	}
-	e.truncated = e.truncated || slices.ContainsFunc(tally.Sites, func(site measure.Site) bool { return site.Truncated > 0 })
+	s.Step(step, s.dt)
+}
+
+// stepAndRead returns the subject after a step, filled by the next collect.
+func (s *scratch) stepAndRead(step int64) layout.Vector {
+	result := make(layout.Vector, s.tolerance.Width())
+	s.step(step)
+	s.Read(s.Case.Subject, result)
 	return result
 }
 
-// placeProxies makes the client's world as it was for a step.
-func (s *scratch) placeProxies(step int64) {
-	at := s.index(step)
-	for slot := range s.Case.Bodies {
-		b := &s.Case.Bodies[slot]
-		if b.Vectors != nil {
-			if step == s.From+1 {
-				s.run(slot)
-			}
-			continue
-		}
-		pin, last := b.Pins[at], b.Pins[at-1]
+// restart rebases the simulated bodies on the span's start.
+func (s *scratch) restart() {
+	for _, start := range s.starts {
+		s.Write(start.slot, start.vector)
+	}
+}
+
+// placeAsClient makes one of the client's bodies as it was for a step.
+func (s *scratch) placeAsClient(slot int, step int64) {
+	b, at := &s.Case.Bodies[slot], s.index(step)
+	if b.Vectors != nil {
 		if step == s.From+1 {
-			last = nil
+			s.run(slot)
+		} else if slices.Contains(s.freshened, slot) {
+			s.Write(slot, b.Vectors[at-1])
 		}
-		switch {
-		case pin == last:
-		case pin == nil:
-			s.Remove(slot)
-		case last == nil:
-			s.Create(slot, s.collection(b), b.ID, b.Created)
-			s.Pin(slot, pin)
-		default:
-			s.Pin(slot, pin)
-		}
+		return
+	}
+	pin, last := b.Pins[at], b.Pins[at-1]
+	if step == s.From+1 {
+		last = nil
+	}
+	switch {
+	case pin == last:
+	case pin == nil:
+		s.Remove(slot)
+	case last == nil:
+		s.Create(slot, s.collection(b), b.ID, b.Created)
+		s.Pin(slot, pin)
+	default:
+		s.Pin(slot, pin)
 	}
 }
 
 // run makes one of the client's predicted bodies.
 func (s *scratch) run(slot int) {
 	b := &s.Case.Bodies[slot]
+	start := s.start(b, s.set)
 	s.Create(slot, s.collection(b), b.ID, b.Created)
-	s.Write(slot, s.start(b, s.set))
-	s.running = append(s.running, slot)
+	s.Write(slot, start)
+	s.running, s.starts = append(s.running, slot), append(s.starts, placement{slot, start})
 }
 
 // placeOthers surrounds the subject with the server's bodies as a step began:
 // dynamic, since a kinematic one takes no share of a push, and in creation order.
 func (s *scratch) placeOthers(step int64) {
+	s.dismissGuests(step)
+	facts := s.Truth.At(step + s.Offset)
+	for i := range facts {
+		if facts[i].Serial != s.subject.Serial {
+			s.placeGuest(&facts[i], step)
+		} else if step == s.From+1 {
+			s.run(s.Case.Subject)
+		}
+	}
+}
+
+func (s *scratch) dismissGuests(step int64) {
 	s.guests = slices.DeleteFunc(s.guests, func(g guest) bool {
 		gone := s.fact(step, g.serial) == nil
 		if gone {
@@ -114,31 +172,21 @@ func (s *scratch) placeOthers(step int64) {
 		}
 		return gone
 	})
-	facts := s.Truth.At(step + s.Offset)
-	for i := range facts {
-		fact := &facts[i]
-		if fact.Serial == s.subject.Serial {
-			if step == s.From+1 {
-				s.run(s.Case.Subject)
-			}
-			continue
-		}
-		before := fact.Before
-		if last := s.fact(step-1, fact.Serial); before == nil && last != nil {
-			before = last.After
-		}
-		if before == nil {
-			continue
-		}
-		at, found := slices.BinarySearchFunc(s.guests, fact.Serial, func(g guest, serial uint32) int { return cmp.Compare(g.serial, serial) })
-		if !found {
-			s.guests = slices.Insert(s.guests, at, guest{fact.Serial, s.nextSlot})
-			s.Create(s.nextSlot, s.game.Layout.Collections[fact.Collection], fact.ID, fact.Applied)
-			s.nextSlot++
-		}
-		s.Write(s.guests[at].slot, before)
-		s.SetRow(s.guests[at].slot, fact.Applied)
+}
+
+func (s *scratch) placeGuest(fact *evidence.Fact, step int64) {
+	before := s.began(step, fact)
+	if before == nil {
+		return
 	}
+	at, found := slices.BinarySearchFunc(s.guests, fact.Serial, func(g guest, serial uint32) int { return cmp.Compare(g.serial, serial) })
+	if !found {
+		s.guests = slices.Insert(s.guests, at, guest{fact.Serial, s.nextSlot})
+		s.Create(s.nextSlot, s.game.Layout.Collections[fact.Collection], fact.ID, fact.Applied)
+		s.starts, s.nextSlot = append(s.starts, placement{s.nextSlot, before}), s.nextSlot+1
+	}
+	s.Write(s.guests[at].slot, before)
+	s.SetRow(s.guests[at].slot, fact.Applied)
 }
 
 // steer readies a simulated body for a step.
@@ -151,7 +199,7 @@ func (s *scratch) steer(slot int, step int64) {
 	}
 	vector := slices.Clone(to)
 	s.Read(slot, vector)
-	s.fault = cmp.Or(s.fault, s.host.Collect())
-	RepeatWrite(vector, from, to)
+	s.collect()
+	RepeatWrite(vector, from, s.spared(b, step, from, to))
 	s.Write(slot, vector)
 }

@@ -25,6 +25,8 @@ const (
 	verbatim
 	// everyProxy is no truth of the server's: it keeps the proxies that the client culled.
 	everyProxy
+	// frames is none either: it runs update ahead of each step.
+	frames
 
 	everything = writes | inputs | shift | timestep | unrounded | unmapped | others | serverSide | verbatim
 )
@@ -110,6 +112,9 @@ func (e *exam) start(b *evidence.Body, set swaps) layout.Vector {
 	for entry := range vector {
 		mapped := slices.ContainsFunc(bindings, func(binding layout.Binding) bool { return binding.Entry == entry })
 		// Another's body may have started from an old row, which is no matter of rounding.
+		if !e.takes(b, entry) {
+			continue
+		}
 		if mapped && set.has(unrounded) && (b == e.subject || b.Own || e.always.has(unrounded)) || !mapped && set.has(unmapped) {
 			vector[entry] = truth[entry]
 		}
@@ -127,15 +132,15 @@ func (e *exam) row(b *evidence.Body, step int64, set swaps) []float64 {
 	if set.has(verbatim) {
 		return fact.Applied
 	}
-	steered := set.has(writes) && fact.Overridden || set.has(inputs) && b.Own && fact.Missed && !fact.Overridden || set.has(others) && !b.Own
+	steered := set.has(inputs) && b.Own && fact.Missed && !fact.Overridden || set.has(others) && !b.Own && (e.blend == nil || b == e.subject)
 	steered = steered || set.has(shift) && b.Own && !fact.Missed && !fact.Overridden && e.shifted(collection, at, fact)
 	for field := range row {
 		switch {
 		case slices.Contains(collection.IntentFields, field):
-			if steered {
+			if steered || set.has(writes) && fact.Overridden && !e.omitted(b, step, field) {
 				row[field] = fact.Applied[field]
 			}
-		case set.has(writes) && !slices.ContainsFunc(collection.Bindings, func(binding layout.Binding) bool { return binding.Field == field }):
+		case set.has(writes) && !e.omitted(b, anyStep, field) && !slices.ContainsFunc(collection.Bindings, func(binding layout.Binding) bool { return binding.Field == field }):
 			row[field] = fact.Applied[field]
 		}
 	}

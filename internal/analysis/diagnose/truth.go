@@ -9,7 +9,7 @@ import (
 
 // Request asks for the truth about a case's predicted bodies, and so many neighbours.
 func Request(c *evidence.Case, nearest int) evidence.Request {
-	request := evidence.Request{Player: c.Bot, From: c.From - 1, To: c.Step + 1, Serials: []uint32{c.Bodies[c.Subject].Serial}, Nearest: nearest}
+	request := evidence.Request{Player: c.Bot, From: c.From - 1, To: c.Step + 1, Serials: []uint32{c.Bodies[c.Subject].Serial}, Nearest: nearest, Writes: true}
 	if first := slices.IndexFunc(c.ServerSteps, func(step int64) bool { return step > 0 }); first >= 0 {
 		request.From, request.To = c.ServerSteps[first], c.ServerSteps[c.Steps()]
 	}

@@ -9,7 +9,6 @@ import (
 	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/internal/result/recording"
-	"simulate.example/simulate/world"
 )
 
 // because tells a proved cause in the episode's own terms.
@@ -36,6 +35,10 @@ func (t *teller) because(kind cause.Kind) string {
 		return "The server's build of the world does something that the client's does not." + t.force()
 	case cause.Precision:
 		return "The client rebased on values that the snapshot had rounded, and the rounding error grew past epsilon."
+	case cause.Overflow:
+		return "The server held a value that its field's type cannot carry, so the client was sent another."
+	case cause.PerFrame:
+		return "The world's update runs once for each frame and is never replayed, so the two sides did not run it alike."
 	case cause.QueryCap:
 		return "A query matched more bodies than its cap, and the two sides kept different ones."
 	case cause.HiddenState:
@@ -76,7 +79,8 @@ func (t *teller) write() string {
 
 func (t *teller) neighbour() string {
 	n := t.episode.Nearest
-	if n == nil {
+	// The nearest may be a bystander, so it is told of only where no culprit was found.
+	if n == nil || t.Culprit != nil {
 		return ""
 	}
 	text := fmt.Sprintf(" The nearest was %s, %s away at step %d. ", n.Body, figure.Number(n.Distance), n.Step)
@@ -86,25 +90,22 @@ func (t *teller) neighbour() string {
 	return text + fmt.Sprintf("The client had placed it %s from its true position.", figure.Number(*n.Misplaced))
 }
 
-// force is the way that the server's body went from the client's: by position, or else by velocity.
+// force is the way that the server's body went from the client's, if the two parted in a position or a velocity.
 func (t *teller) force() string {
 	predicted := t.last().Predicted
 	truth := slices.Clone(predicted)
-	t.tolerance.Lay(t.episode.Sent, truth)
-	for _, first := range []int{layout.X, layout.VX} {
-		var way [3]float64
-		for _, b := range t.tolerance.Bindings {
-			if axis := b.Entry - first; axis >= 0 && axis < len(way) {
-				way[axis] = -b.Miss(predicted[b.Entry], truth[b.Entry]) + 0 // adding 0 turns -0 into 0
-			}
-		}
-		if length := layout.Distance(world.Vec3{X: way[0], Y: way[1], Z: way[2]}, world.Vec3{}); length > 0 {
-			t.Direction = &[3]float64{way[0] / length, way[1] / length, way[2] / length}
-			shown := fmt.Sprintf("%.2f, %.2f, %.2f", t.Direction[0], t.Direction[1], t.Direction[2])
-			return " It moves the body in the direction (" + strings.ReplaceAll(shown, "-0.00", "0.00") + ")."
+	entry := -1
+	for _, b := range t.tolerance.Bindings {
+		if truth[b.Entry] -= b.Miss(predicted[b.Entry], t.episode.Sent[b.Field]); t.tolerance.Fields[b.Field].Name == t.Parted.Field {
+			entry = b.Entry
 		}
 	}
-	return ""
+	direction := layout.Direction(entry, predicted, truth)
+	if direction == nil {
+		return ""
+	}
+	t.Direction = (*[3]float64)(direction)
+	return " It moves the body in the direction " + direction.String() + "."
 }
 
 func (t *teller) hidden() string {
@@ -113,6 +114,9 @@ func (t *teller) hidden() string {
 		text = "The client's world held something that a rebase does not restore: given the same start and inputs, a fresh world predicts something else."
 	} else if unmapped := t.unmapped(); len(unmapped) > 0 {
 		return fmt.Sprintf("The schema does not map %s, so the rebase left the client's own value, which was not the server's.", list(unmapped))
+	}
+	if t.Culprit != nil && t.Culprit.Variable != "" {
+		return text
 	}
 	var idle []string
 	for i, field := range t.tolerance.Fields {

@@ -25,8 +25,9 @@ type Story struct {
 	Fields []string `json:"fields"`
 	Parted Parting  `json:"parted"`
 
-	Cause cause.Kind   `json:"cause"`
-	Parts []cause.Kind `json:"parts,omitempty"`
+	Cause   cause.Kind     `json:"cause"`
+	Parts   []cause.Kind   `json:"parts,omitempty"`
+	Culprit *cause.Culprit `json:"culprit,omitempty"`
 	// Because tells the cause in this episode's own terms.
 	Because []string `json:"because"`
 	// Ratio is the client's timestep over the server's, and Direction the way that a server-only force acts.
@@ -72,7 +73,7 @@ type teller struct {
 // Tell explains one of a recording's episodes.
 func Tell(r *recording.Recording, e *recording.Episode) *Story {
 	t := &teller{
-		Story:   &Story{Bot: e.Bot, Step: e.Step, Body: e.Body(r.Layout), Own: e.Own, Cause: e.Cause, Parts: e.Parts, Trials: e.Trials},
+		Story:   &Story{Bot: e.Bot, Step: e.Step, Body: e.Body(r.Layout), Own: e.Own, Cause: e.Cause, Parts: e.Parts, Trials: e.Trials, Culprit: e.Culprit},
 		episode: e, tolerance: r.Layout.Collections[e.Collection].Tolerance(e.Epsilon, e.Timestep), serverStep: r.Timestep,
 	}
 	difference := t.tolerance.Compare(t.last().Predicted, e.Sent)

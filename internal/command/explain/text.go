@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/model/cause"
 )
 
 const (
@@ -33,9 +34,12 @@ func (s *Story) WriteText(to io.Writer) error {
 	text.WriteString("\n")
 	s.writeTable(&text)
 	text.WriteString("\n")
-	paragraph(&text, "Cause:  ", strings.Join(s.Because, " "))
+	paragraph(&text, "Cause:   ", strings.Join(s.Because, " "))
+	if c := s.Culprit; c != nil {
+		paragraph(&text, "Culprit: ", cause.Told(c.Location, c.Message))
+	}
 	s.writeProof(&text)
-	paragraph(&text, "To do:  ", strings.Join(s.Advice, "; "))
+	paragraph(&text, "To do:   ", strings.Join(s.Advice, "; "))
 	_, err := io.WriteString(to, text.String())
 	return err
 }
@@ -102,7 +106,7 @@ func (s *Story) writeProof(text *strings.Builder) {
 	if len(s.Trials) == 0 {
 		return
 	}
-	paragraph(text, "Proof:  ", fmt.Sprintf("Steps %d to %d were run again in a fresh world.", s.Steps[0].Step+1, s.Step))
+	paragraph(text, "Proof:   ", fmt.Sprintf("Steps %d to %d were run again in a fresh world.", s.Steps[0].Step+1, s.Step))
 	var told []string
 	for _, trial := range s.Trials {
 		with, outcome := "With "+list(trial.Swaps), "the error stays"
@@ -111,13 +115,19 @@ func (s *Story) writeProof(text *strings.Builder) {
 			with, outcome = "As the client ran them", "they give the same prediction"
 		case control:
 			with, outcome = "As the client ran them", "they give a different prediction"
+		case trial.Step != 0:
+			outcome = "that step comes out as recorded"
 		case trial.Vanished:
 			outcome = "the error vanishes"
 		}
-		sentence := fmt.Sprintf("%s, %s (distance %s).", with, outcome, figure.Number(trial.Left))
+		left := fmt.Sprintf("%s is off by %s", trial.Field, figure.Number(trial.Gap))
+		if trial.Field == "" { // the first recordings kept only the distance
+			left = "distance " + figure.Number(trial.Left)
+		}
+		sentence := fmt.Sprintf("%s, %s (%s).", with, outcome, left)
 		if !slices.Contains(told, sentence) {
 			told = append(told, sentence)
-			paragraph(text, "        - ", sentence)
+			paragraph(text, "         - ", sentence)
 		}
 	}
 }

@@ -34,3 +34,14 @@ func (c Culprit) General() Culprit {
 	}
 	return c
 }
+
+// InDirection comes between a message and the direction that ends it.
+const InDirection = ", which moves it in the direction "
+
+// Told is a culprit's message, after its line if that is known.
+func Told(location, message string) string {
+	if location == "" {
+		return message
+	}
+	return location + ": " + message
+}

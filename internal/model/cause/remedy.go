@@ -67,6 +67,16 @@ type Ranked struct {
 	Remedy
 }
 
+// Examined is the size of the sample that some counts of causes come from. A cause's share is of that.
+func Examined(counts map[string]int64) (examined int64) {
+	for name, count := range counts {
+		if Kind(name) != Unexamined {
+			examined += count
+		}
+	}
+	return examined
+}
+
 // Rank returns the causes that occurred, commonest first, with the unexamined
 // last. Traced says that they come from traces, which nothing re-steps.
 func Rank(counts map[string]int64, traced bool) (ranked []Ranked) {

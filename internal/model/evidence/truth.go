@@ -12,6 +12,8 @@ type Request struct {
 	Serials []uint32 `json:"serials"`
 	// Nearest adds each body that was among so many closest to it at some step.
 	Nearest int `json:"nearest"`
+	// Writes asks for Truth.Writes. The first servers do not know of them, and the first bots cannot read them.
+	Writes bool `json:"writes,omitempty"`
 }
 
 // MaxNearest bounds Request.Nearest, and the bodies in one answer.
@@ -24,6 +26,8 @@ type Truth struct {
 	Steps [][]Fact `json:"steps"`
 	// Everyone says that no body of the room was left out.
 	Everyone bool `json:"everyone"`
+	// Writes are the latest that room code made to the body in question.
+	Writes []Write `json:"writes,omitempty"`
 	// Labels has one for each of Steps, if the server acknowledges inputs. Several may then share a number.
 	Labels []Label `json:"labels,omitempty"`
 }
@@ -32,6 +36,17 @@ type Truth struct {
 type Label struct {
 	Step  int64 `json:"step"`
 	Input int64 `json:"input"`
+}
+
+// Write is what one line of room code did to a body, ahead of each step From one To another.
+type Write struct {
+	// Hook is empty for the room's own doing, such as a respawn.
+	Hook     string `json:"hook,omitempty"`
+	Location string `json:"location,omitempty"`
+	// Fields has a bit for each that was set. With none, the code had the body itself, and may have changed any.
+	Fields uint64 `json:"fields,omitempty"`
+	From   int64  `json:"from"`
+	To     int64  `json:"to"`
 }
 
 // Fact is one body in one step, unrounded.

@@ -109,6 +109,8 @@ type Diagnosis struct {
 	// Parts are the causes that make up a mixed one.
 	Parts    []cause.Kind
 	Distance float64
+	// Culprit is nil where none has been found.
+	Culprit *cause.Culprit
 	// Withdrawn takes back an earlier diagnosis that has dropped out of the sample.
 	Withdrawn bool
 }

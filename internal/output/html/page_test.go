@@ -53,7 +53,7 @@ func TestARunLeadsWithItsVerdictAndHasItsFigures(t *testing.T) {
 	wantInOrder(t, written(t, r), "fail mispredictions.distance.p99 is 0.372", "changed by hand",
 		"Mispredicted 1.25% 2,000 of 160,000", "Distance p99 0.372 max 1.25", "Tick work p99 7.83 ms budget 16.7 ms",
 		"Overruns 0.167% 3 of 1,800 ticks", "Truncated queries 317 of 54,000",
-		"✗ mispredictions.distance.p99 < 0.25 0.372", "hidden-state a timer world.ts:12", "other-body 1,300 65%", "From above",
+		"✗ mispredictions.distance.p99 < 0.25 0.372", "hidden-state a timer world.ts:12", "other-body 1,300 72.2%", "From above",
 		"Over time", "11 to 12 s", "max 105 ms", "Tick work 4.21 ms 5.5 ms 7.83 ms 105 ms 1,800", "p99 at most 7.83 ms",
 		"step 62% 2.71 ms", "blast 54,000 317 4,410 100", "mobile 60 1.25%", "Server memory 48 MB")
 }

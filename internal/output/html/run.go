@@ -20,6 +20,7 @@ type runPage struct {
 	Tiles    []tile
 
 	Limits, Failures, Trials                      view.Table
+	Culprits                                      view.Table
 	Causes, Fields, Prediction, Percentiles       view.Table
 	Passes, Loop, Stages, Sites                   view.Table
 	Groups, Worst, Links, Trust, Usage, OwnCounts view.Table
@@ -45,7 +46,7 @@ func newRunPage(r *report.Report) (runPage, error) {
 		Remarks:  remarks(r),
 		Tiles:    tiles(r),
 
-		Limits: view.Thresholds(r), Failures: view.Failures(r.Tick),
+		Limits: view.Thresholds(r), Failures: view.Failures(r.Tick), Culprits: view.Culprits(r),
 		Causes: view.Causes(r, own), Fields: view.Fields(own), Percentiles: view.Percentiles(r, view.Spreads...),
 		Passes: view.Passes(r.Tick, 8), Stages: view.Stages(r.Tick), Sites: view.Sites(r.Queries),
 		Groups: view.Cohorts(r), Worst: view.WorstBots(r), Links: view.Network(r), OwnCounts: view.Metrics(r),

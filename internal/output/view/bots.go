@@ -31,10 +31,27 @@ func Causes(r *report.Report, c *report.Corrections) Table {
 		return Table{Title: "Causes", Empty: "Not ranked: the bots were starved."}
 	}
 	table := Table{Title: "Causes", Columns: shareColumns("cause", "count"), Empty: "Nothing was mispredicted."}
+	examined := cause.Examined(c.Causes)
+	if examined > 0 && examined < c.Count {
+		table.Title = "Causes, of " + figure.Count(examined) + " examined"
+	}
 	for _, ranked := range cause.Rank(c.Causes, r.Mode == report.Traced) {
-		row := shareRow(string(ranked.Name), ranked.Count, c.Count, map[cause.Owner]Tone{cause.Game: Bad, "": Faint}[ranked.Owner])
-		row[0].Hint = ranked.String()
+		row := shareRow(string(ranked.Name), ranked.Count, examined, map[cause.Owner]Tone{cause.Game: Bad, "": Faint}[ranked.Owner])
+		if row[0].Hint = ranked.String(); ranked.Name == cause.Unexamined {
+			row[1].Bar, row[3].Text = 0, figure.Missing
+		}
 		table.Rows = append(table.Rows, row)
+	}
+	return table
+}
+
+// Culprits lists the commonest culprits of a run's own mispredictions.
+func Culprits(r *report.Report) Table {
+	table := Table{Title: "Culprits", Columns: []Column{words("cause"), {"count", Numbers}, words("culprit")}}
+	if m := r.Mispredictions; m != nil && !r.Validity.Starved {
+		for _, c := range m.Culprits[:min(len(m.Culprits), 10)] {
+			table.Rows = append(table.Rows, []Cell{text(c.Cause), count(c.Count), text(cause.Told(c.Location, c.Message))})
+		}
 	}
 	return table
 }

@@ -15,7 +15,7 @@ func TestTables(t *testing.T) {
 	for want, table := range map[string]Table{
 		"0 0 0%; 1 1,790 99.4%; 2 6 0.333%; 3+ 4 0.222%":                           Passes(r.Tick, 4),
 		"0 0 0%; 1 1,790 99.4%; 2 6 0.333%; 3 1 0.0556%; 6 1 0.0556%; 10 2 0.111%": Passes(r.Tick, 6),
-		"other-body 1,300 65%; late-input 500 25%; unexamined 200 10%":             Causes(r, Own(r.Mispredictions)),
+		"other-body 1,300 72.2%; late-input 500 27.8%; unexamined 200 n/a":         Causes(r, Own(r.Mispredictions)),
 		"":              Causes(r, Own(&report.Mispredictions{})),
 		"✗ t 5.0004 ms": Thresholds(near),
 		"inputs 38% 1.66 ms 3 ms 0 1,800; step 62% 2.71 ms 101 ms 3 1,800; pickups 20% 0.87 ms n/a n/a 1,800":            Stages(r.Tick),

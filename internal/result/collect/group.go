@@ -83,6 +83,7 @@ type corrections struct {
 	snaps          int64
 	fields         map[string]int64
 	mixed          causes
+	culprits       culprits
 }
 
 func (c *corrections) add(m *measure.Misprediction) {
@@ -102,6 +103,9 @@ func (c *corrections) add(m *measure.Misprediction) {
 
 func (c *corrections) diagnose(d measure.Diagnosis) {
 	c.causes.add(d.Cause, d.Withdrawn)
+	if d.Culprit != nil {
+		c.culprits.diagnose(*d.Culprit, d.Withdrawn)
+	}
 	if d.Cause == cause.Mixed {
 		for _, part := range d.Parts {
 			c.mixed.add(part, d.Withdrawn)
@@ -114,7 +118,7 @@ func (c *corrections) figures(out sheet, judged []*layout.Collection) report.Cor
 	figures := report.Corrections{
 		Judged: c.judged, Count: c.count, Snaps: new(c.snaps),
 		Distance: out.spread("distance", &c.distance), Jump: out.spread("jump", &c.jump),
-		Fields: map[string]int64{}, Causes: c.occurred(),
+		Fields: map[string]int64{}, Causes: c.occurred(), Culprits: c.culprits.list(),
 	}
 	for _, collection := range judged {
 		for _, binding := range collection.Bindings {

@@ -80,6 +80,8 @@ func (m *merger) add(out sheet, name string, into reflect.Value, shares []share)
 			predicted, actual = predicted+parts(part.Predicted), actual+parts(part.Actual)
 		}
 		*sum = bias(predicted, actual)
+	case *[]report.Culprit:
+		*sum = mergeCulprits(shares)
 	case *[]string:
 		for _, s := range shares {
 			if s.part.Len() > 0 {

@@ -35,6 +35,9 @@ type Episode struct {
 	Cause  cause.Kind       `json:"cause"`
 	Parts  []cause.Kind     `json:"parts,omitempty"`
 	Trials []evidence.Trial `json:"trials"`
+	// Culprit and Held are nil where none was found, and in the first recordings.
+	Culprit *cause.Culprit `json:"culprit,omitempty"`
+	Held    *evidence.Held `json:"held,omitempty"`
 	// Moments are consecutive and end at Step. The first is where the trials began.
 	Moments []Moment `json:"moments"`
 	// Seen names the client's bodies in the order it made them, and Unseen the others that the proof drew on.
@@ -108,6 +111,10 @@ func episodeOf(g *game.Game, proof *evidence.Proof) *Episode {
 		Bot: c.Bot, Collection: subject.Collection, ID: subject.ID, Own: subject.Own, Step: c.Step, Offset: proof.Offset, Lead: c.Lead,
 		Timestep: c.Timestep, Epsilon: g.Cohorts[g.CohortOf(c.Bot)].Tuning.Epsilon, Sent: c.Row,
 		Cause: proof.Cause, Parts: proof.Parts, Trials: proof.Trials, ServerFrom: proof.ServerFrom, ServerStep: proof.ServerStep,
+		Culprit: proof.Culprit, Held: proof.Held,
+	}
+	if proof.Narrowed != nil {
+		e.Trials = append(slices.Clip(e.Trials), *proof.Narrowed)
 	}
 	if size := g.Scenario.Server.RoomSize; size > 0 {
 		e.Room = c.Bot / size

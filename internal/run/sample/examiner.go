@@ -31,6 +31,8 @@ const (
 	maxDeferred     = 200
 	deferredNearest = 24
 	deferredTime    = 3 * time.Second
+	// Where cases take over quickCase, finding which body mattered waits until then too.
+	quickCase = 2 * time.Millisecond
 )
 
 // Examiner proves the causes of a live run on a goroutine and host of its own, off the timed path.
@@ -94,7 +96,16 @@ func (x *Examiner) next(allowed bool) (c *Case) {
 }
 
 // Run examines cases as they come, until over is closed, and then those that are left.
+// Last come the culprits that are slow to find.
 func (x *Examiner) Run(ctx context.Context, over <-chan struct{}) error {
+	if err := x.examineAll(ctx, over); err != nil {
+		return err
+	}
+	deadline := x.Now() + deferredTime
+	return x.Sampler.Finish(ctx, x.Game, func() bool { return x.Now() > deadline || ctx.Err() != nil })
+}
+
+func (x *Examiner) examineAll(ctx context.Context, over <-chan struct{}) error {
 	if x.infers() {
 		x.Sampler.recorder.Amend(x.addInferred)
 	}
@@ -174,6 +185,7 @@ func (x *Examiner) handle(ctx context.Context, c *Case, later bool, beat func())
 		err = x.infer(c)
 		return x.Now() - start, err
 	}
+	c.hurried = x.typical > quickCase
 	err = c.Examine(x.Game, x.Host, func(request evidence.Request) (*evidence.Truth, error) {
 		beat()
 		asked := x.Now()

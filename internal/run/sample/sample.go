@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"time"
+	"unique"
 
 	"simulate.example/simulate/internal/analysis/diagnose"
 	"simulate.example/simulate/internal/base/rng"
@@ -59,6 +60,9 @@ type Sampler struct {
 	sample []sampled
 	// verdicts are the few distinct ones, which the sample shares.
 	verdicts []*verdict
+	unnamed  unnamed
+	// lacking counts the cases of the sample whose culprits are still to be found.
+	lacking int
 	// longest are the greatest distances so far, falling. A longer one is examined whatever its priority.
 	longest []float64
 	worst   map[cause.Kind][]*Case
@@ -74,7 +78,9 @@ type sampled struct {
 	priority, distance float64
 	at                 time.Duration
 	bot                int32
-	own                bool
+	own, lacking       bool
+	// culprit is the zero Handle if there is none.
+	culprit unique.Handle[cause.Culprit]
 	*verdict
 }
 
@@ -84,7 +90,11 @@ type verdict struct {
 }
 
 func (drawn sampled) diagnosis(withdrawn bool) measure.Diagnosis {
-	return measure.Diagnosis{Bot: int(drawn.bot), At: drawn.at, Own: drawn.own, Cause: drawn.cause, Parts: drawn.parts, Distance: drawn.distance, Withdrawn: withdrawn}
+	d := measure.Diagnosis{Bot: int(drawn.bot), At: drawn.at, Own: drawn.own, Cause: drawn.cause, Parts: drawn.parts, Distance: drawn.distance, Withdrawn: withdrawn}
+	if drawn.culprit != (unique.Handle[cause.Culprit]{}) {
+		d.Culprit = new(drawn.culprit.Value())
+	}
+	return d
 }
 
 // Case is a misprediction on its way to a proof.
@@ -93,7 +103,9 @@ type Case struct {
 	at       time.Duration
 	priority float64
 	own      bool
-	proof    *evidence.Proof
+	// hurried leaves the search for another body to the end of the run.
+	hurried bool
+	proof   *evidence.Proof
 }
 
 // New returns the sampler of one run. If only is set, it limits diagnosis to the mispredictions that it accepts.
@@ -131,9 +143,12 @@ func (s *Sampler) wants(priority float64, own bool, distance float64) bool {
 	return priority < s.cutoff || own && distance > s.longest[worstKept-1]
 }
 
-// Examine proves the case's cause.
+// Examine proves the case's cause, and names its culprit unless that is slow.
 func (c *Case) Examine(g *game.Game, host engine.Host, fetch diagnose.Fetch) (err error) {
 	c.proof, err = diagnose.Examine(g, host, c.Case, fetch)
+	if err == nil && c.proof.Cause == cause.OtherBody && c.lacksCulprit() && !c.hurried {
+		err = diagnose.NameBody(g, host, c.proof, fetch)
+	}
 	return err
 }
 
@@ -145,13 +160,24 @@ func (s *Sampler) close(c *Case) {
 	if c.priority >= s.cutoff {
 		return
 	}
-	drawn := sampled{priority: c.priority, distance: c.Distance, at: c.at, bot: int32(c.Bot), own: c.own, verdict: s.verdictOf(c.proof)}
+	drawn := s.draw(c)
+	if s.unnamed.add(c); drawn.lacking {
+		s.lacking++
+	}
 	s.recorder.AddDiagnosis(drawn.diagnosis(false))
 	if s.budget > 0 {
 		if s.sample = append(s.sample, drawn); len(s.sample) > maxSample {
 			s.lower(s.cutoff * 0.75)
 		}
 	}
+}
+
+func (s *Sampler) draw(c *Case) sampled {
+	drawn := sampled{priority: c.priority, distance: c.Distance, at: c.at, bot: int32(c.Bot), own: c.own, lacking: c.lacksCulprit(), verdict: s.verdictOf(c.proof)}
+	if c.proof.Culprit != nil {
+		drawn.culprit = unique.Make(*c.proof.Culprit)
+	}
+	return drawn
 }
 
 func (s *Sampler) verdictOf(proof *evidence.Proof) *verdict {
@@ -194,7 +220,9 @@ func (s *Sampler) lower(cutoff float64) {
 	s.cutoff = cutoff
 	s.sample = slices.DeleteFunc(s.sample, func(drawn sampled) bool {
 		if drawn.priority >= cutoff {
-			s.recorder.AddDiagnosis(drawn.diagnosis(true))
+			if s.recorder.AddDiagnosis(drawn.diagnosis(true)); drawn.lacking {
+				s.lacking--
+			}
 		}
 		return drawn.priority >= cutoff
 	})
@@ -210,7 +238,7 @@ func (s *Sampler) abandon(c *Case) {
 
 // CloseTurn records the cases of one virtual turn, and holds the run to its budget.
 func (s *Sampler) CloseTurn(now time.Duration, examined []*Case) {
-	slices.SortFunc(examined, func(a, b *Case) int { return cmp.Compare(a.priority, b.priority) })
+	slices.SortFunc(examined, byPriority)
 	var cost float64
 	for _, c := range examined {
 		s.close(c)
@@ -242,16 +270,20 @@ func (s *Sampler) cost(c *Case) float64 {
 
 // Worst returns the proofs of the longest mispredictions of each cause, longest first.
 func (s *Sampler) Worst() []*evidence.Proof {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	var kept []*Case
-	for _, cause := range cause.All {
-		kept = append(kept, s.worst[cause]...)
-	}
-	slices.SortFunc(kept, func(a, b *Case) int { return cmp.Or(cmp.Compare(b.Distance, a.Distance), worseFirst(a, b)) })
+	kept := s.worstCases()
 	proofs := make([]*evidence.Proof, len(kept))
 	for i, c := range kept {
 		proofs[i] = c.proof
 	}
 	return proofs
+}
+
+func (s *Sampler) worstCases() (kept []*Case) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, cause := range cause.All {
+		kept = append(kept, s.worst[cause]...)
+	}
+	slices.SortFunc(kept, func(a, b *Case) int { return cmp.Or(cmp.Compare(b.Distance, a.Distance), worseFirst(a, b)) })
+	return kept
 }

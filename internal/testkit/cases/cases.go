@@ -33,11 +33,11 @@ var mends = map[string][]edit{
 	},
 	"far-teleporter":  {{world, "-10 * Math.random()", "-10"}},
 	"flag-overflow":   {{scenario, "flags: u16", "flags: u32"}},
-	"frame-time":      {{world, "(body) =>", "(body, dt) =>"}, {world, "body.vx * frameTime", "body.vx * dt"}, {scenario, "network:", "prediction: {input_margin: 6}\nnetwork:"}},
+	"frame-time":      {{world, "(body) =>", "(body, dt) =>"}, {world, "body.vx * frameTime", "body.vx * dt"}},
 	"idle-on-missing": {{scenario, "missing_input: idle", "missing_input: repeat"}, {scenario, "input_redundancy: 1", "input_redundancy: 6, input_margin: 6"}},
 	"unseen-wall":     {{scenario, "visible_bodies: 4", "visible_bodies: 0"}},
 	"wide-box":        {{scenario, "half: u8", "half: u16"}},
-	"yaw-range":       {{world, "side === 'server' ? 0 : -180", "0"}},
+	"yaw-range":       {{scenario, "yaw: f32", "yaw: degrees"}},
 }
 
 // Write puts a game, or its mended twin, in a new folder, and returns the path of its scenario.

@@ -30,8 +30,8 @@ const LAST_SEGMENT = /(\.[^.[\]]*|\[[^[\]]*\])$/;
 const CONSTANTS = new Map<string, unknown>([['true', true], ['false', false], ['null', null], ['undefined', undefined]]);
 
 const isObject = (value: unknown): value is object => (typeof value === 'object' && value !== null) || typeof value === 'function';
-const isKeyed = (object: object) => object instanceof Map || object instanceof WeakMap;
-const isSet = (object: object) => object instanceof Set || object instanceof WeakSet;
+const isKeyed = (object: object): boolean => object instanceof Map || object instanceof WeakMap;
+const isSet = (object: object): boolean => object instanceof Set || object instanceof WeakSet;
 
 /** One pass through a world's variables, the nearest first, which sets those that are wanted. */
 export class Walk {
@@ -89,7 +89,7 @@ export class Walk {
     if (object instanceof Map) yield* object;
     else if (object instanceof Set) for (const key of object) yield [key, true];
     else if (isKeyed(object) || isSet(object)) {
-      for (const key of this.slots.keys()) if (object.has(key)) yield [key, object.get?.(key) ?? true];
+      for (const key of this.slots.keys()) if (object.has(key)) yield [key, isKeyed(object) ? object.get(key) : true];
     } else if (Array.isArray(object) || isTypedArray(object)) {
       if (object.length <= this.limit / 4) yield* object.entries();
     } else {

@@ -1,0 +1,72 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/model/fault"
+	"simulate.example/simulate/internal/model/layout"
+)
+
+// requireRepeatable tells hidden state from an impurity that the check's scenes
+// did not reach: two fresh worlds hold the same hidden state, so they must agree.
+func (e *exam) requireRepeatable(first layout.Vector) {
+	gaps := e.gapsOf(e.restep(0), e.rowOf(first))
+	at, excess := e.worstGap(gaps)
+	if excess <= 1 || e.fault != nil || first.NonFinite() >= 0 {
+		return
+	}
+	body, field := engine.BodyName(e.tolerance.Name, e.subject.ID), e.fieldName(at)
+	failure := &fault.Fault{
+		Kind: fault.Nondeterministic, Step: e.Case.Step, Body: body, Field: field,
+		Message: fmt.Sprintf("two fresh worlds ran steps %d to %d with the same inputs, and disagreed on %s of %s", e.From+1, e.Case.Step, field, body),
+	}
+	reads := e.impurities()
+	for i, read := range reads {
+		if i == 0 {
+			failure.Kind, failure.Location = read.Kind, read.Location
+			failure.Message = fmt.Sprintf("the world reads %s, and %s", read.Call, failure.Message)
+		} else {
+			failure.Message += fmt.Sprintf("; it also reads %s at %s", read.Call, cmp.Or(read.Location, "an unknown line"))
+		}
+	}
+	e.fault = cmp.Or(e.fault, error(failure))
+}
+
+// impurities are the reads of randomness and clocks in the client's steps, the likeliest
+// to matter first: one that is made in few steps, and then randomness before a clock.
+func (e *exam) impurities() (reads []engine.Impurity) {
+	s, steps := e.open(0, engine.Options{Audit: true}), map[engine.Impurity]int{}
+	defer s.Close()
+	for step := e.From + 1; step <= e.Case.Step; step++ {
+		s.place(step)
+		e.collect()
+		e.host.Impurities() // those of loading the world and making bodies
+		s.stepAndRead(step)
+		e.collect()
+		for _, read := range e.host.Impurities() {
+			if steps[read]++; steps[read] == 1 {
+				reads = append(reads, read)
+			}
+		}
+	}
+	slices.Reverse(reads) // a read that is seldom reached tends to come late in a step
+	slices.SortStableFunc(reads, func(a, b engine.Impurity) int { return cmp.Or(steps[a]-steps[b], cmp.Compare(b.Kind, a.Kind)) })
+	return reads
+}
+
+// repeats is how often a span that reads randomness is run again, for a draw that seldom matters.
+const repeats = 300
+
+// requireRepeatableLater is requireRepeatable for what two quick runs can miss: a rare draw, or a slow clock.
+func (e *exam) requireRepeatableLater() (trials int) {
+	if len(e.impurities()) == 0 {
+		return 1
+	}
+	for ; trials < repeats && e.fault == nil; trials++ {
+		e.requireRepeatable(e.Control)
+	}
+	return trials
+}
