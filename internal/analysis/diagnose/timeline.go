@@ -174,7 +174,17 @@ func (t *timeline) byMove() *evidence.Truth {
 		}
 		truth.Steps = append(truth.Steps, facts)
 	}
+	for _, write := range t.truth.Writes {
+		write.From, write.To = t.firstMove(write.From), max(t.firstMove(write.To), t.firstMove(write.To+1)-1)
+		truth.Writes = append(truth.Writes, write)
+	}
 	return truth
+}
+
+// firstMove is the number, in byMove's truth, of the first move at or after one of the server's steps.
+func (t *timeline) firstMove(step int64) int64 {
+	move, _ := slices.BinarySearchFunc(t.moves, step, func(at int, step int64) int { return int(t.truth.Labels[at].Step - step) })
+	return t.from + int64(move)
 }
 
 // bridge has a fact say where its body began, if that changed in the steps that were left out since an earlier one.

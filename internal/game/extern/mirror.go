@@ -27,10 +27,11 @@ type mirrored struct {
 	dead       bool
 }
 
-// fieldSet is an assignment that room code made.
+// fieldSet is an assignment that room code made. With no field, the code took the row's body, or for the row 0 the stepper.
 type fieldSet struct {
 	row, field int
 	value      float64
+	location   string
 }
 
 func newMirror(w *remoteWorld) mirror {
@@ -107,8 +108,14 @@ func (m *mirror) handle(row world.Row) int {
 }
 
 // apply makes an assignment. If the room rounds it, the next sync tells Node.
-func (m *mirror) apply(set fieldSet) {
-	if known := m.byHandle[set.row]; known != nil && set.field < len(known.values) {
+func (m *mirror) apply(room world.Room, set fieldSet) {
+	switch known := m.byHandle[set.row]; {
+	case set.row == 0:
+		room.Stepper() // so that the room knows
+	case known == nil:
+	case set.field < 0 || set.field >= len(known.values):
+		known.row.Body()
+	default:
 		known.values[set.field] = set.value
 		known.row.Set(known.collection.Fields[set.field].Name, set.value)
 	}

@@ -19,7 +19,9 @@ type question struct {
 	Collection, ID string
 	Values         map[string]float64
 	// Pose has only the channels that were given.
-	Pose     json.RawMessage
+	Pose json.RawMessage
+	// At is the line that asks, where it writes a row.
+	At       string
 	Seconds  float64
 	Step     int64
 	Settings world.Settings
@@ -61,6 +63,7 @@ func (r *rules) attempt(room world.Room, q *question) (numbers []float64, err er
 			err = fmt.Errorf("%v", refusal)
 		}
 	}()
+	r.attribute(room, figure.CleanLines(q.At))
 	switch q.Ask {
 	case "add":
 		row := room.Add(q.Collection, q.ID, q.Values)

@@ -41,7 +41,7 @@ func (h *host) readReply(messages []byte, awaited *[]awaited) (done bool, err er
 		case kind == frame.Impurity:
 			h.readImpurity(&r)
 		case kind == frame.FieldSet && h.calling != nil:
-			h.calling.sets = append(h.calling.sets, fieldSet{row: r.U32(), field: r.U32(), value: r.F64()})
+			h.calling.sets = append(h.calling.sets, fieldSet{row: r.U32(), field: r.U32(), value: r.F64(), location: h.location(r.Bytes())})
 		case kind == frame.Question && h.calling != nil:
 			h.calling.question = append(h.calling.question[:0], r.Bytes()...)
 		default:
@@ -124,6 +124,12 @@ func (h *host) readTally(kind frame.Kind, r *frame.Reader) error {
 		tally.Gauge(name, value)
 	}
 	return nil
+}
+
+// location is a line of room code. There are few, and one comes with each write.
+func (h *host) location(line []byte) string {
+	known, _ := h.intern(line) // past the limit of names it is empty, which is unknown
+	return known
 }
 
 // intern spares an allocation for each site and metric in each tick.

@@ -18,6 +18,9 @@ type rules struct {
 	mirror   mirror
 	settings world.Settings
 	seeded   bool
+	// names are those of the callbacks as the module has them, and hook is the one that is running.
+	names []string
+	hook  string
 	// hadEvents says that Node holds events, which it must be told to forget.
 	hadEvents bool
 	// sets and question are from the last reply. With no question the callback has returned.
@@ -29,7 +32,9 @@ type rules struct {
 
 // roomExports is what a room module exports. Callbacks are named by their index in Hooks, and then in Systems.
 type roomExports struct {
-	Hooks   []string
+	Hooks []string
+	// PerPass is the name under which the module exports the hook "tick".
+	PerPass string
 	Systems []struct {
 		Name  string
 		Phase world.Phase
@@ -71,6 +76,7 @@ func newRules(in engine.World, _ world.Context) (world.Rules, error) {
 
 func (r *rules) bind(exports roomExports) (bound world.Rules) {
 	for i, hook := range exports.Hooks {
+		r.names = append(r.names, hook)
 		timed := func(room world.Room, dt float64) { r.call(room, i, arguments{dt: dt}) }
 		ofPlayer := func(room world.Room, player int) { r.call(room, i, arguments{player: player}) }
 		switch hook {
@@ -79,7 +85,7 @@ func (r *rules) bind(exports roomExports) (bound world.Rules) {
 		case "update":
 			bound.Update = timed
 		case "tick":
-			bound.PhysicsUpdate = timed
+			bound.PhysicsUpdate, r.names[i] = timed, exports.PerPass
 		case "joined":
 			bound.Joined = ofPlayer
 		case "left":
@@ -95,6 +101,7 @@ func (r *rules) bind(exports roomExports) (bound world.Rules) {
 		}
 	}
 	for i, system := range exports.Systems {
+		r.names = append(r.names, system.Name)
 		bound.Systems = append(bound.Systems, world.System{
 			Name: system.Name, Phase: system.Phase,
 			Run: func(room world.Room, _ world.Query, dt float64) {
@@ -119,7 +126,7 @@ func (r *rules) bind(exports roomExports) (bound world.Rules) {
 // call runs one callback. It panics with a [*fault.Fault] if the code throws or the host fails.
 func (r *rules) call(room world.Room, callback int, args arguments) {
 	h := r.world.host
-	h.calling = r
+	h.calling, r.hook = r, r.names[callback]
 	defer func() { h.calling = nil }()
 
 	r.mirror.sync(room)
@@ -136,7 +143,8 @@ func (r *rules) call(room world.Room, callback int, args arguments) {
 			panic(err)
 		}
 		for _, set := range r.sets {
-			r.mirror.apply(set)
+			r.attribute(room, set.location)
+			r.mirror.apply(room, set)
 		}
 		if len(r.question) == 0 {
 			return
@@ -145,6 +153,13 @@ func (r *rules) call(room world.Room, callback int, args arguments) {
 		// much time may only mean a starved machine.
 		spent := time.Since(start)
 		r.answer(room, spent > execPatience && questions > 10_000 || spent > time.Minute)
+	}
+}
+
+// attribute tells the room which line makes the next write.
+func (r *rules) attribute(room world.Room, location string) {
+	if told, ok := room.(interface{ Attribute(hook, location string) }); ok {
+		told.Attribute(r.hook, location)
 	}
 }
 

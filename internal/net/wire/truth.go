@@ -1,6 +1,9 @@
 package wire
 
 import (
+	"encoding/binary"
+	"math"
+
 	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/world"
@@ -44,6 +47,14 @@ func AppendTruth(to []byte, truth *evidence.Truth) []byte {
 			}
 		}
 	}
+	// Only a request that asked for them is answered with writes.
+	for _, w := range truth.Writes {
+		to = appendCount(appendCount(binary.AppendUvarint(to, w.Fields), max(0, w.From)), max(0, w.To))
+		for _, text := range [...]string{w.Hook, w.Location} {
+			text = text[max(0, len(text)-math.MaxUint8):]
+			to = append(append(to, byte(len(text))), text...)
+		}
+	}
 	return to
 }
 
@@ -62,7 +73,12 @@ func DecodeTruth(payload []byte, schema *layout.Schema) (*evidence.Truth, error)
 		}
 		truth.Steps = append(truth.Steps, facts)
 	}
-	if len(r.rest) > 0 || r.failed {
+	for len(r.rest) > 0 {
+		write := evidence.Write{Fields: r.uvarint(), From: r.count(), To: r.count()}
+		write.Hook, write.Location = string(r.take(int(r.byte()))), string(r.take(int(r.byte())))
+		truth.Writes = append(truth.Writes, write)
+	}
+	if r.failed {
 		return nil, ErrMalformed
 	}
 	return truth, nil

@@ -103,6 +103,9 @@ func (s *Server) Truth(request evidence.Request) *evidence.Truth {
 	if len(steps) == 0 {
 		return truth
 	}
+	if request.Writes {
+		truth.Writes = c.room.Writes(request.Serials[0])
+	}
 	serials := neighbours(steps, request)
 	truth.From = steps[0].step
 	for _, step := range steps {

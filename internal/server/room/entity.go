@@ -55,6 +55,8 @@ type Entity struct {
 	// that room code holds against them for the next step.
 	owners    []float64
 	overrides uint64
+	// writes are the latest that room code made.
+	writes []writeRun
 
 	death    world.Death // empty while alive
 	respawns int64
@@ -97,6 +99,9 @@ func (e *Entity) set(field int, value float64) {
 		e.refuse(e.Layout.Fields[field].Name, value, bound >= 0)
 		return
 	}
+	if value != e.Values[field] || bound < 0 && slices.Contains(e.Layout.IntentFields, field) {
+		e.noteWrite(1 << field)
+	}
 	e.Values[field] = value
 	if bound >= 0 {
 		e.write(e.Layout.Bindings[bound].Entry, value)
@@ -117,6 +122,15 @@ func (e *Entity) SetPose(pose world.Pose) {
 		e.refuse(e.Layout.EntryName(entry), value, true)
 		return
 	}
+	if !slices.Equal(vector, e.Now[:len(vector)]) {
+		var fields uint64
+		for _, b := range e.Layout.Bindings {
+			if b.Entry < len(vector) && vector[b.Entry] != e.Now[b.Entry] {
+				fields |= 1 << b.Field
+			}
+		}
+		e.noteWrite(fields)
+	}
 	for entry, value := range vector {
 		if value != e.Now[entry] {
 			e.write(entry, value)
@@ -130,6 +144,7 @@ func (e *Entity) Body() world.Body {
 	if e.Slot < 0 {
 		return nil
 	}
+	e.noteWrite(0)
 	return e.room.world.Body(e.Slot)
 }
 

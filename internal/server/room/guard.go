@@ -35,7 +35,9 @@ func (r *Room) call(g *guard, callback func()) {
 		return
 	}
 	start := r.now()
+	r.author = author{hook: g.cost.Name}
 	fault := attempt(callback)
+	r.author = author{}
 	spent := r.now() - start
 	r.history.lent = r.history.lent[:0]
 	g.cost.Calls++

@@ -85,6 +85,9 @@ func (r *Room) respawn() {
 		for entry, value := range e.Layout.NewVector(row) {
 			e.write(entry, value)
 		}
+		r.Attribute("respawn", "")
+		e.noteWrite(1<<len(row) - 1)
+		r.author = author{}
 		r.call(r.script.respawned, func() { r.script.Respawned(r, e, from) })
 	}
 }

@@ -61,10 +61,13 @@ type Room struct {
 	dying         []*Entity
 	history       history
 
-	script   script
-	guards   []*guard
-	failures []measure.Failure
-	tally    measure.Tally
+	script script
+	guards []*guard
+	author author
+	// stepperUses are when room code took the stepper, through which it may write any body.
+	stepperUses []writeRun
+	failures    []measure.Failure
+	tally       measure.Tally
 }
 
 // New opens a world, makes the rows that the server owns, and runs Opened.
@@ -123,7 +126,10 @@ func (r *Room) Post(event world.Event) { r.inbox = append(r.inbox, event) }
 func (r *Room) Events() []world.Event { return r.events }
 
 // Stepper implements [world.Room].
-func (r *Room) Stepper() world.Stepper { return r.world.Stepper() }
+func (r *Room) Stepper() world.Stepper {
+	r.noteWrite(&r.stepperUses, 0)
+	return r.world.Stepper()
+}
 
 // Random implements [world.Room].
 func (r *Room) Random() float64 { return r.random.Float64() }

@@ -49,6 +49,7 @@ func (r *Room) startRules() {
 	r.remember()
 	if rules.Opened != nil {
 		rules.Opened(r)
+		r.author = author{}
 		r.remember()
 	}
 }

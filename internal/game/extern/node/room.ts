@@ -11,6 +11,7 @@ import { Rows } from './rows.ts';
 import { POSE, fillPose, restingPose } from './schema.ts';
 import { hang } from './watchdog.ts';
 import type { World } from './world.ts';
+import { calls } from './writes.ts';
 
 const HOOKS = ['opened', 'update', 'tick', 'physicsUpdate', 'joined', 'left', 'died', 'respawned'] as const;
 
@@ -71,7 +72,7 @@ export class Rules {
   random: (() => number) | undefined;
   private readonly room: Room;
   private readonly callbacks: Callback[];
-  private calling = false;
+  calling = false;
   private sentSettings: string;
 
   /** `awaitAnswer` serves simulate's messages until an Answer is the current one. */
@@ -90,6 +91,7 @@ export class Rules {
     this.sentSettings = toJSON(this.settings());
     reply.begin(Kind.Description).text(toJSON({
       hooks: hooks.map(([name]) => name),
+      perPass: module.tick ? 'tick' : 'physicsUpdate',
       systems: systems.map(({ name, phase }) => ({ name, phase })),
       mortal,
       settings: this.settings(),
@@ -109,7 +111,8 @@ export class Rules {
   }
 
   call(): void {
-    const callback = this.callbacks[request.u32()];
+    const callback = this.callbacks[(calls.callback = request.u32())];
+    calls.count++;
     this.step = request.f64();
     const args: Arguments = {
       dt: request.f64(),

@@ -4,6 +4,7 @@ import type { Fields, Past, Pose, Room } from 'simulate';
 import type { Rules } from './room.ts';
 import { entryOf } from './rows.ts';
 import { CHANNELS, POSE, collections, fillPose, fromGame, params, restingPose } from './schema.ts';
+import { noteHeld, writingLine } from './writes.ts';
 
 function handleOf(row: object): number {
   const { handle, removed, collection, id } = entryOf(row);
@@ -45,9 +46,14 @@ export function roomFor(rules: Rules): Room {
     queries: world.meter.queries,
     metrics: world.meter.metrics,
     physicsCustom: {
-      body: <Body>(collection: string, id: string) => world.body(collection, id) as Body | undefined,
+      body: function body<Body>(collection: string, id: string) {
+        const row = rules.rows.state[collection]?.get(id);
+        if (row && rules.calling && entryOf(row).owner !== undefined) noteHeld(entryOf(row).handle, body);
+        return world.body(collection, id) as Body | undefined;
+      },
       get stepper() {
         if (!world.stepper) throw new Error('there is no stepper, since the world module exports no world()');
+        if (rules.calling) noteHeld(0, noteHeld);
         return world.stepper;
       },
     },
@@ -65,8 +71,8 @@ export function roomFor(rules: Rules): Room {
     owner: (row) => entryOf(row).owner,
     dead: (row) => entryOf(row).dead,
     pose: (row) => fillPose(restingPose(), rules.ask({ ask: 'pose', row: handleOf(row) }), 0),
-    setPose(row, channels) {
-      rules.ask({ ask: 'setPose', row: handleOf(row), pose: channelsOf(channels) });
+    setPose: function setPose(row, channels) {
+      rules.ask({ ask: 'setPose', row: handleOf(row), pose: channelsOf(channels), at: writingLine(Object.keys(channels).join(), setPose) });
     },
     setParent(row, parent, local = {}) {
       rules.ask({ ask: 'setParent', row: handleOf(row), other: parent && handleOf(parent), pose: channelsOf(local) });

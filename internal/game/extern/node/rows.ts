@@ -3,6 +3,7 @@
 import type { Fields, Row, State } from 'simulate';
 import { Kind, reply, request } from './pipe.ts';
 import { type Collection, collections, fromGame, toGame } from './schema.ts';
+import { writingLine } from './writes.ts';
 
 /** What lies behind a row. */
 export interface Entry {
@@ -104,8 +105,8 @@ function accessor(keeper: Keeper, field: number, readOnly: boolean): PropertyDes
       const { collection, values } = this[ENTRY];
       return toGame(collection.words[field], values[field]);
     },
-    set(given: unknown) {
-      const { handle, collection, values } = this[ENTRY];
+    set: function assign(this: Backed, given: unknown) {
+      const { handle, collection, owner, values } = this[ENTRY];
       if (readOnly) {
         const name = collection.fields[field];
         throw new TypeError(`${collection.name}.${name} belongs to the body, so it is read-only here; ` +
@@ -113,7 +114,8 @@ function accessor(keeper: Keeper, field: number, readOnly: boolean): PropertyDes
       }
       keeper.requireCall();
       values[field] = fromGame(collection.words[field], given, collection.fields[field]);
-      reply.begin(Kind.FieldSet).u32(handle).u32(field).f64(values[field]);
+      const line = owner === undefined ? '' : writingLine(collection.fields[field], assign);
+      reply.begin(Kind.FieldSet).u32(handle).u32(field).f64(values[field]).text(line);
     },
   };
 }
