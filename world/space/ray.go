@@ -82,7 +82,10 @@ func (r ray) meet(s *shape) (distance float64, normal axes, met bool) {
 	if s.touches(&shape{center: r.origin}) {
 		return 0, axes{}.minus(r.direction), true
 	}
-	if s.radius > 0 {
+	switch {
+	case s.radius > 0 && s.half != axes{}:
+		return r.meetRounded(s)
+	case s.radius > 0:
 		return r.meetSphere(s)
 	}
 	return r.meetBox(s)

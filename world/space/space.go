@@ -1,5 +1,5 @@
-// Package space answers overlap queries and raycasts over spheres and boxes,
-// under the scenario's query cap. Results have the same bits on every processor,
+// Package space answers overlap queries, raycasts and shapecasts over spheres and
+// boxes, under the scenario's query cap. Results have the same bits on every processor,
 // and do not depend on the order in which bodies were added, except among bodies
 // that share a centre.
 //
@@ -22,6 +22,9 @@ type Index[T comparable] struct {
 	grid    grid
 	matches []match
 	hits    []T
+
+	impacts  []impact
+	contacts []Contact[T]
 }
 
 type match struct {
