@@ -109,7 +109,7 @@ func New(config Config, now time.Duration) *Bot {
 	}
 	b.outbox = newOutbox(g.Layout.Input, b.cohort.Prediction, g.Scenario.Server)
 	b.predictor = predict.Config{
-		Schema: g.Layout, World: b.world, Tuning: b.cohort.Tuning, Witness: config.Witness, KeepsPast: config.KeepsPast, Trails: b.script != nil,
+		Schema: g.Layout, World: b.world, Tuning: b.cohort.Tuning, Witness: config.Witness, Collect: config.Host.Collect, KeepsPast: config.KeepsPast, Trails: b.script != nil,
 		AlwaysRebase: b.cohort.Prediction.Rebase == "always", Proxies: b.cohort.Prediction.Proxies, MaxLead: g.Timestep.Elapsed(maxLead),
 	}.Start()
 	return b
@@ -227,6 +227,7 @@ func (b *Bot) Absorb(now time.Duration) (more bool, err error) {
 // decode fills a snapshot, and returns how many rows are in view.
 func (b *Bot) decode(held *heldSnapshot, s *predict.Snapshot) (inView int, err error) {
 	s.Step, s.Complete, s.Rows = held.step, held.header.Complete && held.missing == 0, s.Rows[:0]
+	s.ForeignIDs = held.decoded != nil
 	if decoded := held.decoded; decoded != nil {
 		s.Rows, s.Gone = append(s.Rows, decoded.Rows...), append(b.gone, decoded.Gone...)
 		b.gone = nil
@@ -281,6 +282,7 @@ func (b *Bot) observe(held *heldSnapshot) (rebased bool, err error) {
 	}
 	m.Judgeable, m.Judged = b.world != nil && b.playing, judgement.Judged
 	m.Own, m.Others, m.Predicted, m.Actual = judgement.Own, judgement.Others, judgement.Predicted, judgement.Actual
+	m.Spawns = judgement.Spawns
 	b.config.Batch.Snapshots = append(b.config.Batch.Snapshots, m)
 	return judgement.Rebased, nil
 }
@@ -447,7 +449,7 @@ func (b *Bot) settle() error {
 	mispredictions, err := b.predictor.Settle()
 	for _, m := range mispredictions {
 		b.config.Batch.Mispredictions = append(b.config.Batch.Mispredictions, measure.Misprediction{
-			Bot: b.config.Number, Step: m.Step, Own: m.Own, Collection: b.config.Game.Layout.Collections[m.Collection], ID: m.ID,
+			Bot: b.config.Number, Step: m.Step, Own: m.Own, Spawned: m.Spawned, Collection: b.config.Game.Layout.Collections[m.Collection], ID: m.ID,
 			Fields: m.Fields, Distance: m.Distance, Jump: m.Jump, Snapped: m.Snapped, Position: m.Position,
 		})
 	}

@@ -37,6 +37,9 @@ type details struct {
 	bornAt, goneAt int64
 
 	history ring[moment]
+	// removedAt is the step that took a predicted body out of the world, or 0. The body keeps its slot.
+	removedAt      int64
+	removalCounted bool
 	// fresh says that the body has no history before the unsettled rebase.
 	fresh bool
 	// shownAt is the present position before that rebase.
@@ -137,14 +140,16 @@ func (p *Predictor) regroup(gone []uint32) (changed bool) {
 			continue
 		}
 		predicted := row.Own
-		if !row.Own && room > 0 && p.config.Schema.Collections[row.Collection].Predicted {
+		if collection := p.config.Schema.Collections[row.Collection]; !row.Own && room > 0 && collection.Predicted && !p.isOwnSpawn(collection, row.ID) {
 			predicted, room = true, room-1
 		}
 		changed = p.enter(row, predicted).predicted || changed
 	}
 	for _, serial := range gone {
 		if b := p.bySerial[serial]; b != nil {
-			changed = changed || b.predicted
+			if changed = changed || b.predicted; b.predicted && b.removedBy(p.latest) {
+				countOnce(&b.removalCounted, &p.spawns.counts.Removed.Both)
+			}
 			p.leave(b)
 		}
 	}
@@ -168,16 +173,16 @@ func (p *Predictor) enter(row *Row, predicted bool) *body {
 	p.confirm(b)
 	p.bySerial[b.serial], p.inView = b, append(p.inView, b)
 	if b.own {
-		p.own = p.firstOwn()
+		p.own, p.spawns.player = p.firstOwn(), b.id
 	}
 	if p.config.World == nil || !b.collection.Physical() || collection.Solitary && !predicted {
 		return b
 	}
-	if last := len(p.freeSlots) - 1; last >= 0 {
-		b.slot, p.freeSlots = p.freeSlots[last], p.freeSlots[:last]
-	} else {
-		b.slot, p.slots = p.slots, p.slots+1
+	if p.isOwnSpawn(collection, b.id) {
+		p.spawns.arrived = append(p.spawns.arrived, b)
+		return b
 	}
+	b.slot = p.takeSlot()
 	b.created = p.details.Copy(b.created, b.row)
 	collection.Reset(b.row, b.pin.Vector)
 	b.bornAt, b.goneAt = p.journal.mark(), math.MaxInt64
@@ -188,10 +193,19 @@ func (p *Predictor) enter(row *Row, predicted bool) *body {
 	return b
 }
 
+func (p *Predictor) takeSlot() (slot int) {
+	if last := len(p.freeSlots) - 1; last >= 0 {
+		slot, p.freeSlots = p.freeSlots[last], p.freeSlots[:last]
+		return slot
+	}
+	p.slots++
+	return p.slots - 1
+}
+
 func (p *Predictor) leave(b *body) {
 	isLeaver := func(other *body) bool { return other == b }
 	delete(p.bySerial, b.serial)
-	b.left = true
+	b.left, p.spawns.arrived = true, slices.DeleteFunc(p.spawns.arrived, isLeaver)
 	p.inView, p.predicted = slices.DeleteFunc(p.inView, isLeaver), slices.DeleteFunc(p.predicted, isLeaver)
 	if b.own {
 		p.own = p.firstOwn()
@@ -200,7 +214,9 @@ func (p *Predictor) leave(b *body) {
 		p.spare.Put(b)
 		return
 	}
-	p.config.World.Remove(b.slot)
+	if b.removedAt == 0 {
+		p.config.World.Remove(b.slot)
+	}
 	p.freeSlots = append(p.freeSlots, b.slot)
 	if b.misprediction > 0 {
 		// No replay will show its jump: it leaves the prediction where it stood.

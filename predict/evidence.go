@@ -61,7 +61,7 @@ func (p *Predictor) evidence() *evidence.Case {
 	}
 	first, last := p.steps.at(c.From+1).journalAt, p.steps.at(c.Step).journalAt
 	bodies := slices.DeleteFunc(slices.Concat(p.inView, p.departed), func(b *body) bool {
-		return b.slot < 0 || b.bornAt > last || b.goneAt <= first
+		return b.slot < 0 || b.bornAt > last || b.goneAt <= first || b.removedBy(c.From)
 	})
 	slices.SortFunc(bodies, func(a, b *body) int { return cmp.Compare(a.bornAt, b.bornAt) })
 	c.Subject, c.Past = slices.Index(bodies, p.subject), p.pastOfSubject(bodies)
@@ -69,13 +69,14 @@ func (p *Predictor) evidence() *evidence.Case {
 	var copies pool.Pool[layout.Pin]
 	for i, b := range bodies {
 		told := &c.Bodies[i]
-		*told = evidence.Body{Serial: b.serial, Collection: b.collection.Index, ID: b.id, Own: b.own, Created: copies.Copy(nil, b.created)}
+		*told = evidence.Body{Serial: b.serial, Collection: b.collection.Index, ID: b.id, Own: b.own, RemovedAt: b.removedAt, Created: copies.Copy(nil, b.created)}
 		for step := c.From; b.predicted && step <= c.Step; step++ {
 			m := b.history.at(step)
 			told.Vectors, told.Rows = append(told.Vectors, copies.Copy(nil, m.vector)), append(told.Rows, copies.Copy(nil, m.row))
 		}
 	}
 	p.recallPins(c, bodies, &copies)
+	p.tellSpawns(c, bodies)
 	return c
 }
 

@@ -72,6 +72,7 @@ func (p *Predictor) adopt() {
 		last := b.history.at(old).vector
 		copy(p.moment(b, p.present).vector, last)
 	}
+	p.adoptSpawns()
 }
 
 // forget drops the evidence that no case can reach any more.
@@ -81,6 +82,7 @@ func (p *Predictor) forget() {
 		needed = p.steps.at(p.oldest() + 1).journalAt
 	}
 	p.journal.Forget(needed)
+	p.forgetSpawns()
 	stale := 0
 	for stale < len(p.departed) && p.departed[stale].goneAt <= needed {
 		p.spare.Put(p.departed[stale])

@@ -15,6 +15,7 @@ import (
 	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/internal/model/measure"
 	"simulate.example/simulate/internal/model/vec"
 	"simulate.example/simulate/world"
 )
@@ -28,6 +29,9 @@ type Snapshot struct {
 	Gone []uint32
 	// Complete says that the rows in view that are not listed are unchanged.
 	Complete bool
+	// ForeignIDs says that the server names rows in a way of its own. The rows that steps
+	// make could not be matched to its rows, so they are not predicted. The first snapshot decides.
+	ForeignIDs bool
 }
 
 // Row is one entity in a snapshot.
@@ -55,6 +59,8 @@ type Judgement struct {
 	// Predicted and Actual are how far the first own body went along its true
 	// path since the last judged snapshot. Their sums show a steady bias.
 	Predicted, Actual float64
+	// Spawns counts what has become of the rows that steps made and removed, since the last snapshot.
+	Spawns measure.Spawns
 }
 
 // Misprediction is one body that was past epsilon in one snapshot.
@@ -63,6 +69,8 @@ type Misprediction struct {
 	Collection int
 	ID         string
 	Own        bool
+	// Spawned says that the client's own bodies made the row in a step. Its jump is not measured.
+	Spawned bool
 	// Fields has a bit for each of the collection's fields that was past epsilon.
 	Fields uint64
 	// Distance is the error at Step, and Jump how far the present position moved.
@@ -92,6 +100,7 @@ type Predictor struct {
 	spare     pool.Pool[body]
 	details   pool.Pool[details]
 	start     body // stands before the first body listed
+	spawns    spawns
 
 	started bool
 	// latest is the last snapshot's step, and present the last predicted step.
@@ -134,6 +143,8 @@ type Config struct {
 	Trails bool
 	// MaxLead, if set, is the lead in steps at which the client stops to wait.
 	MaxLead int64
+	// Collect collects the world's host. Without it, the rows that steps make and remove are not predicted.
+	Collect func() error
 	// Witness, if set, is offered each misprediction before the rebase wipes its evidence.
 	Witness func(step int64, serial uint32, own bool, distance float64, gather func() *evidence.Case)
 }
@@ -154,7 +165,7 @@ func New(definition world.Definition, params map[string]any) (*Predictor, error)
 	tuning.SmoothingHalfLife = cmp.Or(tuning.SmoothingHalfLife, layout.DefaultSmoothingHalfLife)
 	tuning.SmoothingSnapUnits = cmp.Or(tuning.SmoothingSnapUnits, layout.DefaultSmoothingSnapUnits)
 	tuning.RenderLagTicks = cmp.Or(tuning.RenderLagTicks, 4)
-	p := Config{Schema: schema, World: host.Open(engine.Options{Side: world.Client, QueryCap: 64}), Tuning: tuning, Proxies: "latest", Trails: true}.Start()
+	p := Config{Schema: schema, World: host.Open(engine.Options{Side: world.Client, QueryCap: 64}), Tuning: tuning, Proxies: "latest", Trails: true, Collect: host.Collect}.Start()
 	p.collect = host.Collect
 	return p, host.Collect()
 }
@@ -168,6 +179,7 @@ func (c Config) Start() *Predictor {
 	}
 	p := &Predictor{config: c, bySerial: map[uint32]*body{}, keepsTrails: c.Trails || c.Proxies != "latest"}
 	p.journal.Pages = &journalPages
+	p.spawns.enabled = c.Schema.Spawns && c.World != nil && c.Collect != nil
 	for _, collection := range c.Schema.Collections {
 		p.tolerances = append(p.tolerances, collection.Tolerance(c.Tuning.Epsilon, c.Tuning.Timestep))
 		p.predictsOthers = p.predictsOthers || collection.Predicted
@@ -192,6 +204,9 @@ func (p *Predictor) Observe(snapshot *Snapshot) Judgement {
 	if p.unsettled && p.collect != nil {
 		p.finish() // snapshots come in bunches, and this rebase would wipe the last one's jump
 	}
+	if p.awaitSpawns(); !p.started && snapshot.ForeignIDs {
+		p.spawns.enabled = false
+	}
 	ahead := !p.started || snapshot.Step > p.present
 	waited := p.config.MaxLead > 0 && p.present-p.latest >= p.config.MaxLead
 	p.started, p.latest, p.sinceSnapshot = true, snapshot.Step, 0
@@ -202,15 +217,23 @@ func (p *Predictor) Observe(snapshot *Snapshot) Judgement {
 	}
 	// A client that waited has no steps to show for this one, but its player sees the leap from where it stood.
 	judgement := Judgement{Judged: !ahead && p.config.World != nil}
+	anchor := p.anchor
 	mismatch := (!ahead || waited) && p.judge(&judgement)
 	regrouped := p.regroup(snapshot.Gone)
+	if p.spawns.enabled {
+		differs, agreed := p.judgeSpawns(snapshot.Complete)
+		if mismatch = mismatch || differs; !agreed {
+			p.anchor = anchor
+		}
+	}
 	p.placeProxies()
-	if len(p.predicted) > 0 && (ahead || mismatch || regrouped || p.config.AlwaysRebase) {
+	if p.simulates() && (ahead || mismatch || regrouped || p.config.AlwaysRebase) {
 		p.rebase()
 		judgement.Rebased, judgement.Replayed = true, p.replay()
 	}
 	p.markBias()
 	p.forget()
+	judgement.Spawns, p.spawns.counts = p.spawns.counts, measure.Spawns{}
 	return judgement
 }
 
@@ -228,7 +251,7 @@ func (p *Predictor) Advance(input []float64) {
 	p.sinceSnapshot++
 	record := p.steps.claim(p.present, p.oldest())
 	record.input, record.sentLate = append(record.input[:0], input...), false
-	if len(p.predicted) > 0 {
+	if p.simulates() {
 		p.step(p.present)
 	}
 	for _, b := range p.predicted {
@@ -258,6 +281,7 @@ func (p *Predictor) finish() {
 	if !p.unchecked && !p.unsettled {
 		return
 	}
+	p.applySpawns()
 	for _, b := range p.predicted {
 		p.checkFinite(b, p.present)
 		if p.unsettled {

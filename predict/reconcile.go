@@ -13,7 +13,7 @@ import (
 func (p *Predictor) judge(judgement *Judgement) (mismatch bool) {
 	agreed := true
 	for _, b := range p.predicted {
-		if b.currentAt != p.latest {
+		if b.currentAt != p.latest || b.removedBy(p.latest) {
 			agreed = false
 			continue
 		}
@@ -80,8 +80,11 @@ func (p *Predictor) rebase() {
 		if b.fresh || b.currentAt == p.latest {
 			b.collection.Lay(b.row, vector)
 		}
-		p.config.World.Write(b.slot, vector)
+		if p.restore(b) {
+			p.config.World.Write(b.slot, vector)
+		}
 	}
+	p.rebaseSpawns()
 	p.anchor, p.rebasedAt, p.unsettled = p.latest, p.present, true
 }
 
@@ -95,6 +98,7 @@ func (p *Predictor) replay() (steps int) {
 
 // step runs one step. Bodies that others steer keep their last known intents.
 func (p *Predictor) step(step int64) {
+	p.awaitSpawns()
 	record := p.steps.at(step)
 	record.journalAt, p.unchecked = p.journal.End(), true
 	for _, b := range p.predicted {
@@ -103,11 +107,20 @@ func (p *Predictor) step(step int64) {
 		if b.own {
 			b.collection.Steer(record.input, row)
 		}
-		p.config.World.SetRow(b.slot, row)
+		if b.removedAt == 0 {
+			p.config.World.SetRow(b.slot, row)
+		}
 	}
 	p.config.World.Step(step, p.config.Tuning.Timestep)
 	for _, b := range p.predicted {
-		p.config.World.Read(b.slot, b.history.at(step).vector)
+		if b.removedAt == 0 {
+			p.config.World.Read(b.slot, b.history.at(step).vector)
+		} else {
+			copy(b.history.at(step).vector, b.history.at(step-1).vector)
+		}
+	}
+	if p.spawns.enabled {
+		p.readSpawns(step)
 	}
 }
 

@@ -18,12 +18,25 @@ func (p *Predictor) View(into *world.View) {
 	into.Step, into.SeenStep = p.present, p.SeenStep()
 	into.Own, into.Others = into.Own[:0], into.Others[:0]
 	for _, b := range p.inView {
+		if b.collection.Spawnable && (b.removedAt != 0 || p.isOwnSpawn(b.collection, b.id)) {
+			continue
+		}
 		seen := world.Seen{Collection: b.collection.Name, ID: b.id, Position: p.drawn(b), Record: b.collection.Record(b.row)}
 		if b.own {
 			into.Own = append(into.Own, seen)
 		} else {
 			into.Others = append(into.Others, seen)
 		}
+	}
+	for _, s := range p.spawns.rows {
+		if s.slot < 0 {
+			continue
+		}
+		seen := world.Seen{Collection: s.collection.Name, ID: s.id, Position: s.history.at(p.present).Position(), Record: s.collection.Record(s.row)}
+		if b := p.serverRow(s); b != nil {
+			seen.Record.Values = b.row
+		}
+		into.Others = append(into.Others, seen)
 	}
 }
 

@@ -21,7 +21,9 @@ type Mispredictions struct {
 	Corrections
 	// Others are those of the other predicted bodies.
 	Others Corrections `json:"others"`
-	Bias   Bias        `json:"bias"`
+	// Spawns is nil unless a step made or removed a row that a bot predicts.
+	Spawns *Spawns `json:"spawns,omitzero"`
+	Bias   Bias    `json:"bias"`
 	// Steps were predicted for the first time, and Replayed again after rebases.
 	Steps    *int64 `json:"steps"`
 	Replayed *int64 `json:"replayed"`

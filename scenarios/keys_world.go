@@ -34,6 +34,7 @@ func collection(c *world.Collection) (*string, shape) {
 		key{"owned", boolean(&c.Owned), "Each bot owns one row."},
 		key{"count", integer(&c.Count, 0, layout.MaxRows), "How many rows the server owns."},
 		key{"predicted", boolean(&c.Predicted), "Bots also predict the rows that they do not own, up to the cap."},
+		key{"spawnable", boolean(&c.Spawnable), "A step may add and remove its rows, and bots predict those that their own bodies make."},
 		key{"fields", ordered(&c.Fields, field).atMost(layout.MaxFields), "Each field's type."},
 		key{"body", dictionary(&c.Body, text), "The field that holds each pose channel."},
 		key{"intents", list(&c.Intents, text), "The fields that steer a body."},

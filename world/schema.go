@@ -26,6 +26,8 @@ type Collection struct {
 	State []string `json:"state,omitempty"`
 	// Spawn gives fields their first value. Others start at 0, and qw at 1.
 	Spawn map[string]Range `json:"spawn,omitempty"`
+	// Spawnable lets a step add and remove the collection's rows, through [Context.Rows].
+	Spawnable bool `json:"spawnable,omitempty"`
 }
 
 // Field is one named number of a row.

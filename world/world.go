@@ -76,6 +76,8 @@ type Context struct {
 	Params  map[string]any
 	Queries Queries
 	Metrics Metrics
+	// Rows is for the stepper. The rules do not get it.
+	Rows Rows
 }
 
 // Number returns an entry of Params, quoted or not, or fallback if there is none.

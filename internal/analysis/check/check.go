@@ -120,6 +120,7 @@ func (c *checker) run() {
 	}
 	c.noteHarmlessReads()
 	c.noteStillBodies()
+	c.noteIdleSpawns()
 	c.comparePinnedHash()
 	c.findOverflows()
 	if c.findUnfilledPose() {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/model/layout"
 )
 
@@ -18,6 +19,9 @@ type difference struct {
 	got, want         float64
 	// restored is the step from which the differing build was replayed.
 	restored int
+	// spawned, if set, is the row in place of body, and event what befell it if no entry differs.
+	spawned rowName
+	event   string
 	// fresh says that the build was made for that replay.
 	fresh bool
 }
@@ -81,14 +85,30 @@ func (s *scene) differ(step int, got, want frame, same judge) *difference {
 	return nil
 }
 
-func (d *difference) collection() *layout.Collection { return d.scene.bodies[d.body].collection }
-func (d *difference) bodyName() string               { return d.scene.bodies[d.body].name() }
-func (d *difference) field() string                  { return d.collection().EntryName(d.entry) }
+func (d *difference) row() rowName {
+	if d.spawned.collection != nil {
+		return d.spawned
+	}
+	return rowName{d.scene.bodies[d.body].collection, d.scene.bodies[d.body].id}
+}
+
+func (d *difference) collection() *layout.Collection { return d.row().collection }
+func (d *difference) bodyName() string               { return engine.BodyName(d.collection().Name, d.row().id) }
+
+func (d *difference) field() string {
+	if d.event != "" {
+		return ""
+	}
+	return d.collection().EntryName(d.entry)
+}
 
 // place says where, and with which input.
 func (d *difference) place() string {
 	var intents []string
 	for _, field := range d.collection().IntentFields {
+		if d.spawned.collection != nil {
+			break
+		}
 		value := d.scene.rows[d.step][d.body][field]
 		intents = append(intents, d.collection().Fields[field].Name+"="+cmp.Or(d.collection().Codecs[field].Word(value), fmt.Sprintf("%.6g", value)))
 	}
@@ -100,6 +120,9 @@ func (d *difference) place() string {
 }
 
 func (d *difference) String() string {
+	if d.event != "" {
+		return fmt.Sprintf("%s %s %s", d.bodyName(), d.event, d.place())
+	}
 	got, want := fmt.Sprintf("%.6g", d.got), fmt.Sprintf("%.6g", d.want)
 	if got == want {
 		got, want = fmt.Sprint(d.got), fmt.Sprint(d.want)

@@ -74,7 +74,7 @@ func (c *checker) replayRecording(s *session) *difference {
 func (c *checker) repeat(s *session) *difference {
 	cost := 0
 	for _, sc := range c.scenes {
-		cost += len(sc.bodies) * sc.length
+		cost += len(sc.bodies)*sc.length + sc.spawns.cost(sc.length)
 	}
 	for range min(max(c.repeatBodySteps/cost, 1), mostRepeats) {
 		for _, sc := range c.scenes {

@@ -28,7 +28,7 @@ func (c *checker) record(sc *scene) {
 			b.tick(step, rows)
 		}
 		sc.rows, sc.frames = append(sc.rows, rows), append(sc.frames, b.read())
-		if c.settle(sc, step) {
+		if c.recordSpawns(b, step); c.settle(sc, step) {
 			c.inspect(sc, step)
 		}
 	}
@@ -95,6 +95,7 @@ func hash(scenes []*scene) string {
 			}
 			sum.Write(bytes)
 		}
+		sc.spawns.hash(sum)
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil)[:8])
 }

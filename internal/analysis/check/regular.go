@@ -11,6 +11,9 @@ import (
 // builds, as it is under a package-level counter and is not under chance. It
 // stands in for a new process, which a world compiled into this one cannot have.
 func (c *checker) followsRule(d *difference) bool {
+	if d.spawned.collection != nil {
+		return false
+	}
 	// A counter may go round in just these steps, so try one more as well.
 	for extra := range 2 {
 		values := c.outcomes(d, extra)

@@ -67,7 +67,8 @@ func (r *restorer) restoreUsed(sc *scene, judged, last int) {
 		if sc.cues != nil {
 			b.recast(sc.rows[from])
 		}
-		if b.write(sc.frames[from]); r.amend != nil {
+		b.write(sc.frames[from])
+		if b.placeSpawns(from + 1); r.amend != nil {
 			r.amend(b, from)
 		}
 		for step := from + 1; step <= sc.replayEnd(from, r.usedSpan); step++ {
@@ -81,7 +82,7 @@ func (r *restorer) restoreUsed(sc *scene, judged, last int) {
 
 func (r *restorer) restoreFresh(sc *scene, from int) {
 	b := r.rebuild(sc, world.Server, from, sc.slots())
-	if r.amend != nil {
+	if b.placeSpawns(from + 1); r.amend != nil {
 		r.amend(b, from)
 	}
 	for step := from + 1; step <= sc.replayEnd(from, r.freshSpan); step++ {
@@ -111,6 +112,7 @@ func (r *restorer) expectReplayed(b *build, step, from int, fresh bool) {
 		}
 		return d
 	})
+	b.expectSpawns(step, from, fresh, r.same)
 }
 
 // writeChannels gives a rebuilt world some channels as recorded, mapped or not.

@@ -46,6 +46,7 @@ type scene struct {
 	// Step 0 is the creation. A body has no row in a step that it is absent from.
 	rows   [][][]float64
 	frames []frame
+	spawns spawnRecording
 	// spare frames have been compared, and are read into again.
 	spare []frame
 }
@@ -141,7 +142,7 @@ func castBodies(g *game.Game, purpose string, players, rows int) []body {
 	}
 	for _, c := range g.Layout.Collections {
 		// A collection that starts empty is filled by room code, so it gets one row.
-		for row := 0; !c.Owned && row < min(max(c.Count, 1), rows); row++ {
+		for row := 0; !c.Owned && !c.Spawnable && row < min(max(c.Count, 1), rows); row++ {
 			add(c, strconv.Itoa(row), row)
 		}
 	}

@@ -73,6 +73,7 @@ type build struct {
 	rows [][]float64
 	// proxies marks the slots that are put in their recorded places, and not simulated.
 	proxies []bool
+	spawns  buildSpawns
 }
 
 // start builds a scene's world as it was before the first step.
@@ -146,6 +147,7 @@ func (b *build) replay(step int, rows [][]float64) {
 			b.world.SetRow(slot, row)
 		}
 	}
+	b.placeSpawns(step)
 	b.world.Step(int64(step), b.dt)
 	b.beat()
 }
@@ -162,6 +164,7 @@ func (b *build) read() frame {
 
 // write puts every body where a frame has it.
 func (b *build) write(f frame) {
+	b.spawns.written = true
 	for _, slot := range b.slots {
 		b.world.Write(slot, filled(f[slot]))
 	}
@@ -174,12 +177,16 @@ func (b *build) expect(step int, same judge) {
 	}
 	got := b.read()
 	b.compare(func() *difference { return b.scene.differ(step, got, b.scene.frames[step], same) })
+	b.expectSpawns(step, 0, false, same)
 }
 
 // close removes the bodies first, as a room does when its players leave.
 func (b *build) close() {
 	for _, slot := range b.slots {
 		b.world.Remove(slot)
+	}
+	for _, s := range b.spawns.present {
+		b.world.Remove(s.slot)
 	}
 	b.world.Close()
 }

@@ -22,6 +22,8 @@ type scratch struct {
 	// guests are the server's other bodies, in creation order.
 	guests   []guest
 	nextSlot int
+	// spawned are the rows that the trial's own steps made, by slot.
+	spawned map[int]engine.Spawn
 	// starts are what the simulated bodies were first given.
 	starts []placement
 }
@@ -49,6 +51,7 @@ func (e *exam) restep(set swaps) layout.Vector {
 			s.Update(oddFrame * s.dt)
 		}
 		s.step(step)
+		s.spawn(step)
 	}
 	s.Read(e.Case.Subject, result)
 	s.Close()
@@ -118,6 +121,9 @@ func (s *scratch) restart() {
 func (s *scratch) placeAsClient(slot int, step int64) {
 	b, at := &s.Case.Bodies[slot], s.index(step)
 	if b.Vectors != nil {
+		if !b.Outlives(s.From) {
+			return
+		}
 		if step == s.From+1 {
 			s.run(slot)
 		} else if slices.Contains(s.freshened, slot) {

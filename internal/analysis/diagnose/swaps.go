@@ -115,7 +115,7 @@ func (e *exam) start(b *evidence.Body, set swaps) layout.Vector {
 		if !e.takes(b, entry) {
 			continue
 		}
-		if mapped && set.has(unrounded) && (b == e.subject || b.Own || e.always.has(unrounded)) || !mapped && set.has(unmapped) {
+		if mapped && set.has(unrounded) && (b == e.subject || b.Own || b.MadeAt != 0 || e.always.has(unrounded)) || !mapped && set.has(unmapped) {
 			vector[entry] = truth[entry]
 		}
 	}

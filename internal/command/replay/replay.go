@@ -73,6 +73,7 @@ type replayedWorld struct {
 	engine.World
 	slots int
 	free  []int
+	asked askedSpawns
 }
 
 // body is one of a replayedWorld's bodies. Its vector is as last read or written.
@@ -180,6 +181,9 @@ func (r *rerun) buildNote(from *recording.Recording) string {
 }
 
 func (r *rerun) repeat(c *journal.Call) error {
+	if err := r.matchSpawns(r.rooms[c.Room], c); err != nil {
+		return err
+	}
 	switch s, b := r.rooms[c.Room], r.bodies[c.Body]; c.Kind {
 	case journal.Open, journal.Resume:
 		r.rooms[c.Room] = r.open(world.Server)
@@ -247,5 +251,5 @@ func (r *rerun) step(s *replayedWorld, c *journal.Call) error {
 		r.hash.Add(recorded.Vector)
 	}
 	r.result.Steps++
-	return nil
+	return r.readSpawns(s, c)
 }

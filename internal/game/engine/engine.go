@@ -70,6 +70,9 @@ type World interface {
 	Step(step int64, dt float64)
 	// Read fills into by the next Collect.
 	Read(slot int, into layout.Vector)
+	// ReadSpawns fills into, by the next Collect, with what the last step asked for.
+	// Call it only if the schema has a spawnable collection.
+	ReadSpawns(into *Spawns)
 	// Stepper and Body give room code the game's own objects. For a world in
 	// another process they are handles that only its own rules understand.
 	Stepper() world.Stepper

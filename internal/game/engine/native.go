@@ -46,12 +46,15 @@ func (h *nativeHost) Script(name string, random *rand.Rand) (started Script) {
 func (h *nativeHost) Open(options Options) (opened World) {
 	w := &nativeWorld{host: h, audit: options.Audit, pose: world.Pose{QW: 1}}
 	opened = w
+	if w.spawns.world = w; h.schema.Spawns {
+		w.spawns.slots = map[world.Body]int{}
+	}
 	if h.definition.New == nil {
 		return opened
 	}
 	defer h.catch()
 	meter := measure.Meter{Cap: options.QueryCap, Tally: options.Tally}
-	w.stepper = h.definition.New(world.Context{Side: options.Side, Params: h.params, Queries: meter, Metrics: meter})
+	w.stepper = h.definition.New(world.Context{Side: options.Side, Params: h.params, Queries: meter, Metrics: meter, Rows: &w.spawns})
 	w.intents, _ = w.stepper.(world.IntentApplier)
 	w.state, _ = w.stepper.(world.StateKeeper)
 	if !h.checked && h.fault == nil {
@@ -78,6 +81,7 @@ type nativeWorld struct {
 	bodies  pool.Pool[nativeBody]
 	rows    pool.Pool[float64] // kept apart, since a proxy's is never read
 	pose    world.Pose         // reused between bodies, as the contract warns
+	spawns  nativeRows
 }
 
 // nativeBody has what a proxy needs in every step first, so that it takes few cache lines.
@@ -126,7 +130,9 @@ func (w *nativeWorld) Create(slot int, collection *layout.Collection, id string,
 	}
 	defer w.host.catch()
 	if b.body = w.stepper.CreateBody(collection.Name, id, collection.Record(b.row)); b.body != nil {
-		w.order = append(w.order, b)
+		if w.order = append(w.order, b); w.spawns.slots != nil {
+			w.spawns.slots[b.body] = slot
+		}
 		w.write(b, &b.pose)
 	}
 }
@@ -143,6 +149,9 @@ func (w *nativeWorld) Remove(slot int) {
 	defer w.host.catch()
 	at := slices.Index(w.order, b)
 	w.order = slices.Delete(w.order, at, at+1)
+	if w.spawns.slots != nil {
+		delete(w.spawns.slots, b.body)
+	}
 	w.stepper.RemoveBody(b.body)
 }
 
@@ -219,6 +228,8 @@ func (w *nativeWorld) Step(step int64, dt float64) {
 		return
 	}
 	defer w.host.catch()
+	w.spawns.asked.Reset()
+	w.spawns.stepping = true
 	for _, b := range w.order {
 		if b.pinned && b.stateful {
 			b.keepState(b.pinState)
@@ -238,6 +249,7 @@ func (w *nativeWorld) Step(step int64, dt float64) {
 		updater.PhysicsUpdate(dt)
 	}
 	w.stepper.Step(dt)
+	w.spawns.stepping = false
 }
 
 var unfilledPose = layout.Vector(slices.Repeat([]float64{Unfilled}, layout.PoseChannels)).Pose()

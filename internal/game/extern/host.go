@@ -65,6 +65,7 @@ type awaited struct {
 	vector      layout.Vector
 	decision    *engine.Decision
 	description *[]byte
+	spawns      *engine.Spawns
 	variables   *[]engine.Variable
 }
 
@@ -120,7 +121,7 @@ func (h *host) exchange(request []byte) (err error) {
 		}
 	}
 	if len(awaited) > 0 {
-		return frame.Malformed(fmt.Sprintf("Done with %s still due; answer Hello and each Read", figure.Plural(len(awaited), "result")))
+		return frame.Malformed(fmt.Sprintf("Done with %s still due; answer Hello and each Read and ReadSpawns", figure.Plural(len(awaited), "result")))
 	}
 	return nil
 }
@@ -161,6 +162,7 @@ func (h *host) describe(params []byte) (description []byte, err error) {
 
 func (h *host) sendSchema(schema *layout.Schema) {
 	h.schema = schema
+	defer h.sendSpawnable()
 	w := h.begin(frame.Schema).U32(len(schema.Collections))
 	for _, c := range schema.Collections {
 		w.Text(c.Name).U32(c.Width()).U32(len(c.Fields))

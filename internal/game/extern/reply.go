@@ -34,8 +34,8 @@ func (h *host) readReply(messages []byte, awaited *[]awaited) (done bool, err er
 			done = true
 		case kind == frame.Fault:
 			err = readFault(&r)
-		case kind == frame.Vector, kind == frame.Decision, kind == frame.Description:
-			err = readResult(kind, &r, awaited)
+		case kind == frame.Vector, kind == frame.Decision, kind == frame.Description, kind == frame.Spawns:
+			err = h.readResult(kind, &r, awaited)
 		case kind == frame.Queries, kind == frame.Count, kind == frame.Gauge:
 			err = h.readTally(kind, &r)
 		case kind == frame.Impurity:
@@ -51,7 +51,7 @@ func (h *host) readReply(messages []byte, awaited *[]awaited) (done bool, err er
 	return done, cmp.Or(r.Err(), err)
 }
 
-func readResult(kind frame.Kind, r *frame.Reader, due *[]awaited) error {
+func (h *host) readResult(kind frame.Kind, r *frame.Reader, due *[]awaited) error {
 	var next awaited
 	if len(*due) > 0 {
 		next, *due = (*due)[0], (*due)[1:]
@@ -66,6 +66,8 @@ func readResult(kind frame.Kind, r *frame.Reader, due *[]awaited) error {
 		*next.description = bytes.Clone(r.Bytes())
 	case kind == frame.Description && next.variables != nil:
 		readVariables(r, next.variables)
+	case kind == frame.Spawns && next.spawns != nil:
+		return readSpawns(r, h.schema, next.spawns)
 	case kind == frame.Decision && next.decision != nil:
 		return readDecision(r, next.decision)
 	default:

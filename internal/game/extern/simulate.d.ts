@@ -38,6 +38,17 @@ declare module 'simulate' {
     params: Record<string, unknown>;
     queries: Queries;
     metrics: Metrics;
+    rows: Rows;
+  }
+
+  /**
+   * Lets a step make and remove the rows of `spawnable` collections, such as bullets. Call it only from `applyIntent`,
+   * `physicsUpdate` or `step`. What it is asked for happens as that step ends, through `createBody` and `removeBody`.
+   */
+  export interface Rows {
+    /** A bot predicts the row if `by` is one of its own bodies, or a row that those made. With no maker, pass undefined. */
+    add(by: unknown, collection: string, values?: Fields): void;
+    remove(body: unknown): void;
   }
 
   export interface Queries {

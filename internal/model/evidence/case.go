@@ -43,6 +43,10 @@ type Body struct {
 	Collection int    `json:"collection"`
 	ID         string `json:"id"`
 	Own        bool   `json:"own,omitempty"`
+	// MadeAt and RemovedAt, unless 0, are the client's steps that made and removed a predicted
+	// body. It took part in those after the one and up to the other, and outside them its vectors hold still.
+	MadeAt    int64 `json:"made_at,omitempty"`
+	RemovedAt int64 `json:"removed_at,omitempty"`
 	// Created is the row that the body was made from.
 	Created []float64 `json:"created"`
 	// Vectors are as each step ended, and Rows what each step's intents came from.
@@ -51,6 +55,11 @@ type Body struct {
 	// Pins is where the proxy stood in each step, or nil while it was out of view.
 	// Steps with the same pin share a pointer.
 	Pins []*layout.Pin `json:"pins,omitempty"`
+}
+
+// Outlives reports whether a predicted body was there once a step had ended.
+func (b *Body) Outlives(step int64) bool {
+	return b.MadeAt <= step && (b.RemovedAt == 0 || b.RemovedAt > step)
 }
 
 // Steps is the number of steps that the case spans.

@@ -40,6 +40,8 @@ const (
 	enter
 	// reconfigure is Configure with the same settings as before.
 	reconfigure
+	// byStep says that the last step asked for the Create or Remove that follows.
+	byStep
 )
 
 // Body is a body as the journal last saw it.

@@ -47,6 +47,8 @@ type Call struct {
 	Seconds float64
 	// Hash is of the bodies that a Step left.
 	Hash Hash
+	// ByStep says that the last step asked for a Create or Remove, and not room code.
+	ByStep bool
 }
 
 // Reader decodes a journal.
@@ -68,8 +70,8 @@ func NewReader(schema *layout.Schema) *Reader { return &Reader{schema: schema, r
 func (r *Reader) Read(calls []byte, visit func(*Call) error) error {
 	var call Call
 	for r.rest = calls; len(r.rest) > 0 && !r.failed; {
-		call = Call{Kind: Kind(r.take(1)[0]), Room: r.rooms[r.current]}
-		if r.decode(&call); r.failed || call.Kind == enter {
+		call = Call{Kind: Kind(r.take(1)[0]), Room: r.rooms[r.current], ByStep: call.Kind == byStep}
+		if r.decode(&call); r.failed || call.Kind == enter || call.Kind == byStep {
 			continue
 		}
 		if err := visit(&call); err != nil {
@@ -108,6 +110,7 @@ func (r *Reader) decode(c *Call) {
 		for i := range c.Room.Settings.Ignores {
 			c.Room.Settings.Ignores[i] = uint32(r.number(math.MaxUint32))
 		}
+	case byStep:
 	case reconfigure:
 		c.Kind = Configure
 	case Update:

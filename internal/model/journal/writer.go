@@ -73,6 +73,9 @@ func (r *RoomWriter) Create(slot int, collection *layout.Collection, id string, 
 	b.Vector = collection.NewVector(row)
 }
 
+// ByStep notes that the last step asked for the next call, which is a Create or a Remove.
+func (r *RoomWriter) ByStep() { r.note(byStep) }
+
 // Remove notes the end of a body.
 func (r *RoomWriter) Remove(slot int) {
 	r.slots[slot] = nil

@@ -32,6 +32,8 @@ type Schema struct {
 	Owned []*Collection
 	// Input is what a bot sends for one step: the intents of each owned collection in turn.
 	Input []world.Field
+	// Spawns says that some collection is spawnable.
+	Spawns bool
 }
 
 // Collection is a checked collection.
@@ -91,6 +93,9 @@ func Compile(source world.Schema) (*Schema, error) {
 			rows += c.Count
 		}
 		problems = append(problems, c.bind()...)
+		if schema.Spawns = schema.Spawns || c.Spawnable; c.Spawnable && (c.Owned || len(c.Body)+len(c.State) == 0) {
+			problems = append(problems, &Problem{[]string{c.Name, "spawnable"}, "is for a collection that is not owned, and that has `body` or `state`"})
+		}
 		schema.Collections = append(schema.Collections, c)
 		if c.Owned {
 			schema.Owned = append(schema.Owned, c)

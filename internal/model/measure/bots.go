@@ -79,6 +79,7 @@ type Snapshot struct {
 	// true path since the last judged snapshot, by the bot and by the server.
 	// Their sums give the signed bias, even while it stays under epsilon.
 	Predicted, Actual float64
+	Spawns            Spawns
 }
 
 // Misprediction is one body that was past epsilon in one snapshot.
@@ -86,6 +87,7 @@ type Misprediction struct {
 	Bot        int
 	Step       int64
 	Own        bool
+	Spawned    bool
 	Collection *layout.Collection
 	ID         string
 	// Fields has a bit for each of the collection's fields that was past epsilon.

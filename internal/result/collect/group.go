@@ -14,6 +14,7 @@ import (
 // group is what a cohort, or all bots, measured.
 type group struct {
 	own, others     corrections
+	spawns          spawns
 	network         network
 	inputs          inputs
 	steps, replayed int64
@@ -30,7 +31,7 @@ func parts(units float64) int64 {
 
 func newGroup() group {
 	empty := corrections{distance: histogram{geometry: distances}, jump: histogram{geometry: distances}}
-	return group{own: empty, others: empty, network: newNetwork(durations), inputs: newInputs()}
+	return group{own: empty, others: empty, spawns: spawns{corrections: empty}, network: newNetwork(durations), inputs: newInputs()}
 }
 
 func (g *group) corrections(own bool) *corrections {
@@ -44,6 +45,7 @@ func (g *group) addSnapshot(snapshot *measure.Snapshot) {
 	g.network.addSnapshot(snapshot)
 	g.inputs.addSnapshot(snapshot)
 	g.own.judged += int64(snapshot.Own)
+	g.spawns.addCounts(&snapshot.Spawns)
 	g.others.judged += int64(snapshot.Others)
 	g.predicted += parts(snapshot.Predicted)
 	g.actual += parts(snapshot.Actual)
@@ -53,6 +55,7 @@ func (g *group) mispredictions(out sheet, schema *layout.Schema) *report.Mispred
 	return &report.Mispredictions{
 		Corrections: g.own.figures(out, schema.Owned),
 		Others:      g.others.figures(out.under("others"), predictedIn(schema)),
+		Spawns:      g.spawns.figures(out.under("spawns"), schema),
 		Bias:        bias(g.predicted, g.actual),
 		Steps:       new(g.steps), Replayed: new(g.replayed),
 	}

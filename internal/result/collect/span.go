@@ -122,7 +122,11 @@ func (r *Recorder) addSnapshot(s *span, interval *interval, at time.Duration, sn
 func (r *Recorder) addMisprediction(s *span, interval *interval, at time.Duration, m *measure.Misprediction) {
 	b := r.botIn(s, m.Bot)
 	for _, g := range b.groups {
-		g.corrections(m.Own).add(m)
+		if m.Spawned {
+			g.spawns.add(m)
+		} else {
+			g.corrections(m.Own).add(m)
+		}
 	}
 	if !m.Own {
 		return

@@ -12,6 +12,8 @@ func Derive[T any](part T, of *report.Report) T {
 		derivePace(part, of)
 	case *report.Corrections:
 		part.Rate = Ratio(part.Count, part.Judged)
+	case *report.Spawns:
+		part.Rate = Ratio(part.Count, part.Judged)
 	case *report.IntervalMispredictions:
 		part.Rate = Ratio(part.Count, part.Judged)
 	case *report.Interval:

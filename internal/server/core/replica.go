@@ -64,6 +64,9 @@ func (r *replica) refresh(entities []*room.Entity, step int64, clients map[int]*
 		}
 		if owner := clients[entity.Player]; owner != nil {
 			owner.view.own = append(owner.view.own, row)
+		} else if entity.Maker >= 0 && clients[entity.Maker] != nil {
+			// It stays in view, or its maker could not tell its removal from its flying off.
+			clients[entity.Maker].view.own = append(clients[entity.Maker].view.own, row)
 		}
 	}
 	return nil

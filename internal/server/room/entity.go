@@ -22,6 +22,8 @@ type Entity struct {
 	Name string
 	// Player steers the row, or is -1 if the server does.
 	Player int
+	// Maker is the player whose body made the row in a step, or made its maker, or -1.
+	Maker int
 	// Slot is the body's place in the engine, or -1 if the row has none.
 	Slot int
 	// Values is the row, rounded to its types. Its body fields follow Now.

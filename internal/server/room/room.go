@@ -54,6 +54,8 @@ type Room struct {
 	serial    uint32
 	slots     int
 	freeSlots []int
+	// asked is what the last step wants removed and made.
+	asked engine.Spawns
 
 	players       map[int][]*Entity
 	arrivals      []arrival
@@ -73,6 +75,9 @@ type Room struct {
 // New opens a world, makes the rows that the server owns, and runs Opened.
 func New(config Config) (*Room, error) {
 	scenario := config.Game.Scenario
+	if err := requireSharedSteps(config.Game); err != nil {
+		return nil, err
+	}
 	r := &Room{
 		game: config.Game, host: config.Host, clock: config.Clock, step: config.Step, journal: config.Journal,
 		spawns:  rng.New(scenario.Seed, config.Number, "room spawns"),

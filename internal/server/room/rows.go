@@ -81,7 +81,7 @@ func fieldOf(c *layout.Collection, name string) int {
 func (r *Room) create(c *layout.Collection, id string, player int, row []float64, spawns *rand.Rand) *Entity {
 	r.serial++
 	e := &Entity{
-		Serial: r.serial, Layout: c, Name: id, Player: player, Slot: -1,
+		Serial: r.serial, Layout: c, Name: id, Player: player, Maker: -1, Slot: -1,
 		Values: row, Applied: slices.Clone(row), owners: slices.Clone(row),
 		Before: c.NewVector(row), After: c.NewVector(row), Now: c.NewVector(row), rested: c.NewVector(row),
 		room: r, spawns: spawns, expires: never,

@@ -49,6 +49,7 @@ func (r *Room) PushSettings() error {
 
 // PhysicsUpdate runs the rules' once-per-pass hook.
 func (r *Room) PhysicsUpdate() error {
+	r.spawn()
 	for _, e := range r.Entities() {
 		if e.Overridden {
 			e.obeyOwner() // an override lasts one step, even if no new input came
@@ -77,6 +78,7 @@ func (r *Room) Simulate() error {
 
 // Transforms moves children to where their parents now put them.
 func (r *Room) Transforms() error {
+	r.spawn()
 	r.placeFollowers(false)
 	return r.fault
 }

@@ -49,6 +49,9 @@ func (r *Room) advance() bool {
 			r.world.Read(e.Slot, e.After)
 		}
 	}
+	if r.game.Layout.Spawns {
+		r.world.ReadSpawns(&r.asked)
+	}
 	defer r.noteStep()
 	return r.collect()
 }

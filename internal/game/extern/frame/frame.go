@@ -36,6 +36,8 @@ const (
 	Update
 	Step
 	Read
+	Spawnable
+	ReadSpawns
 )
 
 // What simulate sends only to its own Node host.
@@ -73,6 +75,7 @@ const (
 	Count
 	Gauge
 	Impurity
+	Spawns
 )
 
 // What only the Node host sends back.

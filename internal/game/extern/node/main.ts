@@ -12,6 +12,7 @@ import { Rules, roomExports } from './room.ts';
 import { readParams, readSchema } from './schema.ts';
 import { inspectedCopy, opening } from './scopes.ts';
 import { Script } from './script.ts';
+import { Spawns, readSpawnable } from './spawns.ts';
 import { startWatchdog, waiting, working } from './watchdog.ts';
 import { World, buildStepper } from './world.ts';
 
@@ -42,6 +43,7 @@ function serve(kind: Kind): Promise<void> | void {
     case Kind.Pin: return world().pin();
     case Kind.Step: return world().step();
     case Kind.Read: return world().read();
+    case Kind.ReadSpawns: return world().spawns.send();
     case Kind.SetRow: return world().setRow();
     case Kind.Write: return world().write();
     case Kind.Update: return world().update();
@@ -66,6 +68,7 @@ function serve(kind: Kind): Promise<void> | void {
     case Kind.Program: return program();
     case Kind.Hello: return hello();
     case Kind.Schema: return readSchema();
+    case Kind.Spawnable: return readSpawnable();
     default: throw new Error(`unknown message ${kind}`);
   }
 }
@@ -88,8 +91,9 @@ async function open(inspected: boolean): Promise<void> {
   const copy = inspected ? inspectedCopy() : audited ? (auditedCopy ??= newCopy()) : (firstCopy ?? newCopy());
   if (copy === firstCopy) firstCopy = undefined;
   const meter = new Meter(id, cap, counted);
+  const spawns = new Spawns();
   running.audited = audited;
-  worlds[id] = new (inspected ? InspectedWorld : World)(copy, buildStepper(await copy[0](), server ? 'server' : 'client', meter), meter, audited);
+  worlds[id] = new (inspected ? InspectedWorld : World)(copy, buildStepper(await copy[0](), server ? 'server' : 'client', meter, spawns), meter, audited, spawns);
   opening.kept = undefined;
 }
 

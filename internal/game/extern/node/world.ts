@@ -8,6 +8,7 @@ import { Kind, reply, request } from './pipe.ts';
 import { playerOf } from './plain.ts';
 import { type Copy, manifest } from './program.ts';
 import { type Collection, POSE, collections, fillPose, fromGame, params, readRecord, restingPose, toGame } from './schema.ts';
+import { Spawns } from './spawns.ts';
 
 const UNFILLED: number[] = new Array(POSE).fill(-Number.MAX_VALUE / 3);
 const REQUIRED = ['createBody', 'removeBody', 'readPose', 'writePose', 'step'] as const;
@@ -31,9 +32,9 @@ const written: number[] = [];
 const stateRead: number[] = [];
 
 /** Calls a module's factory, if it has one, and checks what that returns. */
-export function buildStepper(exports: Record<string, any>, side: Context['side'], meter: Meter): Stepper | undefined {
+export function buildStepper(exports: Record<string, any>, side: Context['side'], meter: Meter, { rows } = new Spawns()): Stepper | undefined {
   if (exports.world === undefined) return undefined;
-  const stepper = exports.world({ side, params, queries: meter.queries, metrics: meter.metrics } satisfies Context);
+  const stepper = exports.world({ side, params, queries: meter.queries, metrics: meter.metrics, rows } satisfies Context);
   if (typeof stepper?.then === 'function') {
     throw new TypeError(`world() in ${manifest.names[0]} returned a promise; await at the top of the module instead`);
   }
@@ -58,6 +59,7 @@ export class World {
     readonly stepper: Stepper | undefined,
     readonly meter: Meter,
     readonly audited: boolean,
+    readonly spawns: Spawns,
   ) {}
 
   private slot(): Slot {
@@ -73,6 +75,7 @@ export class World {
     this.slots[index] = slot;
     if (body === undefined) return;
     this.order.push(slot);
+    this.spawns.created(body, index, collection);
     this.named?.get(collection.name)!.set(id, body);
     this.put(slot, fillPose(this.poseIn, vector, 0), vector);
   }
@@ -84,6 +87,7 @@ export class World {
     if (slot?.body === undefined) return;
     this.order.splice(this.order.indexOf(slot), 1);
     this.named?.get(slot.collection.name)!.delete(slot.id);
+    this.spawns.removed(slot.body);
     this.stepper!.removeBody(slot.body);
   }
 
@@ -129,12 +133,14 @@ export class World {
     if (stepper === undefined) return;
     const step = request.f64();
     const dt = request.f64();
+    this.spawns.beginStep();
     for (const slot of this.order) {
       if (slot.pinned) this.place(slot, step);
       else stepper.applyIntent?.(slot.collection.name, slot.body, slot.record);
     }
     stepper.physicsUpdate?.(dt);
     stepper.step(dt);
+    this.spawns.endStep();
   }
 
   private place(slot: Slot, step: number): void {
