@@ -1,11 +1,13 @@
 package report
 
+import "simulate.example/simulate/internal/base/figure"
+
 // Capacity is what a search for the most players found.
 type Capacity struct {
 	// Bots is the most that held, and FailsAt the fewest that did not, if any.
 	Bots    int  `json:"bots"`
 	FailsAt *int `json:"fails_at"`
-	// LimitedBy is a threshold's path, "generator" or "max". It is empty if the search was cut short.
+	// LimitedBy is a threshold's path, "generator", "machine" or "max". It is empty if the search was cut short.
 	LimitedBy Text `json:"limited_by"`
 	// AtLeast says that the server's own limit was not reached.
 	AtLeast bool `json:"at_least"`
@@ -17,6 +19,27 @@ type Capacity struct {
 	Stall     *Recovery   `json:"stall"`
 	// Trials are in the order in which they ran.
 	Trials []Trial `json:"trials"`
+}
+
+// FewerThan is the bots of the smallest trial, if even that failed and fewer might have held. Otherwise it is 0.
+func (c *Capacity) FewerThan() int {
+	if c.Bots > 0 || c.AtLeast || c.FailsAt == nil || *c.FailsAt <= 1 {
+		return 0
+	}
+	return *c.FailsAt
+}
+
+// Held is the number of bots in words: "41", "at least 41", "fewer than 8" or "not found".
+func (c *Capacity) Held() string {
+	switch {
+	case c.FewerThan() > 0:
+		return "fewer than " + figure.Count(c.FewerThan())
+	case c.AtLeast && c.Bots == 0:
+		return "not found"
+	case c.AtLeast:
+		return "at least " + figure.Count(c.Bots)
+	}
+	return figure.Count(c.Bots)
 }
 
 // PlayerCost is what one player costs the server at capacity.

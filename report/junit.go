@@ -41,6 +41,8 @@ type junitCase struct {
 
 type junitProblem struct {
 	Message string `xml:"message,attr"`
+	// Body is all that many CI systems show.
+	Body string `xml:",chardata"`
 }
 
 // WriteJUnit writes one test case for the verdict and one for each threshold.
@@ -57,16 +59,17 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	}
 
 	outcome := map[Verdict]Outcome{Pass: Held, Fail: Failed, WorldFault: Failed}[r.Verdict]
-	suite.add("verdict", outcome, string(r.Verdict)+": "+strings.Join(r.Reasons, "; "))
+	suite.add("verdict", outcome, string(r.Verdict)+": "+strings.Join(r.Reasons, "; "), suite.Output)
+	next := "\nNext: " + r.nextCommand() + "\n"
 	for _, t := range r.Thresholds {
+		outcome, message := t.Outcome, t.Reason
 		switch {
 		case t.Outcome == Failed && r.Validity.Starved:
-			suite.add(t.Text, Undecided, "it was "+t.ValueText()+", but the generator was starved")
+			outcome, message = Undecided, "it was "+t.ValueText()+", but the generator was starved"
 		case t.Outcome == Failed:
-			suite.add(t.Text, Failed, "it was "+t.ValueText())
-		default:
-			suite.add(t.Text, t.Outcome, t.Reason)
+			message = "it was " + t.ValueText()
 		}
+		suite.add(t.Text, outcome, message, figure.Clean(t.Text+": "+message)+"\n"+r.detailOf(t.Path)+next)
 	}
 	document, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
 	if err != nil {
@@ -76,8 +79,27 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	return err
 }
 
-func (s *junitSuite) add(name string, outcome Outcome, message string) {
-	test, problem := junitCase{Name: figure.Clean(name), Class: s.Name}, &junitProblem{figure.Clean(message)}
+// detailOf is the text report's lines on the part that a path leads into.
+func (r *Report) detailOf(path string) string {
+	part, _, _ := strings.Cut(path, ".")
+	var sections summary
+	switch part {
+	case "mispredictions":
+		sections = summary{r.culpritSection(), r.mispredictionSection(), r.causeSection()}
+	case "cohorts":
+		sections = summary{r.cohortSection()}
+	case "tick":
+		sections = summary{r.tickSection()}
+	case "queries":
+		sections = summary{r.querySection()}
+	case "network":
+		sections = summary{r.networkSection()}
+	}
+	return sections.text()
+}
+
+func (s *junitSuite) add(name string, outcome Outcome, message, body string) {
+	test, problem := junitCase{Name: figure.Clean(name), Class: s.Name}, &junitProblem{figure.Clean(message), body}
 	s.Tests++
 	switch outcome {
 	case Held:

@@ -37,6 +37,10 @@ func (r *Report) nextCommand() string {
 		return run + " --virtual"
 	case r.Shard != nil:
 		return "simulate report RUN...   (one folder for each shard)"
+	case r.wantsWallClock():
+		return run
+	case r.Capacity != nil && r.Capacity.FewerThan() > 0:
+		return fmt.Sprintf("simulate capacity %s --max %d%s", scenario, r.Capacity.FewerThan(), remote)
 	case r.Capacity != nil:
 		return fmt.Sprintf("%s --bots %d --out run%s", run, max(r.Capacity.Bots, 1), remote)
 	case r.Bots.Requested == 0 || r.Verdict == Interrupted:

@@ -104,6 +104,36 @@ func TestJUnit(t *testing.T) {
 	}
 }
 
+func TestAJUnitFailureSaysWhatFailedAndWhatToDo(t *testing.T) {
+	var read junitSuites
+	if err := xml.Unmarshal([]byte(rendered(t, sample(t, samplePath).WriteJUnit)), &read); err != nil {
+		t.Fatal(err)
+	}
+	wanted := map[string]string{"verdict": "FAIL  arena", "queries.truncated == 0": "npc-sight  49 truncated", "mispredictions.distance.p99 < 1.5": "it was 16.2"}
+	for _, test := range read.Suite.Cases {
+		if want, listed := wanted[test.Name]; listed && strings.Contains(test.Failure.Body, want) && strings.Contains(test.Failure.Body, "Next: simulate") {
+			delete(wanted, test.Name)
+		}
+	}
+	if len(wanted) > 0 {
+		t.Errorf("the bodies lack %q", wanted)
+	}
+}
+
+func TestAPassSaysWhatItWasNotHeldTo(t *testing.T) {
+	for want, thresholds := range map[string][]Threshold{
+		"; nothing was gated: no thresholds are set":            nil,
+		"; nothing was gated: every threshold needs a live run": {{Outcome: Skipped}},
+		"; 1 of 2 thresholds skipped in virtual time":           {{Outcome: Held}, {Outcome: Skipped}},
+		"": {{Outcome: Held}},
+	} {
+		rep := &Report{Verdict: Pass, Mode: Virtual, Scenario: "a.yaml", Thresholds: thresholds}
+		if text := rendered(t, rep.WriteText); !strings.HasPrefix(text, "PASS  a.yaml"+want+"\n") {
+			t.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+}
+
 func TestNextCommand(t *testing.T) {
 	rep := sample(t, samplePath)
 	rep.Scenario, rep.Overrides = "-it's; here.yaml", []string{"bots=8", "network={rtt: 1s}"}
@@ -129,6 +159,8 @@ func TestACallbackThatThrewIsInTheFirstLinesOfAPass(t *testing.T) {
 func TestCapacityNeverClaimsTheGeneratorsLimit(t *testing.T) {
 	for want, capacity := range map[string]*Capacity{
 		"at least 400 bots: the generator gave out":          {Bots: 400, AtLeast: true, LimitedBy: "generator"},
+		"fewer than 8 bots: 8 fail on tick.overrun_rate":     {FailsAt: new(8), LimitedBy: "tick.overrun_rate"},
+		"not found: the next trial failed only while":        {AtLeast: true, LimitedBy: "machine"},
 		"400 bots in 4 rooms; 410 fail on tick.overrun_rate": {Bots: 400, FailsAt: new(410), Rooms: new(4), LimitedBy: "tick.overrun_rate"},
 	} {
 		if text := rendered(t, (&Report{Capacity: capacity}).WriteText); !strings.Contains(text, want) {

@@ -67,7 +67,10 @@ func (r *Report) subject() string {
 			parts = append(parts, "WITH "+figure.Percent(share)+" of game time dropped")
 		}
 	}
-	return strings.Join(parts, ", ")
+	if ungated := r.Ungated(); ungated != "" && len(parts) > 0 {
+		return strings.Join(parts, ", ") + "; " + ungated
+	}
+	return cmp.Or(strings.Join(parts, ", "), r.Ungated())
 }
 
 const noticeableDrop = 0.01
@@ -150,13 +153,21 @@ func (r *Report) capacitySection() section {
 	if c.Rooms != nil {
 		held += " in " + figure.Plural(*c.Rooms, "room")
 	}
+	floor := "at least " + held
+	if c.Bots == 0 {
+		floor = c.Held()
+	}
 	switch {
 	case c.LimitedBy == "generator":
-		s.say("at least %s: the generator gave out before the server did", held)
+		s.say("%s: the generator gave out before the server did", floor)
+	case c.LimitedBy == "machine":
+		s.say("%s: the next trial failed only while the server was pre-empted or waiting; use a quieter machine", floor)
 	case c.LimitedBy == "":
-		s.say("at least %s: the search was cut short", held)
+		s.say("%s: the search was cut short", floor)
 	case c.AtLeast || c.FailsAt == nil:
-		s.say("at least %s: the search went no higher", held)
+		s.say("%s: the search went no higher", floor)
+	case c.FewerThan() > 0:
+		s.say("%s bots: %s fail on %s, and the search went no lower", floor, figure.Count(*c.FailsAt), c.LimitedBy)
 	default:
 		s.say("%s; %s fail on %s", held, figure.Count(*c.FailsAt), c.LimitedBy)
 	}

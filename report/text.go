@@ -22,17 +22,21 @@ func (r *Report) WriteText(w io.Writer) error {
 	for _, reason := range r.Reasons {
 		fmt.Fprintf(&text, "  %s\n", figure.Clip(reason, lineLength))
 	}
-	text.WriteString("\n")
-	for _, s := range r.summary() {
+	fmt.Fprintf(&text, "\n%s\nNext: %s\n", r.summary().text(), r.nextCommand())
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func (sections summary) text() string {
+	var text strings.Builder
+	for _, s := range sections {
 		label := s.label
 		for _, line := range s.textLines() {
 			fmt.Fprintf(&text, "%-*s%s\n", labelWidth, label, line)
 			label = ""
 		}
 	}
-	fmt.Fprintf(&text, "\nNext: %s\n", r.nextCommand())
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.String()
 }
 
 func (s section) textLines() (lines []string) {

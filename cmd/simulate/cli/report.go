@@ -35,7 +35,14 @@ The exit code is that of the run's verdict; a trend's is 0.`,
 	}
 	out := cmd.Flags().String("out", "", "write the report's files, or trend.html, into `DIR`")
 	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON, and nothing else, on standard output")
+	trend := cmd.Flags().Bool("trend", false, "show a trend even of one run, or of an empty folder, as on a nightly job's first night")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if *trend {
+			if args = slices.DeleteFunc(args, rundir.IsEmpty); len(args) == 0 {
+				a.notef("there are no runs yet, so there is no trend")
+				return a.showTrend(nil, "", *asJSON)
+			}
+		}
 		runs, err := rundir.OpenAll(args...)
 		if err != nil {
 			return err
@@ -45,7 +52,9 @@ The exit code is that of the run's verdict; a trend's is 0.`,
 			if rep, err = collect.Merge(runs); err != nil {
 				return err
 			}
-		} else if len(runs) > 1 {
+			runs = []*report.Report{rep}
+		}
+		if len(runs) > 1 || *trend {
 			return a.showTrend(runs, *out, *asJSON)
 		}
 		return a.conclude(rep, *asJSON, *out)

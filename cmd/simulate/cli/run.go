@@ -10,6 +10,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/game/load"
 	"simulate.example/simulate/internal/result/recording"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/sys/tune"
@@ -38,6 +39,7 @@ JavaScript file that exports the functions spawn and step.`,
 	flags := addScenarioFlags(cmd)
 	options := run.Options{Checked: earlierCheck}
 	cmd.Flags().BoolVar(&options.Virtual, "virtual", false, "run in virtual time: repeatable and fast, with no wall-clock figures")
+	strict := addStrictFlag(cmd)
 	remote := addRemoteFlags(cmd)
 	remote.addAdapterFlags(cmd)
 	addShardFlags(cmd, &options.Shard)
@@ -82,12 +84,19 @@ JavaScript file that exports the functions spawn and step.`,
 		if err != nil {
 			return err
 		}
+		if *strict {
+			verdict.Strict(rep)
+		}
 		if draft != nil {
 			return a.concludeRecorded(rep, flags.json, out, draft, recording.EpisodesOf(g, session.Worst()))
 		}
 		return a.conclude(rep, flags.json, out)
 	}
 	return cmd
+}
+
+func addStrictFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("strict", false, "be inconclusive if a threshold is skipped, as those on wall-clock figures are in virtual time")
 }
 
 // childGrace is how long the embedded server outlives a signal. Ctrl-C reaches the

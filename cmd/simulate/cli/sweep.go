@@ -12,6 +12,7 @@ import (
 	"simulate.example/simulate/internal/command/sweep"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/output/rundir"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/report"
@@ -37,6 +38,7 @@ With an adapter, the runs are live and against your own server.`,
 	cmd.Flags().StringArrayVar(&plan.Show, "show", nil, "add a column for the report's figure at `PATH`; repeatable")
 	flags := addScenarioFlags(cmd)
 	virtual := cmd.Flags().Bool("virtual", true, "run in virtual time, even if the scenario has an adapter")
+	strict := addStrictFlag(cmd)
 	remote := addRemoteFlags(cmd)
 	remote.addAdapterFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("virtual", "server")
@@ -57,7 +59,11 @@ With an adapter, the runs are live and against your own server.`,
 					return nil, err
 				}
 			}
-			return run.New(g, options).Run(ctx)
+			rep, err := run.New(g, options).Run(ctx)
+			if err == nil && *strict {
+				verdict.Strict(rep)
+			}
+			return rep, err
 		}
 		plan.Load = func(ctx context.Context, overrides ...string) (*game.Game, error) {
 			g, err := a.loadGame(ctx, args[0], flags, overrides...)

@@ -13,6 +13,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/report"
+	"simulate.example/simulate/scenarios"
 )
 
 // firstTrial is the bots that a search starts with, unless its range excludes that.
@@ -39,6 +40,7 @@ type Search struct {
 	bracket *bracket
 	// held and failed are the last such trial at each count of units.
 	held, failed map[int]*trial
+	playTrial    func(ctx context.Context, bots int) (*report.Report, error)
 
 	mutex   sync.Mutex
 	session *run.Session
@@ -55,10 +57,14 @@ func New(g *game.Game, options Options) (*Search, error) {
 	if least > most {
 		return nil, fmt.Errorf("the search adds whole rooms of %d bots, and no multiple of that lies between --min and --max; widen the range", unit)
 	}
-	return &Search{
+	s := &Search{
 		game: g, options: options, unit: unit, bracket: newBracket(least, most, firstTrial/unit),
 		held: map[int]*trial{}, failed: map[int]*trial{},
-	}, nil
+	}
+	s.playTrial = func(ctx context.Context, bots int) (*report.Report, error) {
+		return s.play(ctx, bots, s.options.Run, func(*scenarios.Scenario) {})
+	}
+	return s, nil
 }
 
 // Run returns the report of the trial at the capacity, with what the search found.
@@ -73,7 +79,7 @@ func (s *Search) Run(ctx context.Context) (*report.Report, error) {
 		}
 		if s.bracket.record(units, t.held()); t.held() {
 			s.held[units] = t
-		} else {
+		} else if t.limit != machine || s.failed[units] == nil {
 			s.failed[units] = t
 		}
 	}
@@ -130,6 +136,9 @@ func (s *Search) found() *report.Capacity {
 	c.LimitedBy = s.failed[high].limit
 	if slices.ContainsFunc(s.trials, func(t report.Trial) bool { return t.Bots == high*s.unit && t.LimitedBy == generator }) {
 		c.LimitedBy = generator
+		return c
+	}
+	if c.LimitedBy == machine {
 		return c
 	}
 	c.FailsAt, c.AtLeast, c.Stage = new(high*s.unit), false, s.failed[high].busiestStage()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/game/load"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
@@ -16,6 +17,15 @@ import (
 
 // search runs its trials in virtual time, where a stated cost is the whole tick.
 func search(ctx context.Context, t *testing.T, options Options, overrides ...string) *report.Report {
+	t.Helper()
+	rep, err := prepared(ctx, t, options, overrides...).Run(ctx)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rep
+}
+
+func prepared(ctx context.Context, t *testing.T, options Options, overrides ...string) *Search {
 	t.Helper()
 	scenario, err := scenarios.Parse("s.yaml", []byte("world: runner\nramp: 0s\nwarmup: 300ms\nduration: 1s\nserver: {visible_bodies: 1}\n"), overrides...)
 	if err != nil {
@@ -30,11 +40,7 @@ func search(ctx context.Context, t *testing.T, options Options, overrides ...str
 	if err != nil {
 		t.Fatal(err)
 	}
-	rep, err := s.Run(ctx)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return rep
+	return s
 }
 
 func TestAKnownBodyCostGivesTheArithmetic(t *testing.T) {
@@ -68,7 +74,7 @@ func TestTheScenariosOwnThresholdsCount(t *testing.T) {
 	if c.Bots != 5 || c.LimitedBy != "tick.work_ms.max" {
 		t.Errorf("%+v", c)
 	}
-	if rep := search(t.Context(), t, Options{Min: 20, Max: 100}, "server.body_cost=1ms"); rep.Verdict != report.Fail || rep.Capacity.Bots != 0 || !strings.Contains(rep.Reasons[0], "20 bots") {
+	if rep := search(t.Context(), t, Options{Min: 20, Max: 100}, "server.body_cost=1ms"); rep.Verdict != report.Fail || rep.Capacity.Held() != "fewer than 20" || !strings.Contains(rep.Reasons[0], "20 bots") {
 		t.Errorf("%s %v", rep.Verdict, rep.Reasons)
 	}
 }
@@ -118,6 +124,40 @@ func TestTheGeneratorsLimitIsNeverTheServers(t *testing.T) {
 	} {
 		if got := limitOf(overloaded(c.change)); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestPreemptionIsTheMachinesDoing(t *testing.T) {
+	for name, c := range map[string]struct {
+		// The first spoiled trials have 16 overruns in 60 ticks, of which preempted are known pre-emptions.
+		spoiled, preempted int64
+		verdict            report.Verdict
+		held               string
+		limit              report.Text
+	}{
+		"twice":           {2, 16, report.Pass, "at least 8", "max"},
+		"always":          {99, 16, report.Inconclusive, "not found", machine},
+		"its own as well": {99, 15, report.Fail, "fewer than 8", "tick.overrun_rate"},
+	} {
+		s := prepared(t.Context(), t, Options{Min: 8, Max: 8}, "server.body_cost=1us")
+		play := s.playTrial
+		s.playTrial = func(ctx context.Context, bots int) (*report.Report, error) {
+			rep, err := play(ctx, bots)
+			if c.spoiled--; err == nil && c.spoiled >= 0 {
+				rep.Tick.Overruns, rep.Tick.OverrunRate = new(int64(16)), new(16.0/60)
+				rep.Tick.LateMs.P99, rep.Tick.LateMs.Max = new(20.0), new(20.0)
+				rep.Tick.Preempted = &report.Pauses{Ticks: 16, Overruns: c.preempted, MaxMs: 36}
+				verdict.Judge(rep, verdict.Outcome{})
+			}
+			return rep, err
+		}
+		rep, err := s.Run(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if found := rep.Capacity; rep.Verdict != c.verdict || found.Held() != c.held || found.LimitedBy != c.limit {
+			t.Errorf("%s: %s %q %+v", name, rep.Verdict, rep.Reasons, found)
 		}
 	}
 }

@@ -17,12 +17,16 @@ import (
 	"simulate.example/simulate/scenarios"
 )
 
-const generator = "generator"
+// These are the limits that are not the server's own.
+const (
+	generator = "generator"
+	machine   = "machine"
+)
 
 // trial is one run of a search.
 type trial struct {
 	*report.Report
-	// limit is why it did not hold: a figure's path, or the generator.
+	// limit is why it did not hold: a figure's path, the generator or the machine.
 	limit report.Text
 }
 
@@ -31,12 +35,28 @@ func (t *trial) held() bool { return t.Verdict == report.Pass }
 // fatal reports whether the trial's trouble is not a matter of load.
 func (t *trial) fatal() bool { return !t.held() && t.limit == "" }
 
+// try gives a trial that the machine spoiled one more chance.
 func (s *Search) try(ctx context.Context, bots int) (*trial, error) {
-	rep, err := s.play(ctx, bots, s.options.Run, func(*scenarios.Scenario) {})
+	t, err := s.tryOnce(ctx, bots)
+	if err != nil || t.limit != machine {
+		return t, err
+	}
+	return s.tryOnce(ctx, bots)
+}
+
+func (s *Search) tryOnce(ctx context.Context, bots int) (*trial, error) {
+	rep, err := s.playTrial(ctx, bots)
 	if err != nil {
 		return nil, err
 	}
 	t := &trial{rep, limitOf(rep)}
+	if t.limit != generator {
+		if excusePreemption(rep) {
+			t.limit = machine
+		} else {
+			t.limit = limitOf(rep)
+		}
+	}
 	figure := func(path string) *float64 {
 		if value, measured := rep.Figure(path); measured {
 			return &value

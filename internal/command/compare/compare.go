@@ -82,7 +82,7 @@ func Runs(base, next []*report.Report, tolerance float64) *Result {
 		r.Figures = append(r.Figures, change)
 		compared = compared || change.Outcome != NotCompared
 		if change.Outcome == Regressed {
-			regressions = append(regressions, fmt.Sprintf("%s went from %s to %s", m.path, m.format(*change.Base), m.format(*change.New)))
+			regressions = append(regressions, fmt.Sprintf("%s went from %s to %s", m.path, change.format(*change.Base), change.format(*change.New)))
 		}
 	}
 	broken := breakages(base, next)
@@ -205,6 +205,9 @@ func (m metric) judge(base, next []estimate, runs []*report.Report, tolerance fl
 			return change
 		}
 	}
+	if slices.ContainsFunc(slices.Concat(base, next), func(e estimate) bool { return e.fewerThan > 0 }) {
+		return judgeCeilings(change, base, next)
+	}
 	moved, noise := *change.New-*change.Base, halfWidth(base, next)
 	if math.IsNaN(moved+noise) || math.IsInf(math.Abs(moved)+noise, 0) {
 		change.Reason = needsRepeats
@@ -228,6 +231,28 @@ func (m metric) judge(base, next []estimate, runs []*report.Report, tolerance fl
 	case moved > 0 != m.higherIsBetter:
 		change.Outcome = Regressed
 	default:
+		change.Outcome = Improved
+	}
+	return change
+}
+
+// judgeCeilings compares searches of which some failed at their --min. Such a change has a direction at most, and no size.
+func judgeCeilings(change Change, base, next []estimate) Change {
+	ceiling := slices.MaxFunc(slices.Concat(base, next), func(a, b estimate) int { return a.fewerThan - b.fewerThan }).fewerThan
+	number := change.format
+	change.Reason, change.format = "a search failed at its --min", func(value float64) string {
+		if value == 0 {
+			return "fewer than " + figure.Count(ceiling)
+		}
+		return number(value)
+	}
+	below := func(lower, higher []estimate) bool {
+		return !slices.ContainsFunc(lower, func(e estimate) bool { return e.fewerThan == 0 }) &&
+			!slices.ContainsFunc(higher, func(e estimate) bool { return e.value < float64(ceiling) })
+	}
+	if below(next, base) {
+		change.Outcome = Regressed
+	} else if below(base, next) {
 		change.Outcome = Improved
 	}
 	return change

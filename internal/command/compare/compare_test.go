@@ -215,6 +215,27 @@ func TestCapacity(t *testing.T) {
 	}
 }
 
+func TestASearchThatFailedAtItsMinimumHeldFewerThanThat(t *testing.T) {
+	holding := func(bots, failsAt int) *report.Report {
+		run := liveRun("a", 1)
+		run.Capacity = &report.Capacity{Bots: bots, FailsAt: &failsAt}
+		return run
+	}
+	if got := one(holding(8, 9), holding(0, 8)); got.Verdict != report.Fail || got.Reasons[0] != "capacity.bots went from 8 to fewer than 8" {
+		t.Errorf("%s %q", got.Verdict, got.Reasons)
+	}
+	if got := one(holding(5, 6), holding(0, 8)).Verdict; got != report.Inconclusive {
+		t.Errorf("5 against fewer than 8 is a %s", got)
+	}
+	if got := one(holding(0, 8), holding(40, 41)).Verdict; got != report.Pass {
+		t.Errorf("40 after fewer than 8 is a %s", got)
+	}
+	var text strings.Builder
+	if err := TrendOf([]*report.Report{holding(0, 8)}).WriteText(&text); err != nil || !strings.Contains(text.String(), "fewer than 8") {
+		t.Errorf("%v\n%s", err, &text)
+	}
+}
+
 func TestRunsThatCannotBeTrusted(t *testing.T) {
 	starved, spiralling := steady(9), liveRun("a", 1)
 	starved.Verdict, starved.Validity.Reasons = report.Inconclusive, []string{"the generator was starved"}

@@ -71,8 +71,8 @@ func capacity(run *report.Report) (estimate, bool) {
 	if c == nil {
 		return estimate{}, false
 	}
-	e := estimate{value: float64(c.Bots), freedom: manyDegrees, atLeast: c.AtLeast}
-	if c.FailsAt != nil && !c.AtLeast {
+	e := estimate{value: float64(c.Bots), freedom: manyDegrees, atLeast: c.AtLeast, fewerThan: c.FewerThan()}
+	if c.FailsAt != nil && !c.AtLeast && e.fewerThan == 0 {
 		e.variance = square(float64(*c.FailsAt-c.Bots)) / 12
 	}
 	return e, true

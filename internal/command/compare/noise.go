@@ -13,6 +13,8 @@ type estimate struct {
 	freedom float64
 	// atLeast says that the true figure may be any higher.
 	atLeast bool
+	// fewerThan, if set, is all that is known of the figure, whose value is then 0.
+	fewerThan int
 	// greatest is the largest sample behind a percentile.
 	greatest float64
 }

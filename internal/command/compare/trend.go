@@ -23,6 +23,10 @@ type TrendRun struct {
 	Figures map[string]*float64 `json:"figures"`
 	// AtLeast says that the capacity is only a floor.
 	AtLeast bool `json:"at_least,omitempty"`
+	// FewerThan is the bots of a search's smallest trial, if even that failed.
+	FewerThan int `json:"fewer_than,omitempty"`
+
+	held string
 }
 
 var trendColumns = []struct {
@@ -40,7 +44,7 @@ var trendColumns = []struct {
 
 // TrendOf keeps the runs in the order given.
 func TrendOf(runs []*report.Report) *Trend {
-	trend := &Trend{Format: 1}
+	trend := &Trend{Format: 1, Runs: []TrendRun{}}
 	for _, run := range runs {
 		row := TrendRun{Run: cmp.Or(run.Dir, run.Scenario), Started: run.Started, Verdict: run.Verdict, Figures: map[string]*float64{}}
 		for _, column := range trendColumns {
@@ -49,7 +53,9 @@ func TrendOf(runs []*report.Report) *Trend {
 				row.Figures[column.path] = &value
 			}
 		}
-		row.AtLeast = run.Capacity != nil && run.Capacity.AtLeast
+		if c := run.Capacity; c != nil {
+			row.AtLeast, row.FewerThan, row.held = c.AtLeast, c.FewerThan(), c.Held()
+		}
 		trend.Runs = append(trend.Runs, row)
 	}
 	return trend
@@ -68,8 +74,8 @@ func (t *Trend) WriteText(w io.Writer) error {
 		}
 		for _, column := range trendColumns {
 			cell := figure.Or(run.Figures[column.path], column.format)
-			if column.path == "capacity.bots" && run.AtLeast {
-				cell = "at least " + cell
+			if column.path == "capacity.bots" && run.held != "" {
+				cell = run.held
 			}
 			row = append(row, cell)
 		}

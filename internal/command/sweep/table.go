@@ -83,6 +83,9 @@ func (r *Result) WriteText(w io.Writer) error {
 	if left := r.Planned - len(r.Rows); left > 0 {
 		fmt.Fprintf(&text, "; %d more did not run", left)
 	}
+	if i := slices.IndexFunc(r.Rows, func(row Row) bool { return len(row.Report.Thresholds) > 0 && row.Report.Ungated() != "" }); i >= 0 {
+		text.WriteString("; " + r.Rows[i].Report.Ungated())
+	}
 	text.WriteString("\n\n")
 	r.writeTable(&text)
 	if remarks = append(remarks, r.notes()...); len(remarks) > 0 {

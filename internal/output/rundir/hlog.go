@@ -16,7 +16,7 @@ import (
 // writeHistogramLog writes each of the whole run's histograms as one interval, tagged with its path.
 func writeHistogramLog(w io.Writer, rep *report.Report) error {
 	log := hdrhistogram.NewHistogramLogWriter(w)
-	err := errors.Join(log.OutputLogFormatVersion(), log.OutputComment("Times are in nanoseconds, and distances in billionths of a unit."))
+	err := errors.Join(log.OutputLogFormatVersion(), log.OutputComment("Histograms count nanoseconds, or billionths of a unit. Interval_Max is in the report's units: milliseconds for a time."))
 	if !rep.Started.IsZero() {
 		err = errors.Join(err, log.OutputStartTime(rep.Started.UnixMilli()))
 	}
@@ -28,14 +28,12 @@ func writeHistogramLog(w io.Writer, rep *report.Report) error {
 		if _, known := rep.Figure(path + ".count"); !known {
 			continue
 		}
-		histogram, damage := hdrhistogram.Decode([]byte(rep.Histograms[path].HDR))
-		if damage != nil {
+		if _, damage := hdrhistogram.Decode([]byte(rep.Histograms[path].HDR)); damage != nil {
 			return fmt.Errorf("the histogram of %s is damaged: %w", path, damage)
 		}
-		histogram.SetTag(path)
-		histogram.SetStartTimeMs(int64((rep.Progress.ElapsedS - rep.Progress.MeasuredS) * 1000))
-		histogram.SetEndTimeMs(int64(rep.Progress.ElapsedS * 1000))
-		err = log.OutputIntervalHistogram(histogram)
+		// The library's writer takes every maximum for nanoseconds, and has no way to be told otherwise.
+		greatest, _ := rep.Figure(path + ".max")
+		_, err = fmt.Fprintf(w, "Tag=%s,%f,%f,%f,%s\n", path, max(0, rep.Progress.ElapsedS-rep.Progress.MeasuredS), rep.Progress.MeasuredS, greatest, rep.Histograms[path].HDR)
 	}
 	return err
 }

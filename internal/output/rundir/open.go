@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"simulate.example/simulate/internal/result/recording"
 	"simulate.example/simulate/report"
@@ -65,6 +66,14 @@ func runsIn(path string) (runs []string) {
 		return []string{path}
 	}
 	return runs
+}
+
+// IsEmpty reports whether a path is a folder with no file in it, at any depth.
+func IsEmpty(path string) bool {
+	entries, err := os.ReadDir(path)
+	return err == nil && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return !entry.IsDir() || !IsEmpty(filepath.Join(path, entry.Name()))
+	})
 }
 
 func isRun(dir string) bool {

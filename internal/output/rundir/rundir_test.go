@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -65,6 +67,23 @@ func TestSaveAndOpen(t *testing.T) {
 		t.Errorf("opened %d runs", len(runs))
 	}
 	expectLogOf(t, rep, files["histograms.hlog"])
+}
+
+func TestTheLogsMaximaAreInTheReportsUnits(t *testing.T) {
+	dir := t.TempDir()
+	rep, lines := saved(t, dir), 0
+	for line := range strings.Lines(contents(dir)["histograms.hlog"]) {
+		if rest, tagged := strings.CutPrefix(line, "Tag="); tagged {
+			fields := strings.Split(rest, ",")
+			if want, _ := rep.Figure(fields[0] + ".max"); math.Abs(must(strconv.ParseFloat(fields[3], 64))-want) > 1e-6 {
+				t.Errorf("%s has the maximum %s, want %v", fields[0], fields[3], want)
+			}
+			lines++
+		}
+	}
+	if lines < 2 {
+		t.Errorf("the log has %d intervals", lines)
+	}
 }
 
 func TestALogOfTheFirstFormatStillOpens(t *testing.T) {

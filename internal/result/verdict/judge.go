@@ -34,6 +34,11 @@ func Judge(rep *report.Report, outcome Outcome) {
 		addFault(rep, outcome.Fault)
 	}
 	Assess(rep)
+	decide(rep, outcome)
+	fillLists(rep)
+}
+
+func decide(rep *report.Report, outcome Outcome) {
 	failed, undecided := thresholdReasons(rep)
 	var starved []string
 	doubts := rep.Validity.Reasons
@@ -61,7 +66,6 @@ func Judge(rep *report.Report, outcome Outcome) {
 			rep.Reasons = append(rep.Reasons, ground.reasons...)
 		}
 	}
-	fillLists(rep)
 }
 
 // Assess is the part of judging that a live view shows too.
