@@ -35,8 +35,6 @@ type Finding struct {
 	Step int64
 	// Control is set if a fresh world does not repeat the client. Its truth is the client's account.
 	Control *evidence.Proof
-	// AsServer says that the shared step gives what the server did, so that only the client can have strayed.
-	AsServer bool
 }
 
 // Examine finds the cause of a bot's case. Its error is the fault of a world that could not go on.
@@ -177,11 +175,11 @@ func (q *inquiry) faultyLeg(whole *leg) *leg {
 // withoutFault is for a span that the shared step reproduces to the last bits.
 func (q *inquiry) withoutFault() Finding {
 	if !q.Whole {
-		return Finding{Cause: cause.Unexamined, AsServer: true}
+		return Finding{Cause: cause.Unexamined}
 	}
 	field := q.wrongField()
 	if end := q.Past.Sightings[q.last()]; !q.fits(q.leg(q.first, q.last()), end.Predicted) {
-		return Finding{Cause: cause.HiddenState, Field: field, AsServer: true, Message: "from the server's state, the shared step gives the server's " + field + " and not the client's"}
+		return Finding{Cause: cause.HiddenState, Field: field, Message: "from the server's state, the shared step gives the server's " + field + " and not the client's"}
 	}
 	return Finding{Cause: cause.Precision, Field: field, Message: field + " differs only in its last bits"}
 }

@@ -116,15 +116,18 @@ func (q *inquiry) roundedState(l *leg) []fit {
 		}
 	}
 	for _, every := range []int{1, evidence.PastSpan} {
-		// A value that lies halfway between two multiples may round either way.
-		spare, fitted := len(legs)/4, len(legs) > 0
-		for i := 0; i < len(legs) && fitted; i++ {
-			if end := q.stepRounded(legs[i], every); q.differ(legs[i], end, q.NewVector(legs[i].to.Row)) {
-				spare--
-				fitted = spare >= 0 && (legs[i].to.Step <= l.from.Step || q.fits(legs[i], end))
+		exact, near := 0, 0
+		for _, pair := range legs {
+			end, halfway := q.stepRounded(pair, every)
+			if !q.differ(pair, end, q.NewVector(pair.to.Row)) {
+				exact++
+			} else if halfway && q.miss(pair, end) <= 2 {
+				near++
+			} else {
+				break
 			}
 		}
-		if fitted {
+		if exact+near == len(legs) && exact*3 > near {
 			field, grid := q.roundedField()
 			return []fit{{Finding{Cause: cause.Precision, Field: field, Message: fmt.Sprintf("the server rounds its own %s to multiples of %v", field, grid)}, true}}
 		}
@@ -132,7 +135,8 @@ func (q *inquiry) roundedState(l *leg) []fit {
 	return nil
 }
 
-func (q *inquiry) stepRounded(l *leg, every int) layout.Vector {
+// stepRounded rounds after every so many steps. Halfway says that some value might have gone either way.
+func (q *inquiry) stepRounded(l *leg, every int) (end layout.Vector, halfway bool) {
 	vector, from := l.start, *l.from
 	for inputs := range slices.Chunk(l.inputs, every) {
 		t := q.trial(&leg{from: &from, to: l.to, start: vector, inputs: inputs})
@@ -140,9 +144,11 @@ func (q *inquiry) stepRounded(l *leg, every int) layout.Vector {
 		vector, from.Step = t.end, from.Step+int64(len(inputs))
 		for i, b := range q.Bindings {
 			if q.grids[i] > 0 {
-				vector[b.Entry] = roundTo(vector[b.Entry], q.grids[i])
+				value := vector[b.Entry]
+				vector[b.Entry] = roundTo(value, q.grids[i])
+				halfway = halfway || q.grids[i]/2-math.Abs(vector[b.Entry]-value) <= lastBits(b, value)
 			}
 		}
 	}
-	return vector
+	return vector, halfway
 }
