@@ -79,7 +79,7 @@ func (x *Examiner) next(allowed bool) (c *Case) {
 	defer x.mutex.Unlock()
 	now, cases := x.Now(), x.Sampler
 	x.waiting = slices.DeleteFunc(x.waiting, func(c *Case) bool {
-		if now-c.at > maxWait {
+		if now-c.at > maxWait && !x.infers() {
 			cases.abandon(c)
 			return true
 		}
