@@ -221,8 +221,10 @@ type Cost struct {
 	ServerRSSMB *float64 `json:"server_rss_mb"`
 }
 
-// Trace is what two traces show line by line, where a run of wrong lines is one misprediction.
+// Trace is what two traces show line by line, going by the client's first predictions.
 type Trace struct {
+	// Exact says that the count of mispredictions is not a floor.
+	Exact      bool  `json:"exact,omitzero"`
 	WrongLines int64 `json:"wrong_lines"`
 	// WidestGap is the greatest distance in any wrong line.
 	WidestGap float64 `json:"widest_gap"`

@@ -147,7 +147,7 @@ func (r *Report) Evaluate(t Threshold) Threshold {
 	if t.capsAShare(route) && t.Limit == 1 && !strings.HasSuffix(t.Text, "%") {
 		t.Reason = "the limit is 100%; did you mean 1%?"
 	}
-	if trace := r.Trace; trace != nil && trace.LongestWrongS > correctedWithinS && t.Outcome == Held && strings.HasPrefix(t.Op, "<") && r.sizesMispredictions(route) {
+	if trace := r.Trace; trace != nil && !trace.Exact && trace.LongestWrongS > correctedWithinS && t.Outcome == Held && strings.HasPrefix(t.Op, "<") && r.sizesMispredictions(route) {
 		t.Outcome = Undecided
 		t.Reason = fmt.Sprintf("a body stayed wrong for %s s, which counts once and by its first line; see trace.widest_gap", figure.Number(trace.LongestWrongS))
 	}

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"math"
 
 	"simulate.example/simulate/internal/model/layout"
@@ -39,7 +40,7 @@ func (j *judge) shape(shared uint64) *shape {
 	for column := range each(shared) {
 		name := j.columns.names[column]
 		s.columns = append(s.columns, column)
-		declared.Fields = append(declared.Fields, world.Field{Name: name, Type: world.F64})
+		declared.Fields = append(declared.Fields, world.Field{Name: name, Type: cmp.Or(j.columns.types[name], world.F64)})
 		if column < layout.PoseChannels {
 			declared.Body[name] = name
 		} else {
@@ -66,8 +67,9 @@ func (j *judge) compare(client, server *line) *pair {
 	}
 	p := &pair{client: client, server: server, shape: j.shape(shared)}
 	predicted, row := make(layout.Vector, p.Width()), make([]float64, len(p.columns))
-	for field, column := range p.columns {
-		predicted[p.Bindings[field].Entry], row[field] = client.values[column], server.values[column]
+	for field := range p.Bindings {
+		b := &p.Bindings[field]
+		predicted[b.Entry], row[b.Field] = client.values[p.columns[b.Field]], b.Round(server.values[p.columns[b.Field]])
 	}
 	p.Difference = p.Compare(predicted, row)
 	return p

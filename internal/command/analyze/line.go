@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,8 +16,10 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"simulate.example/simulate/internal/base/fieldtype"
 	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/world"
 )
 
 const (
@@ -37,16 +40,27 @@ type line struct {
 	values []float64
 	// input is a hash of the input, or 0 if there is none.
 	input uint64
+	// intents is the input as the world takes it, if there is a world.
+	intents []float64
+	// corrected says that the client found its prediction for this step wrong.
+	corrected bool
 }
 
 // columns numbers the fields of both traces: the pose channels, then each state field as it appears.
 type columns struct {
 	names   []string
 	ignored []string
+	// types has the columns that are not plain numbers.
+	types map[string]world.Type
+	// keys are the names that may number a line of the file being read, in order of preference, and key the one that does.
+	keys []string
+	key  string
+	// model is nil without a world.
+	model *model
 }
 
 func newColumns(ignored []string) *columns {
-	return &columns{names: slices.Clone(layout.ChannelNames[:]), ignored: ignored}
+	return &columns{names: slices.Clone(layout.ChannelNames[:]), ignored: ignored, keys: clientKeys}
 }
 
 // named returns the names of the columns in a mask.
@@ -66,6 +80,12 @@ func each(mask uint64) func(func(int) bool) {
 	}
 }
 
+// A client numbers its lines by step, or by its own inputs. A server then gives the last input that it applied.
+var (
+	clientKeys = []string{"step", "seq", "ack"}
+	ackKeys    = []string{"ack", "seq", "step"}
+)
+
 const example = `{"step": 812, "body": "p7", "x": 1.5}`
 
 func (c *columns) parse(text []byte) (*line, error) {
@@ -79,24 +99,34 @@ func (c *columns) parse(text []byte) (*line, error) {
 	if lostAKey(text, object) {
 		return nil, errors.New("a key appears twice; write each once")
 	}
-	l := &line{values: make([]float64, layout.PoseChannels)}
-	seen := make([]string, 0, len(object))
+	return c.fill(object)
+}
+
+// fill makes a line of its keys and their values.
+func (c *columns) fill(object map[string]json.RawMessage) (*line, error) {
+	values, keys := make(map[string]json.RawMessage, len(object)), make([]string, 0, len(object))
 	for _, written := range slices.Sorted(maps.Keys(object)) {
 		key := canonical(written)
 		if slices.Contains(c.ignored, written) || slices.Contains(c.ignored, key) {
 			continue
 		}
-		if slices.Contains(seen, key) {
+		if values[key] != nil {
 			return nil, fmt.Errorf("%q appears twice, in different letter case", key)
 		}
-		seen = append(seen, key)
-		if err := c.set(l, key, object[written]); err != nil {
-			return nil, err
+		values[key], keys = object[written], append(keys, key)
+	}
+	if at := slices.IndexFunc(c.keys, func(key string) bool { return values[key] != nil }); c.key == "" && at >= 0 {
+		c.key = c.keys[at]
+	}
+	for _, key := range []string{cmp.Or(c.key, "step"), "body"} {
+		if values[key] == nil {
+			return nil, fmt.Errorf("%q is missing; a line looks like %s", key, example)
 		}
 	}
-	for _, key := range []string{"step", "body"} {
-		if !slices.Contains(seen, key) {
-			return nil, fmt.Errorf("%q is missing; a line looks like %s", key, example)
+	l := &line{values: make([]float64, layout.PoseChannels)}
+	for _, key := range keys {
+		if err := c.set(l, key, values[key]); err != nil {
+			return nil, err
 		}
 	}
 	return l, nil
@@ -115,7 +145,7 @@ func lostAKey(text []byte, object map[string]json.RawMessage) bool {
 // canonical lowers the case of the format's own keys. A state field keeps its case.
 func canonical(key string) string {
 	lower := strings.ToLower(key)
-	if lower == "step" || lower == "body" || lower == "input" || slices.Contains(layout.ChannelNames[:], lower) {
+	if lower == "body" || lower == "input" || lower == "corrected" || slices.Contains(clientKeys, lower) || slices.Contains(layout.ChannelNames[:], lower) {
 		return lower
 	}
 	return norm.NFC.String(key)
@@ -123,13 +153,28 @@ func canonical(key string) string {
 
 func (c *columns) set(l *line, key string, raw json.RawMessage) (err error) {
 	switch key {
-	case "step":
-		l.step, err = parseStep(raw)
+	case c.key:
+		l.step, err = parseStep(key, raw)
+	case "corrected":
+		var value float64
+		if value, err = parseValue(raw, true); err != nil {
+			return fmt.Errorf("corrected is %s; it must be true or false", shown(raw))
+		}
+		l.corrected = value != 0
 	case "body":
 		l.body, err = parseBody(raw)
 	case "input":
-		l.input, err = hashInput(raw)
+		if l.input, err = hashInput(raw); err == nil && c.model != nil {
+			err = c.model.setInput(l, raw)
+		}
 	default:
+		// Beside a sequence number, each side's step is its own affair.
+		if c.key != "step" && slices.Contains(clientKeys, key) {
+			return nil
+		}
+		if c.model != nil {
+			return c.model.set(c, l, key, raw)
+		}
 		err = c.setField(l, key, raw)
 	}
 	return err
@@ -146,10 +191,10 @@ func parseNumber(raw json.RawMessage) (float64, error) {
 	return number.Float64()
 }
 
-func parseStep(raw json.RawMessage) (int64, error) {
+func parseStep(key string, raw json.RawMessage) (int64, error) {
 	step, err := parseNumber(raw)
 	if err != nil || step != math.Trunc(step) || math.Abs(step) >= maxStep {
-		return 0, fmt.Errorf("step is %s; it must be a whole number below 2^53", shown(raw))
+		return 0, fmt.Errorf("%s is %s; it must be a whole number below 2^53", key, shown(raw))
 	}
 	return int64(step), nil
 }
@@ -191,7 +236,7 @@ func (c *columns) setField(l *line, name string, raw json.RawMessage) error {
 		}
 		column, c.names = len(c.names), append(c.names, name)
 	}
-	value, err := parseValue(raw, column >= layout.PoseChannels)
+	value, err := typedValue(fieldtype.Of(string(cmp.Or(c.types[name], world.F64))), raw, column >= layout.PoseChannels)
 	if err != nil {
 		return fmt.Errorf("%q is %s; %w", name, shown(raw), err)
 	}
@@ -219,7 +264,7 @@ func parseValue(raw json.RawMessage, state bool) (float64, error) {
 	case raw[0] == 'f':
 		return 0, nil
 	}
-	return 0, errors.New("a state field must be a number, true or false; skip any other key with --ignore")
+	return 0, errors.New("it must be a number, true or false; list its names with --type, or skip the key with --ignore")
 }
 
 func shown(raw json.RawMessage) string { return figure.Clip(string(raw), 40) }

@@ -3,12 +3,10 @@ package analyze
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -16,120 +14,90 @@ import (
 	"simulate.example/simulate/internal/base/figure"
 )
 
-const (
-	maxLineBytes = 64 << 10
-	maxBodies    = 65536
-	// A step is held back until the trace is this far past it, since a replay writes steps again.
-	maxDisorder = 128
-	// maxHeldLines releases steps sooner in a trace with very many bodies.
-	maxHeldLines = 1 << 18
-)
-
-// frame is the lines of one step, by body.
-type frame struct {
-	step  int64
-	lines map[string]*line
-}
-
-// reader turns a trace into frames in order of step.
-type reader struct {
-	name    string
-	scanner *bufio.Scanner
-	columns *columns
-	// mayRevise lets a body's step be written again with other values. The first line counts.
-	mayRevise bool
-
-	number    int
-	held      []frame
-	heldLines int
-	// passed is the last step handed out, if started.
-	passed         int64
-	started, ended bool
-	lines, repeats int64
-}
-
-func newReader(file File, columns *columns, mayRevise bool) *reader {
-	scanner := bufio.NewScanner(transform.NewReader(file.Content, unicode.BOMOverride(transform.Nop)))
-	scanner.Buffer(nil, maxLineBytes)
-	return &reader{name: file.Name, scanner: scanner, columns: columns, mayRevise: mayRevise}
-}
-
-// next returns the earliest step not yet handed out, or nil at the end.
-func (r *reader) next(ctx context.Context) (*frame, error) {
-	for !r.ended && !r.ripe() {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if err := r.scan(); err != nil {
-			return nil, r.at(r.number, err)
-		}
-	}
-	if len(r.held) == 0 {
-		return nil, nil
-	}
-	first := r.held[0]
-	r.held = slices.Delete(r.held, 0, 1)
-	r.heldLines -= len(first.lines)
-	r.passed, r.started = first.step, true
-	return &first, nil
-}
-
-// ripe counts the steps that are present and not their numbers, so a gap in a trace releases nothing early.
-func (r *reader) ripe() bool {
-	return len(r.held) > maxDisorder+1 || r.heldLines > maxHeldLines
-}
-
-func (r *reader) scan() error {
-	r.number++
-	if !r.scanner.Scan() {
-		r.ended = true
-		if errors.Is(r.scanner.Err(), bufio.ErrTooLong) {
-			return fmt.Errorf("the line is over %d KiB; write one JSON object on each line", maxLineBytes>>10)
-		}
-		return r.scanner.Err()
-	}
-	text := bytes.TrimSpace(r.scanner.Bytes())
-	if len(text) == 0 {
-		return nil
-	}
-	l, err := r.columns.parse(text)
-	if err != nil {
-		return err
-	}
-	l.number = r.number
-	return r.hold(l)
-}
-
-func (r *reader) hold(l *line) error {
-	if r.started && l.step <= r.passed {
-		return fmt.Errorf("step %d comes after step %d; sort the file by step, as `jq -sc 'sort_by(.step)[]'` does", l.step, r.held[len(r.held)-1].step)
-	}
-	i, found := slices.BinarySearchFunc(r.held, l.step, func(f frame, step int64) int { return cmp.Compare(f.step, step) })
-	if !found {
-		r.held = slices.Insert(r.held, i, frame{l.step, map[string]*line{}})
-	}
-	lines := r.held[i].lines
-	switch first := lines[l.body]; {
-	case first == nil && len(lines) == maxBodies:
-		return fmt.Errorf("step %d has over %s bodies; split the trace", l.step, figure.Count(maxBodies))
-	case first == nil:
-		lines[l.body] = l
-		r.heldLines++
-		r.lines++
-	case r.mayRevise || first.has == l.has && slices.Equal(first.values, l.values):
-		r.repeats++
-	default:
-		return fmt.Errorf("body %q at step %d differs from line %d; the server's trace may give a body only one value at each step, so check that it is the second file", l.body, l.step, first.number)
-	}
-	return nil
-}
-
-func (r *reader) at(number int, err error) error {
-	return fmt.Errorf("%s:%d: %w", figure.Clean(r.name), number, err)
-}
+const maxLineBytes = 64 << 10
 
 // File is a trace, and what to call it.
 type File struct {
 	Name    string
 	Content io.Reader
+}
+
+// trace is what is known of a file once it has been read.
+type trace struct {
+	name string
+	// key is what its lines are numbered by, and least and greatest their first and last numbers.
+	key             string
+	least, greatest int64
+	lines           int64
+	firstLine       int
+}
+
+// acknowledged reports whether the lines are numbered by each player's own inputs.
+func (t *trace) acknowledged() bool { return t.key != "" && t.key != "step" }
+
+func (t *trace) at(number int, err error) error {
+	return fmt.Errorf("%s:%d: %w", figure.Clean(t.name), number, err)
+}
+
+// read hands over each line of JSON lines or CSV. The first that is not blank says which it is.
+func (t *trace) read(ctx context.Context, content io.Reader, columns *columns, add func(*line) error) error {
+	scanner := bufio.NewScanner(transform.NewReader(content, unicode.BOMOverride(transform.Nop)))
+	scanner.Buffer(nil, maxLineBytes)
+	scanner.Split(splitLines)
+	var parse func([]byte) (*line, error)
+	sheet, number, begun := sheet{columns: columns}, 1, 1
+	for ; scanner.Scan(); number++ {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		text := bytes.TrimSpace(scanner.Bytes())
+		if len(text) == 0 {
+			continue
+		}
+		if parse == nil {
+			// A row's tabs count, so it is not trimmed.
+			if parse = func([]byte) (*line, error) { return sheet.parse(scanner.Bytes()) }; text[0] == '{' || text[0] == '[' {
+				parse = columns.parse
+			}
+		}
+		if !sheet.unfinished() {
+			begun = number
+		}
+		l, err := parse(text)
+		if l != nil {
+			t.count(l, begun, columns.key)
+			err = add(l)
+		}
+		if err != nil {
+			return t.at(begun, err)
+		}
+	}
+	if err := scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return t.at(number, fmt.Errorf("the line is over %d KiB; write one JSON object or one row on each line", maxLineBytes>>10))
+	} else if err != nil {
+		return t.at(number, err)
+	}
+	if err := sheet.end(); err != nil {
+		return t.at(begun, err)
+	}
+	return nil
+}
+
+func (t *trace) count(l *line, number int, key string) {
+	if l.number = number; t.lines == 0 {
+		t.key, t.firstLine, t.least, t.greatest = key, number, l.step, l.step
+	}
+	t.lines, t.least, t.greatest = t.lines+1, min(t.least, l.step), max(t.greatest, l.step)
+}
+
+// splitLines ends a line at LF, CRLF or a lone CR.
+func splitLines(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	end := bytes.IndexAny(data, "\r\n")
+	switch {
+	case end < 0 || data[end] == '\n' || bytes.HasPrefix(data[end:], []byte("\r\n")):
+		return bufio.ScanLines(data, atEOF)
+	case end == len(data)-1 && !atEOF:
+		return 0, nil, nil
+	}
+	return end + 1, data[:end], nil
 }

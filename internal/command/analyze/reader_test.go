@@ -26,6 +26,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, save := range map[string]func(string) string{
 		"BOM":           func(text string) string { return "\ufeff" + text },
 		"CRLF":          strings.NewReplacer("\n", "\r\n").Replace,
+		"CR":            strings.NewReplacer("\n", "\r").Replace,
 		"blank lines":   strings.NewReplacer("\n", "\n \t\n\n").Replace,
 		"no last break": strings.TrimSpace,
 		"UTF-16 LE":     utf16(unicode.LittleEndian),
@@ -79,7 +80,6 @@ func TestBadLinesAreNamed(t *testing.T) {
 		`{"step": 201, "body": "a", "x": 1, "X": 2}`:         `"x" appears twice`,
 		`{"step": 201, "body": "a", "anim": "run"}`:          "--ignore",
 		`{"step": 201, "body": "a"` + fields + `}`:           "51 state fields",
-		`{"step": 3, "body": "b", "x": 0}`:                   "step 3 comes after step 200; sort",
 		`{"step": 201, "input": ` + strings.Repeat("[", 1e5): "over 64 KiB",
 	} {
 		for file, traces := range map[string][2]string{"client": {good + bad, good}, "server": {"", good + bad}} {
@@ -128,15 +128,22 @@ func (c *crowd) Read(into []byte) (int, error) {
 	return n, nil
 }
 
-func TestTheReaderHoldsOnlyItsWindow(t *testing.T) {
-	source := &crowd{lines: 1 << 30}
-	r := newReader(File{"endless", source}, newColumns(nil), true)
-	for step := range int64(50) {
-		if f, err := r.next(t.Context()); err != nil || f.step != step || len(f.lines) != 100 {
-			t.Fatal(f, err)
+func TestALongTraceWaitsOnDisk(t *testing.T) {
+	s := store{limit: 20_000}
+	defer s.close()
+	err := new(trace).read(t.Context(), &crowd{lines: 5000}, newColumns(nil), func(l *line) error {
+		if s.held >= s.limit {
+			t.Fatalf("%d bytes are held", s.held)
 		}
-		if most := (maxDisorder + 1) * 100; r.heldLines > most || source.written > most+int(step+2)*100 {
-			t.Fatalf("at step %d it has read %d lines and holds %d", step, source.written, r.heldLines)
+		return s.addClient(l)
+	})
+	lines, _, taken := s.take("p7")
+	if err != nil || taken != nil || s.size == 0 || len(lines) != 50 {
+		t.Fatal(err, taken, s.size, len(lines))
+	}
+	for step, l := range lines {
+		if l.step != int64(step) || l.number != step*100+8 || l.values[0] != float64(step*100+7)+0.5 || l.values[2] != -2 {
+			t.Fatalf("step %d came back as %+v", step, l)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"simulate.example/simulate/internal/analysis/infer"
 	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/model/layout"
@@ -19,14 +20,9 @@ const leastJudgedShare = 0.9
 const positions = 1<<layout.X | 1<<layout.Y | 1<<layout.Z
 
 func (a *analysis) report() *report.Report {
-	for _, t := range a.tracks {
-		if a.settle(t, cause.Unknown); t.last == nil {
-			a.unjudged += t.missed
-		}
-	}
 	var end time.Duration
 	if a.judged > 0 {
-		end = a.game.Timestep.Due(a.last - a.first + 1)
+		end = a.game.Timestep.Due(a.last - a.origin + 1)
 	}
 	a.recorder.End(end)
 	rep := a.recorder.Report(end)
@@ -36,7 +32,7 @@ func (a *analysis) report() *report.Report {
 	rep.Notes = a.notes()
 	rep.Validity = report.Validity{Judged: a.judged, Judgeable: a.judged + a.unjudged, Doubts: a.doubts()}
 	if a.judged > 0 {
-		rep.Trace = &report.Trace{WrongLines: a.wrong, LongestWrongS: a.game.Timestep.Due(a.longestWrong).Seconds()}
+		rep.Trace = &report.Trace{Exact: !a.rough, WrongLines: a.wrong, LongestWrongS: a.game.Timestep.Due(a.longestWrong).Seconds()}
 		if a.worst != nil {
 			rep.Trace.WidestGap = a.worst.Distance
 		}
@@ -45,6 +41,10 @@ func (a *analysis) report() *report.Report {
 	if m := rep.Mispredictions; m != nil {
 		for _, name := range a.judge.columns.named(a.shared) {
 			m.Fields[name] += 0
+		}
+		if a.model != nil {
+			m.Culprits = infer.Culprits(a.model.findings, a.judge.timestep)
+			maps.DeleteFunc(m.Causes, func(name string, _ int64) bool { return m.Count > 0 && slices.Contains(cause.Unseen, cause.Kind(name)) })
 		}
 	}
 	return rep
@@ -65,7 +65,7 @@ func dropUnseen(rep *report.Report) {
 }
 
 func (a *analysis) doubts() []string {
-	for _, r := range []*reader{a.client, a.server} {
+	for _, r := range []*trace{a.client, a.server} {
 		if r.lines == 0 {
 			return []string{fmt.Sprintf("nothing was judged: %s has no lines", r.name)}
 		}
@@ -92,20 +92,23 @@ func (a *analysis) notes() (notes []string) {
 		note("%s past epsilon; the widest gap is %s, for body %s at step %d (%s:%d, %s:%d)", figure.Plural(a.wrong, "line"), figure.Number(p.Distance),
 			p.server.body, p.step(), a.client.name, p.client.number, a.server.name, p.server.number)
 	}
-	var strangers []string
-	for body, t := range a.tracks {
-		if t.last == nil {
-			strangers = append(strangers, body)
-		}
-	}
-	if len(strangers) > 0 {
+	if strangers := a.strangers; len(strangers) > 0 {
 		note("the server's trace never matched %s of the client's bodies, such as %s", figure.Count(len(strangers)), slices.Min(strangers))
 	}
 	if a.lone != 0 {
 		note("these fields were not judged on lines where only one trace has them: %s", strings.Join(a.judge.columns.named(a.lone), ", "))
 	}
-	if a.client.repeats > 0 {
-		note("skipped %s of the client's trace that predicted a body's step again; only the first prediction is judged", figure.Plural(a.client.repeats, "line"))
+	if a.logged > 0 {
+		note("counted %s that the client logged", figure.Plural(a.logged, "correction"))
+	}
+	switch {
+	case a.rough && a.model == nil:
+		note("the count is a floor, since a run of wrong lines may hold several corrections: log each replayed step again, or give --world")
+	case a.rough:
+		note("the count is a floor, since the world does not repeat all that the client did: log each replayed step again")
+	}
+	if a.model != nil && len(a.model.findings) > 0 {
+		note("each body was stepped alone in %s, so a collision that only the server had reads as server-side", a.model.game.Name)
 	}
 	return notes
 }

@@ -45,7 +45,7 @@ func resolve(overrides []string) (*game.Game, world.Epsilon, error) {
 func (a *analysis) checkEpsilon() error {
 	known := append([]string{"default"}, a.judge.columns.names...)
 	for _, key := range slices.Sorted(maps.Keys(a.judge.epsilon)) {
-		if a.judged > 0 && !slices.Contains(known, key) {
+		if a.judged > 0 && a.model == nil && !slices.Contains(known, key) {
 			return fmt.Errorf("--set prediction.epsilon: %s", suggest.Unknown("field", key, known))
 		}
 	}

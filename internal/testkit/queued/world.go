@@ -50,15 +50,11 @@ func (m *Match) Move(s State, input Input, dt, fan float64) State {
 // sendsVelocity is false where a step does not go on from the last one's.
 func (m *Match) sendsVelocity() bool { return m.Grip > 0 && !m.Unsent }
 
-// Start resolves the match's game, and starts a host for it.
-func (m *Match) Start(t testing.TB) (*game.Game, engine.Host) {
-	t.Helper()
-	kind, model := world.F64, "queue"
+// World is the client's half of the match's game.
+func (m *Match) World() *world.Definition {
+	kind := world.F64
 	if m.Single {
 		kind = world.F32
-	}
-	if m.Numbered {
-		model = "step"
 	}
 	players := world.Collection{Name: "players", Owned: true, Body: map[string]string{"x": "x", "z": "z"}, Intents: []string{"right", "down"}}
 	for _, name := range []string{"right", "down", "x", "z", "vx", "vz"} {
@@ -68,12 +64,21 @@ func (m *Match) Start(t testing.TB) (*game.Game, engine.Host) {
 		players.Body["vx"], players.Body["vz"] = "vx", "vz"
 	}
 	fans := world.Collection{Name: "fans", Fields: []world.Field{{Name: "x", Type: kind}}, Body: map[string]string{"x": "x"}}
-	definition := &world.Definition{Name: "queued", Schema: world.Schema{players, fans}, New: func(world.Context) world.Stepper { return &stepper{match: m} }}
+	return &world.Definition{Name: "queued", Schema: world.Schema{players, fans}, New: func(world.Context) world.Stepper { return &stepper{match: m} }}
+}
+
+// Start resolves the match's game, and starts a host for it.
+func (m *Match) Start(t testing.TB) (*game.Game, engine.Host) {
+	t.Helper()
+	model := "queue"
+	if m.Numbered {
+		model = "step"
+	}
 	scenario, err := scenarios.Parse("queued.yaml", []byte("world: queued"), "server.inputs="+model, fmt.Sprint("prediction.epsilon=", cmp.Or(m.Epsilon, 0.01)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	g, err := game.Resolve(scenario, game.FromGo(definition, nil))
+	g, err := game.Resolve(scenario, game.FromGo(m.World(), nil))
 	if err != nil {
 		t.Fatal(err)
 	}
