@@ -29,6 +29,7 @@ func (a *app) commands() []*cobra.Command {
 		a.initCommand(),
 		a.capacityCommand(),
 		a.explainCommand(),
+		a.cureCommand(),
 		a.replayCommand(),
 		a.compareCommand(),
 		a.reportCommand(),
