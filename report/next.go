@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"simulate.example/simulate/internal/base/shell"
+	"simulate.example/simulate/internal/model/cause"
 )
 
 // nextCommand suggests what to run after reading the report.
@@ -49,6 +50,8 @@ func (r *Report) nextCommand() string {
 		return again + " --set server.max_passes=4"
 	case m != nil && m.Count > 0 && r.Dir != "" && r.Recorded && !slices.Contains(r.ServerLacks, "journal"):
 		return "simulate explain " + shell.Word(r.Dir)
+	case m != nil && len(m.Culprits) > 0 && !adapted && cause.Curable(cause.Kind(m.Culprits[0].Cause)):
+		return "simulate cure " + scenario
 	case r.Dir == "" && (r.Verdict != Pass || m != nil && m.Count > 0):
 		return again + " --out run"
 	case r.Verdict != Pass:

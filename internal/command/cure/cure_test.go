@@ -13,6 +13,7 @@ import (
 
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/game/load"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/run"
 	"simulate.example/simulate/internal/testkit/cases"
 	"simulate.example/simulate/internal/testkit/testenv"
@@ -132,6 +133,14 @@ func TestCPUIsGivenOnlyBeyondItsNoise(t *testing.T) {
 	for _, after := range [][]time.Duration{before, {2 * s, s}, {2 * s, 2 * s}, {0, 0}} {
 		if share := addedShare(before, after); share != nil {
 			t.Errorf("%v gave %v", after, *share)
+		}
+	}
+}
+
+func TestEveryCauseThatARunSendsHereHasChangesToTry(t *testing.T) {
+	for _, kind := range cause.All {
+		if cause.Curable(kind) != (suggesters[kind] != nil) {
+			t.Errorf("%s: a run's next command and the suggesters disagree", kind)
 		}
 	}
 }
