@@ -124,13 +124,5 @@ func (a *app) replayTrail(ctx context.Context, path string, flags *keptRun) erro
 	if err != nil {
 		return err
 	}
-	if flags.json {
-		err = a.printJSON(result)
-	} else {
-		err = result.WriteText(a.stdout)
-	}
-	if err != nil {
-		return err
-	}
-	return exitWith(result.Verdict.ExitCode(), nil)
+	return a.concludeReplay(result, result.Verdict, flags.json)
 }

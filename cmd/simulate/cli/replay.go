@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 
 	"simulate.example/simulate/internal/command/replay"
+	"simulate.example/simulate/report"
 )
 
 func (a *app) replayCommand() *cobra.Command {
@@ -38,15 +41,20 @@ of a hunt, which fails for as long as the check finds the same fault on its inpu
 		if err != nil {
 			return err
 		}
-		if kept.json {
-			err = a.printJSON(result)
-		} else {
-			err = result.WriteText(a.stdout)
-		}
-		if err != nil {
-			return err
-		}
-		return exitWith(result.Verdict.ExitCode(), nil)
+		return a.concludeReplay(result, result.Verdict, kept.json)
 	}
 	return cmd
+}
+
+// concludeReplay prints the result of a replay, and ends with its verdict.
+func (a *app) concludeReplay(result interface{ WriteText(io.Writer) error }, verdict report.Verdict, asJSON bool) (err error) {
+	if asJSON {
+		err = a.printJSON(result)
+	} else {
+		err = result.WriteText(a.stdout)
+	}
+	if err != nil {
+		return err
+	}
+	return exitWith(verdict.ExitCode(), nil)
 }

@@ -8,12 +8,15 @@ import (
 	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/world"
 )
 
 // requireRepeatable tells hidden state from an impurity that the check's scenes
 // did not reach: two fresh worlds hold the same hidden state, so they must agree.
-func (e *exam) requireRepeatable(first layout.Vector) {
-	gaps := e.gapsOf(e.restep(0), e.rowOf(first))
+func (e *exam) requireRepeatable(first layout.Vector) { e.requireRepeats(0, first) }
+
+func (e *exam) requireRepeats(set swaps, first layout.Vector) {
+	gaps := e.gapsOf(e.restep(set), e.rowOf(first))
 	at, excess := e.worstGap(gaps)
 	if excess <= 1 || e.fault != nil || first.NonFinite() >= 0 {
 		return
@@ -23,7 +26,7 @@ func (e *exam) requireRepeatable(first layout.Vector) {
 		Kind: fault.Nondeterministic, Step: e.Case.Step, Body: body, Field: field,
 		Message: fmt.Sprintf("two fresh worlds ran steps %d to %d with the same inputs, and disagreed on %s of %s", e.From+1, e.Case.Step, field, body),
 	}
-	reads := e.impurities()
+	reads := e.impurities(set)
 	for i, read := range reads {
 		if i == 0 {
 			failure.Kind, failure.Location = read.Kind, read.Location
@@ -35,10 +38,10 @@ func (e *exam) requireRepeatable(first layout.Vector) {
 	e.fault = cmp.Or(e.fault, error(failure))
 }
 
-// impurities are the reads of randomness and clocks in the client's steps, the likeliest
+// impurities are the reads of randomness and clocks in one side's steps, the likeliest
 // to matter first: one that is made in few steps, and then randomness before a clock.
-func (e *exam) impurities() (reads []engine.Impurity) {
-	s, steps := e.open(0, engine.Options{Audit: true}), map[engine.Impurity]int{}
+func (e *exam) impurities(set swaps) (reads []engine.Impurity) {
+	s, steps := e.open(set, engine.Options{Audit: true}), map[engine.Impurity]int{}
 	defer s.Close()
 	for step := e.From + 1; step <= e.Case.Step; step++ {
 		s.place(step)
@@ -60,13 +63,18 @@ func (e *exam) impurities() (reads []engine.Impurity) {
 // repeats is how often a span that reads randomness is run again, for a draw that seldom matters.
 const repeats = 300
 
-// requireRepeatableLater is requireRepeatable for what two quick runs can miss: a rare draw, or a slow clock.
+// requireRepeatableLater is requireRepeatable for what two quick runs can miss: a rare draw, a slow
+// clock, or one that only the server's build reads.
 func (e *exam) requireRepeatableLater() (trials int) {
-	if len(e.impurities()) == 0 {
-		return 1
-	}
-	for ; trials < repeats && e.fault == nil; trials++ {
-		e.requireRepeatable(e.Control)
+	for _, side := range []world.Side{world.Client, world.Server} {
+		set := e.swapsOf(side)
+		if trials++; len(e.impurities(set)) == 0 {
+			continue
+		}
+		first := e.restep(set)
+		for n := 0; n < repeats && e.fault == nil; n, trials = n+1, trials+1 {
+			e.requireRepeats(set, first)
+		}
 	}
 	return trials
 }

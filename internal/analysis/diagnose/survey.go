@@ -37,8 +37,8 @@ func (s *search) survey(side world.Side, base []engine.Change) (states [][]engin
 	bot := s.Case.Bot
 	driver := behave.New(s.game.Layout, s.game.Cohorts[s.game.CohortOf(bot)].Behavior, s.game.Timestep, rng.New(uint64(s.step), bot, "survey"))
 	input, every := make([]float64, len(s.game.Layout.Input)), 1+surveySteps*s.size/surveyVariables
-	listings := make([][]engine.Variable, surveySteps/every+1)
-	listings[0] = fresh
+	// The listings come at uneven steps, or a variable that goes round could look the same in all of them.
+	listings, chance := []*[]engine.Variable{&fresh}, rng.New(uint64(s.step), bot, "survey/listings")
 	for n := 1; n <= surveySteps; n++ {
 		// The first rounds end with the step itself, as the client's replays did.
 		own := s.Case.From + 1 + int64(n-1)%(s.step-s.Case.From)
@@ -55,14 +55,15 @@ func (s *search) survey(side world.Side, base []engine.Change) (states [][]engin
 			w.SetRow(slot, row)
 		}
 		w.Step(s.step, w.dt)
-		if w.Update(w.dt * surveyFrames[n%len(surveyFrames)]); n%every == 0 {
-			w.variables(&listings[n/every])
+		if w.Update(w.dt * surveyFrames[n%len(surveyFrames)]); chance.IntN(every) == 0 {
+			listings = append(listings, new([]engine.Variable))
+			w.variables(listings[len(listings)-1])
 		}
 	}
 	s.collect()
 	s.work += surveySteps*w.nextSlot + len(listings)*s.size/5
 	for _, listing := range listings {
-		states = append(states, s.ownFirst(engine.Changes(start, listing)))
+		states = append(states, s.ownFirst(engine.Changes(start, *listing)))
 	}
 	return states
 }

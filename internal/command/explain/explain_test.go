@@ -60,7 +60,7 @@ func TestALateInputIsShownOnBothSides(t *testing.T) {
 }
 
 func TestHiddenStateNamesWhatIsNotRestored(t *testing.T) {
-	worst(t, cause.HiddenState, toys.Toy{Limp: true}, []string{"prediction.rebase=always"}, "a step reads count of carts/p")
+	worst(t, cause.HiddenState, toys.Toy{Limp: true}, []string{"prediction.rebase=always"}, "a step reads Count of carts/p")
 	kick := toys.Before(100, func(row world.Row) { row.Body().(*toys.Cart).VX = 30 })
 	worst(t, cause.HiddenState, toys.Toy{Inertia: true, Rules: kick}, []string{"schema.carts.body.vx=null"}, "does not map vx")
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // inTheGame are the causes that a world, its schema or its tuning can mend.
-var inTheGame = []cause.Kind{cause.HiddenState, cause.ServerOnly, cause.Timestep, cause.Precision, cause.QueryCap}
+var inTheGame = []cause.Kind{cause.HiddenState, cause.ServerOnly, cause.Timestep, cause.Precision, cause.QueryCap, cause.Overflow, cause.PerFrame}
 
 // savedEpisode is ready to be played by either side.
 //
@@ -52,6 +52,9 @@ func (s *replayer) replayEpisode(r *recording.Recording, result *Result) error {
 			result.Difference = sc.judge(predicted, truth)
 		}
 	}
+	if err == nil && result.Difference == nil && sc.Held != nil && sc.begin < sc.end {
+		err = sc.tryHeld(result)
+	}
 	return err
 }
 
@@ -80,21 +83,23 @@ func (s *replayer) openEpisode(r *recording.Recording) (*savedEpisode, error) {
 func (s *savedEpisode) playServer() (atBegin, atEnd []float64, err error) {
 	t := s.newPlayback(world.Server, float64(s.game.Timestep))
 	defer func() { t.Close() }()
-	snapshot := func() []float64 {
-		b := t.bodies[s.subject]
-		row := b.row(s.Sent)
-		b.today.Sync(b.vector, row)
-		return row
-	}
 	if err := t.play(0, s.begin); err != nil {
 		return nil, nil, err
 	}
 	t.keepToRecord(&s.frames[s.begin])
-	atBegin = snapshot()
+	atBegin = t.snapshot()
 	if err := t.play(s.begin+1, s.end); err != nil {
 		return nil, nil, err
 	}
-	return atBegin, snapshot(), nil
+	return atBegin, t.snapshot(), nil
+}
+
+// snapshot is the subject's row as the wire would carry it now.
+func (t *playback) snapshot() []float64 {
+	b := t.bodies[t.subject]
+	row := b.row(t.Sent)
+	b.today.Sync(b.vector, row)
+	return row
 }
 
 // playClient predicts so many steps past the first snapshot, rebases on it, and replays to the second.
@@ -149,6 +154,8 @@ type playback struct {
 	side   world.Side
 	dt     float64
 	bodies map[string]*body
+	// clamped says that the culprit is another body, and has become a proxy with a clamped value.
+	clamped bool
 }
 
 func (s *savedEpisode) newPlayback(side world.Side, dt float64) *playback {
@@ -194,6 +201,7 @@ func (t *playback) play(first, last int) error {
 		parts := t.matchBodies(f)
 		for _, p := range parts {
 			switch b := t.bodies[p.name]; {
+			case p.name != t.subject && t.pinClamped(b, p):
 			case p.name != t.subject || i <= t.begin || f.woken:
 				if b.differing(p.before, b.vector) >= 0 {
 					t.put(b, p.before)
@@ -202,20 +210,55 @@ func (t *playback) play(first, last int) error {
 				from, to := slices.Clone(b.vector), slices.Clone(b.vector)
 				b.lay(p.rested, from)
 				b.lay(p.before, to)
+				// A server with room code books what update did as a write, which the client must not be told.
+				if field := t.blamed(cause.PerFrame, b, p.name); field != nil {
+					to[field.Entry] = from[field.Entry]
+				}
 				diagnose.RepeatWrite(b.vector, from, to)
 				t.Write(b.slot, b.vector)
 			}
 			t.setRow(t.bodies[p.name], p.row)
 		}
 		t.replayedWorld.Step(f.step, t.dt)
-		for _, p := range parts {
-			t.Read(t.bodies[p.name].slot, t.bodies[p.name].vector)
-		}
-		if err := t.collect(); err != nil {
+		if err := t.readAll(parts); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (t *playback) readAll(parts []part) error {
+	for _, p := range parts {
+		t.Read(t.bodies[p.name].slot, t.bodies[p.name].vector)
+	}
+	return t.collect()
+}
+
+// blamed returns the field of a body that is the episode's culprit under a cause, or nil.
+func (t *playback) blamed(kind cause.Kind, b *body, name string) *layout.Binding {
+	if c := t.Culprit; c != nil && c.Cause == kind && c.Body == name {
+		for i, binding := range b.today.Bindings {
+			if b.today.Fields[binding.Field].Name == c.Field {
+				return &b.today.Bindings[i]
+			}
+		}
+	}
+	return nil
+}
+
+// pinClamped gives the client another body as the wire carries it, for as long as today's type clamps the value that was blamed.
+func (t *playback) pinClamped(b *body, p part) bool {
+	field := t.blamed(cause.Overflow, b, p.name)
+	if field == nil || t.side != world.Client {
+		return false
+	}
+	vector := slices.Clone(b.vector)
+	b.lay(p.before, vector)
+	if t.clamped = t.clamped || field.Clamps(vector[field.Entry]); t.clamped {
+		vector[field.Entry] = field.Round(vector[field.Entry])
+		t.Pin(b.slot, &layout.Pin{Vector: vector})
+	}
+	return t.clamped
 }
 
 // prepare does what only a server does before a step.
