@@ -15,6 +15,7 @@ import (
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/game/behave"
 	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/game/rollback"
 	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/model/measure"
@@ -99,7 +100,7 @@ func New(config Config, now time.Duration) *Bot {
 		config.Witness = b.serverSteps.witness(config.Witness)
 	}
 	if b.cohort.Predict {
-		b.world = config.Host.Open(engine.Options{Side: world.Client, QueryCap: g.Scenario.Server.QueryCap})
+		b.world = rollback.Open(config.Host, engine.Options{Side: world.Client, QueryCap: g.Scenario.Server.QueryCap}, b.cohort.Prediction.Rollback)
 	}
 	random := rng.New(g.Scenario.Seed, config.Number, "behavior")
 	if name := b.cohort.Behavior.Script; name != "" {
@@ -282,7 +283,7 @@ func (b *Bot) observe(held *heldSnapshot) (rebased bool, err error) {
 	}
 	m.Judgeable, m.Judged = b.world != nil && b.playing, judgement.Judged
 	m.Own, m.Others, m.Predicted, m.Actual = judgement.Own, judgement.Others, judgement.Predicted, judgement.Actual
-	m.Spawns = judgement.Spawns
+	m.Spawns, m.Rollback = judgement.Spawns, judgement.Rollback
 	b.config.Batch.Snapshots = append(b.config.Batch.Snapshots, m)
 	return judgement.Rebased, nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"simulate.example/simulate/internal/base/pool"
 	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/game/rollback"
 	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/internal/model/measure"
@@ -61,6 +62,8 @@ type Judgement struct {
 	Predicted, Actual float64
 	// Spawns counts what has become of the rows that steps made and removed, since the last snapshot.
 	Spawns measure.Spawns
+	// Rollback is what it took to go back, for one of simulate's bots that does more than write rows.
+	Rollback measure.Rollback
 }
 
 // Misprediction is one body that was past epsilon in one snapshot.
@@ -227,9 +230,16 @@ func (p *Predictor) Observe(snapshot *Snapshot) Judgement {
 		}
 	}
 	p.placeProxies()
+	rewinder, goesBack := p.config.World.(rollback.World)
 	if p.simulates() && (ahead || mismatch || regrouped || p.config.AlwaysRebase) {
+		if goesBack {
+			judgement.Rollback = rewinder.Rewind(p.latest)
+		}
 		p.rebase()
 		judgement.Rebased, judgement.Replayed = true, p.replay()
+	}
+	if goesBack {
+		rewinder.Confirm(p.latest)
 	}
 	p.markBias()
 	p.forget()

@@ -23,7 +23,9 @@ type Mispredictions struct {
 	Others Corrections `json:"others"`
 	// Spawns is nil unless a step made or removed a row that a bot predicts.
 	Spawns *Spawns `json:"spawns,omitzero"`
-	Bias   Bias    `json:"bias"`
+	// Rollback is nil unless a bot restored or rebuilt its world.
+	Rollback *Rollback `json:"rollback,omitzero"`
+	Bias     Bias      `json:"bias"`
 	// Steps were predicted for the first time, and Replayed again after rebases.
 	Steps    *int64 `json:"steps"`
 	Replayed *int64 `json:"replayed"`

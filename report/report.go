@@ -146,6 +146,8 @@ type Check struct {
 	Notes    []string  `json:"notes"`
 	// Hash is the state hash of the driven world.
 	Hash Text `json:"hash"`
+	// Rollback is timed by the full check of a world that can be saved, and by any check where bots do more than write rows.
+	Rollback *RollbackCosts `json:"rollback,omitzero"`
 	// Hunt is nil unless one was asked for.
 	Hunt *Hunt `json:"hunt,omitempty"`
 }

@@ -35,7 +35,7 @@ func (s *section) limit(rows int) {
 func (r *Report) summary() summary {
 	sections := summary{
 		r.starvedSection(), r.failureSection(), r.culpritSection(), r.capacitySection(), r.worldSection(), r.checkSection(), r.botsSection(), r.mispredictionSection(), r.causeSection(),
-		r.othersSection(), r.spawnSection(), r.cohortSection(), r.tickSection(), r.querySection(), r.networkSection(), r.inputSection(), r.gameSection(),
+		r.othersSection(), r.spawnSection(), r.rollbackSection(), r.cohortSection(), r.tickSection(), r.querySection(), r.networkSection(), r.inputSection(), r.gameSection(),
 		r.costSection(), r.thresholdSection(), r.noteSection(),
 	}
 	return slices.DeleteFunc(sections, func(s section) bool { return len(s.lines)+len(s.rows) == 0 })

@@ -7,7 +7,7 @@ import (
 	"simulate.example/simulate/internal/base/suggest"
 )
 
-var warnings = []string{"hidden-state", "order-sensitive", "server-only", "unfilled-pose", "overflow", "per-frame", "query-cap", "proxy"}
+var warnings = []string{"hidden-state", "order-sensitive", "server-only", "unfilled-pose", "overflow", "per-frame", "query-cap", "proxy", "inexact-restore"}
 
 // warning is an entry of check.allow: a kind in any letter case, and for two kinds, a name after a colon.
 func warning(entry *string) shape {

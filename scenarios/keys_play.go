@@ -48,6 +48,8 @@ func (p *Prediction) shape() shape {
 		key{"epsilon", epsilon(&p.Epsilon), "How far a prediction may be off and still match: a number, or one for each channel or field."},
 		key{"max_predicted_bodies", optional(&p.MaxPredictedBodies, bodies), "The most bodies that a bot simulates, its own included."},
 		key{"rebase", choice(&p.Rebase, "policy", "on-mismatch", "always"), "When a bot rebases and replays."},
+		key{"rollback", choice(&p.Rollback, "way to roll back", "rows", "world", "rebuild").shownIf(p.Rollback == "world" || p.Rollback == "rebuild"),
+			"What a rebase starts from: the world as it is, the bot's own world as saved at that step, or a fresh one. Default: rows."},
 		key{"proxies", choice(&p.Proxies, "policy", "latest", "interpolated", "extrapolated"), "Where a proxy stands."},
 		key{"timestep", timestep(&p.Timestep), "The dt that a client passes to its step, such as 17ms or 1/60. Default: the server's."},
 		key{"input_redundancy", integer(&p.InputRedundancy, 1, 32), "How many of the latest inputs each packet carries."},

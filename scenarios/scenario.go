@@ -143,6 +143,8 @@ type Prediction struct {
 	RenderLagTicks     *int
 	// Rebase is "on-mismatch" or "always".
 	Rebase string
+	// Rollback is "world" or "rebuild". Anything else is "rows".
+	Rollback string
 	// Proxies is "latest", "interpolated" or "extrapolated".
 	Proxies string
 	// Timestep is the dt in seconds that a client passes to its step. 0 is the server's.

@@ -7,7 +7,7 @@ type Body any
 // give the same numbers: no randomness, clock, map order or package-level state.
 //
 // A stepper may also implement [IntentApplier], [StateKeeper],
-// [KinematicSetter], [ProxyCuller], [Updater], [PhysicsUpdater] and [Configurer].
+// [KinematicSetter], [ProxyCuller], [Updater], [PhysicsUpdater], [Configurer] and [Saver].
 type Stepper interface {
 	// CreateBody makes the body of a row, or returns nil if it needs none.
 	// WritePose and then WriteState follow. The record is valid during the call.

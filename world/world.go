@@ -33,6 +33,8 @@ type Definition struct {
 	// Params, unless nil, lists every param that the game reads, each a number in a
 	// range. A scenario with any other, such as a mistyped one, is then refused.
 	Params map[string]Range
+	// Solver describes the physics engine, if there is one.
+	Solver Solver
 	// Inferred is set by the package plain, and is not for other programs to read or set.
 	Inferred *inferred.Game
 }

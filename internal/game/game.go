@@ -27,6 +27,9 @@ type Source struct {
 	Params map[string]world.Range
 	// Predicts is false when the world has no factory.
 	Predicts bool
+	// LacksSaves, if set, says how to give the world the hooks that save it, or nothing if it has them.
+	LacksSaves func() (remedy string)
+	Solver     world.Solver
 	// Behaviors are the scripts that a scenario can name.
 	Behaviors []string
 	// NewHost starts a host. The caller closes it.

@@ -23,7 +23,7 @@ func Resolve(scenario *scenarios.Scenario, source Source) (*Game, error) {
 	source.Notes = slices.Clone(source.Notes)
 	g := &Game{Scenario: &copied, Source: source, asked: scenario, loaded: source}
 	g.layInputs()
-	if err := errors.Join(g.compileSchema(), g.settleTimestep(), g.checkParams(), g.checkNames()); err != nil {
+	if err := errors.Join(g.compileSchema(), g.settleTimestep(), g.checkParams(), g.checkNames(), g.checkRollback()); err != nil {
 		return nil, err
 	}
 	if !g.Predicts {

@@ -21,6 +21,7 @@ func FromGo(definition *world.Definition, params map[string]any) Source {
 		Name: definition.Name, Runtime: runtime.Version(), Build: executableHash(),
 		Schema: definition.Schema, Tuning: definition.Tuning, Params: definition.Params, Predicts: definition.New != nil,
 		Behaviors: slices.Sorted(maps.Keys(definition.Behaviors)),
+		Solver:    definition.Solver, LacksSaves: func() string { return lacksGoSaves(definition, params) },
 		NewHost: func(schema *layout.Schema) (engine.Host, error) {
 			return engine.Native(definition, schema, params), nil
 		},

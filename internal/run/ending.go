@@ -14,7 +14,7 @@ func (l *liveRun) awaitLastWork(end time.Duration) {
 	// A stall that was asked for is no hang, and already keeps the run from being valid.
 	stalled := l.timetable.stalledUntil > end && l.server.Control != nil
 	limit := engine.Patience + 2*time.Second
-	if slices.ContainsFunc(l.hostPIDs, func(pid int) bool { return pid != 0 }) {
+	if slices.ContainsFunc(l.hostPIDs(), func(pid int) bool { return pid != 0 }) {
 		limit += 5 * engine.Patience // as long as engine.WatchHost gives a world in another process
 	}
 	ctx, cancel := context.WithTimeout(l.ctx, limit)

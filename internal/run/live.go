@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/run/sample"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/sys/alarm"
@@ -34,9 +35,9 @@ type liveRun struct {
 	// examiner is nil if diagnosis is off.
 	examiner *sample.Examiner
 	workers  []*liveWorker
-	// hostPIDs are the processes that run the bots' worlds.
-	hostPIDs []int
-	strain   strain
+	// hosts run the bots' worlds.
+	hosts  []engine.Host
+	strain strain
 	// dealt counts, by cohort, the bots that have been given to a worker.
 	dealt map[int]int
 
@@ -86,7 +87,7 @@ func (s *Session) runLive(ctx context.Context) error {
 			return err
 		}
 		defer host.Close() //nolint:errcheck // any fault has come through a turn
-		l.workers, l.hostPIDs = append(l.workers, newLiveWorker(l, host)), append(l.hostPIDs, host.PID())
+		l.workers, l.hosts = append(l.workers, newLiveWorker(l, host)), append(l.hosts, host)
 	}
 	if !s.game.Scenario.Diagnosis.Off {
 		host, err := s.game.StartHost()
@@ -95,9 +96,17 @@ func (s *Session) runLive(ctx context.Context) error {
 		}
 		defer host.Close() //nolint:errcheck // any fault has come through a case
 		l.examiner = &sample.Examiner{Sampler: s.cases, Game: s.game, Host: host, Now: l.now, Strained: l.strained}
-		l.hostPIDs = append(l.hostPIDs, host.PID())
+		l.hosts = append(l.hosts, host)
 	}
 	return s.options.Server.Connect(ctx, &l.shared, l.play)
+}
+
+// hostPIDs are the hosts' processes, of which a program with few worlds in each gains more as bots join.
+func (l *liveRun) hostPIDs() (pids []int) {
+	for _, host := range l.hosts {
+		pids = append(pids, engine.PIDs(host)...)
+	}
+	return pids
 }
 
 func (l *liveRun) now() time.Duration { return l.shared.Now() }
@@ -163,7 +172,7 @@ func (l *liveRun) direct() error {
 func (l *liveRun) followTimetable() (cost *usage.Usage, err error) {
 	bell := alarm.New()
 	defer bell.Close()
-	meter := usage.Meter{PIDs: append([]int{l.server.AdapterPID}, l.hostPIDs...)}
+	var meter usage.Meter
 	var nextReading time.Duration
 	var gathered <-chan target.Gathering
 	if l.server.Ticks != nil {
@@ -171,6 +180,7 @@ func (l *liveRun) followTimetable() (cost *usage.Usage, err error) {
 	}
 	for going := true; going; going = err == nil && l.timetable.advance(l.now()) {
 		if l.now() >= max(l.timetable.begin, nextReading) {
+			meter.PIDs = append(l.hostPIDs(), l.server.AdapterPID)
 			if meter.Read(); l.server.Cost != nil {
 				l.server.Cost.Read()
 			}

@@ -18,7 +18,7 @@ const maxWarming = 10 * time.Second
 // it, before the clock starts. Bots that start behind send late inputs, mispredict
 // because of them, and replay so much that they may never catch up.
 func (l *liveRun) warmHosts(ctx context.Context) {
-	if l.hostPIDs[0] == 0 || predictingBots(l.game, l.game.Scenario.Bots) == 0 {
+	if l.hosts[0].PID() == 0 || predictingBots(l.game, l.game.Scenario.Bots) == 0 {
 		return
 	}
 	var hosts []engine.Host
@@ -37,7 +37,7 @@ func (l *liveRun) warmHosts(ctx context.Context) {
 	loading.Wait()
 	ctx, cancel := context.WithTimeout(ctx, maxWarming)
 	defer cancel()
-	usage.AwaitIdle(ctx, l.hostPIDs)
+	usage.AwaitIdle(ctx, l.hostPIDs())
 }
 
 // predictingBots counts those that predict among the first so many.

@@ -47,6 +47,8 @@ type checker struct {
 	perFrame          bool
 	perFrameVariables []string
 	inspector         *inspector
+	// restoresInexactly says that the world can be saved, but does not come back as it was.
+	restoresInexactly bool
 	// rough is for screening: it is enough to know that a trial fails, and not why.
 	rough bool
 }
@@ -129,7 +131,9 @@ func (c *checker) run() {
 	c.findServerOnly()
 	c.findOrderSensitive()
 	c.findPerFrame()
+	c.findInexactRestore()
 	c.findHiddenState()
+	c.timeRollbacks()
 }
 
 // conclude turns a fault into a finding, and marks what the scenario allows.

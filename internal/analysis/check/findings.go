@@ -22,6 +22,7 @@ const (
 	perFrame         = "per-frame"
 	queryCap         = "query-cap"
 	proxy            = "proxy"
+	inexactRestore   = "inexact-restore"
 )
 
 var kinds = map[string]struct {
@@ -43,6 +44,7 @@ var kinds = map[string]struct {
 	overflow:         {false, "Give the field a type that holds the value, or keep the value within the type."},
 	perFrame:         {false, "Change it in the step, by the dt that step is given. Update runs once for each frame, however many steps that has, and is never replayed."},
 	queryCap:         {false, "Sort the matches, by distance and then by id, before they are capped; or narrow the query, or raise server.query_cap."},
+	inexactRestore:   {false, "Save all that a step reads: the solver's data, your own variables, and which bodies there are. An engine that restores only the bodies it has needs a removed one kept, or made again with its old id."},
 	proxy:            {false, "Let a proxy act on other bodies as it does on the server, or mark its collection `predicted`."},
 }
 

@@ -42,11 +42,14 @@ func (c *checker) nameHiddenState(u *unrestored) {
 	}
 	for round := 1; u != nil; round++ {
 		var names []string
-		if !c.rough && (!c.quick || !slices.Contains(allow, hiddenState)) {
+		thorough := !c.rough && (!c.quick || !slices.Contains(allow, hiddenState))
+		if thorough {
 			names = u.variables()
 		}
 		if len(names) == 0 {
-			c.addUnnamed(u.difference)
+			if !thorough || !c.nameBeneathSolver(u.difference, c.namedVariables()) {
+				c.addUnnamed(u.difference)
+			}
 			return
 		}
 		allAllowed := true

@@ -75,8 +75,8 @@ func (e *exam) nameCulprit() {
 	case cause.ServerOnly:
 		e.nameFirstToPart()
 	case cause.OtherBody:
-		// It may turn out to be an overflow, and a cause cannot wait.
-		if e.othersOverflow() {
+		// It may turn out to be an overflow, and a cause cannot wait. Nor can the saved worlds.
+		if e.othersOverflow() || e.beneath != nil {
 			e.nameOtherBody()
 		}
 	case cause.Timestep:

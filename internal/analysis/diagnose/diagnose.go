@@ -43,7 +43,10 @@ type exam struct {
 	truncated bool
 	culled    bool // some trial left out the proxies that were out of range
 	lost      bool // the server could not be asked
-	fault     error
+	// saves says that the world can be saved, and beneath is set while trials start from saves.
+	saves   bool
+	beneath *beneath
+	fault   error
 }
 
 // Examine proves the cause of one case, and names its culprit where that is quick.
@@ -65,6 +68,7 @@ func newExam(g *game.Game, host engine.Host, c *evidence.Case, fetch Fetch) *exa
 
 func examine(g *game.Game, host engine.Host, c *evidence.Case, fetch Fetch) (*evidence.Proof, error) {
 	e := newExam(g, host, c, fetch)
+	defer e.leaveBeneath()
 	if e.Cause = e.prove(); !e.lost && e.fault == nil {
 		e.nameCulprit()
 	}
@@ -79,7 +83,7 @@ func (e *exam) prove() cause.Kind {
 		return cause.Unexamined
 	}
 	if !e.control() {
-		return e.unrepeatable(cause.HiddenState)
+		return e.proveBeneath()
 	}
 	if e.startsInDrift() && !e.spanHoldsError() {
 		return cause.Unexamined
@@ -88,6 +92,9 @@ func (e *exam) prove() cause.Kind {
 		if e.changes(swap) && e.try(swap) {
 			return e.causeOf(swap)
 		}
+	}
+	if e.solverMatters() {
+		return e.proveBeneath()
 	}
 	// Only now are other bodies worth fetching: a few, and if need be all.
 	for _, nearest := range circles {

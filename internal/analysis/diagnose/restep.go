@@ -44,6 +44,9 @@ func (e *exam) restep(set swaps) layout.Vector {
 	if e.fault != nil {
 		return result
 	}
+	if e.beneath != nil {
+		return e.restepBeneath(set)
+	}
 	var tally measure.Tally
 	s := e.open(set, engine.Options{Tally: &tally})
 	for step := e.From + 1; step <= e.Case.Step; step++ {
@@ -77,7 +80,7 @@ func (e *exam) open(set swaps, options engine.Options) *scratch {
 		s.dt = float64(e.game.Timestep)
 	}
 	s.World = e.host.Open(options)
-	e.culled = e.culled || engine.Culls(s.World)
+	e.culled, e.saves = e.culled || engine.Culls(s.World), canSave(s.World)
 	return s
 }
 

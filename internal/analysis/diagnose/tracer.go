@@ -62,7 +62,7 @@ func (t *Tracer) Close() {
 // that it may. Hidden-state may turn into per-frame. Its error is the fault of a world that is not repeatable.
 func (t *Tracer) Trace(ctx context.Context, proof *evidence.Proof) (err error) {
 	switch {
-	case proof.Cause != cause.OtherBody && t.waste > maxWaste && len(t.fitted) == 0 && t.suspect == nil:
+	case proof.Cause != cause.OtherBody && !proof.Beneath && t.waste > maxWaste && len(t.fitted) == 0 && t.suspect == nil:
 		proof.Culprit = untraced(proof.Cause)
 		return nil
 	case t.work > maxWork || t.restarts > maxRestarts, proof.Uses != nil && proof.Retimed == nil:
@@ -98,6 +98,9 @@ func (t *Tracer) Trace(ctx context.Context, proof *evidence.Proof) (err error) {
 }
 
 func (t *Tracer) trace(e *exam, beat func()) error {
+	if e.Beneath && e.Cause == cause.HiddenState && t.traceBeneath(e, beat) {
+		return e.fault
+	}
 	before, wasted := t.work, t.waste
 	t.work += 2 * (trialWork + e.Case.Steps()*len(e.Case.Bodies))
 	if p := e.findProbe(); p != nil && (t.size > 0 || t.inspects()) {

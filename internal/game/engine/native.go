@@ -82,6 +82,8 @@ type nativeWorld struct {
 	rows    pool.Pool[float64] // kept apart, since a proxy's is never read
 	pose    world.Pose         // reused between bodies, as the contract warns
 	spawns  nativeRows
+	made    int // counts the bodies ever created
+	saves   []nativeSave
 }
 
 // nativeBody has what a proxy needs in every step first, so that it takes few cache lines.
@@ -98,6 +100,7 @@ type nativeBody struct {
 	drift    world.Vec3
 	from     int64
 	row      []float64
+	number   int // its place among the bodies ever created
 }
 
 func (w *nativeWorld) Warm() { w.bodies.Warm() }
@@ -112,8 +115,9 @@ func (w *nativeWorld) live(slot int) *nativeBody {
 
 func (w *nativeWorld) Create(slot int, collection *layout.Collection, id string, row []float64) {
 	b := w.bodies.Get()
+	w.made++
 	*b = nativeBody{
-		collection: collection, stateful: len(collection.StateFields) > 0,
+		number: w.made, collection: collection, stateful: len(collection.StateFields) > 0,
 		row: w.rows.Copy(b.row, row), stateRow: b.stateRow, pinState: b.pinState,
 	}
 	if b.stateful {

@@ -29,6 +29,10 @@ type description struct {
 	SmoothingHalfLifeMs *float64     `json:"smoothingHalfLifeMs"`
 	SmoothingSnapUnits  *float64     `json:"smoothingSnapUnits"`
 	RenderLagTicks      *int         `json:"renderLagTicks"`
+	Saves               bool         `json:"saves"`
+	MaxWorlds           *int         `json:"maxWorlds"`
+	SolverWorkers       *int         `json:"solverWorkers"`
+	SolverPrecision     string       `json:"solverPrecision"`
 
 	// Only the Node host says these.
 	NoFactory    bool     `json:"noFactory"`
@@ -56,7 +60,7 @@ func (p *program) adopt(text []byte, scenario *scenarios.Scenario, source *game.
 	var d description
 	if err := json.Unmarshal(text, &d); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			want := map[reflect.Kind]string{reflect.Float64: "a number", reflect.Int: "a whole number", reflect.Struct: "an object"}[wrong.Type.Kind()]
+			want := map[reflect.Kind]string{reflect.Float64: "a number", reflect.Int: "a whole number", reflect.Struct: "an object", reflect.Bool: "true or false"}[wrong.Type.Kind()]
 			return fmt.Errorf("%s: %s must be %s", source.Name, figure.Clean(cmp.Or(wrong.Field, "its description")), cmp.Or(want, "of another type than "+wrong.Value))
 		}
 		if json.Valid(text) {
@@ -70,6 +74,8 @@ func (p *program) adopt(text []byte, scenario *scenarios.Scenario, source *game.
 	source.Build = p.build(d.Loaded)
 	source.Runtime = cmp.Or(figure.CleanLines(d.Runtime), source.Runtime)
 	source.Schema, source.Predicts, source.Tuning, source.Behaviors = d.Schema, !d.NoFactory, d.tuning(), d.Behaviors
+	source.Solver, source.LacksSaves = world.Solver{Workers: value(d.SolverWorkers), Precision: d.SolverPrecision}, p.lacksSaves
+	p.saves, p.maxWorlds = d.Saves, value(d.MaxWorlds)
 	source.Notes = slices.Concat(unknownKeys(source.Name, text), d.notes(source.Name, scenario.Schema))
 	if d.Plain == nil || p.keepPlan == nil {
 		return nil
@@ -133,6 +139,9 @@ func (d *description) check(name string) error {
 	require(value(d.SmoothingHalfLifeMs) >= 0 && value(d.SmoothingHalfLifeMs) <= 60_000, "smoothingHalfLifeMs", "from 0 to 60000")
 	require(value(d.SmoothingSnapUnits) >= 0, "smoothingSnapUnits", "0 or more")
 	require(value(d.RenderLagTicks) >= 0 && value(d.RenderLagTicks) <= 240, "renderLagTicks", "from 0 to 240")
+	require(d.MaxWorlds == nil || *d.MaxWorlds > 0, "maxWorlds", "1 or more")
+	require(d.SolverWorkers == nil || *d.SolverWorkers > 0, "solverWorkers", "1 or more")
+	require(slices.Contains([]string{"", "single", "double"}, d.SolverPrecision), "solverPrecision", `"single" or "double"`)
 	for _, key := range slices.Sorted(maps.Keys(d.Epsilon)) {
 		require(d.Epsilon[key] >= 0, fmt.Sprintf("the epsilon of %q", key), "0 or more")
 	}

@@ -60,6 +60,9 @@ type program struct {
 	build   func(loaded []string) string
 	options subprocess.Options
 	params  []byte
+	// saves and maxWorlds are from its description.
+	saves     bool
+	maxWorlds int
 	// silenceAdvice ends the message about a process that does not answer.
 	silenceAdvice string
 	// introduce, if set, gives a new process what it needs before any greeting.
@@ -95,12 +98,22 @@ func (p *program) probe(ctx context.Context) ([]byte, error) {
 }
 
 func (p *program) newHost(schema *layout.Schema) (engine.Host, error) {
-	h, _, err := p.start(context.Background(), false)
-	if err != nil {
-		return nil, err
+	start := func() (*host, error) {
+		h, _, err := p.start(context.Background(), false)
+		if err == nil {
+			h.saves = p.saves
+			h.sendSchema(schema)
+		}
+		return h, err
 	}
-	h.sendSchema(schema)
-	return h, nil
+	first, err := start()
+	switch {
+	case err != nil:
+		return nil, err
+	case p.maxWorlds > 0:
+		return &processes{start: start, maxWorlds: p.maxWorlds, hosts: []*host{first}}, nil
+	}
+	return first, nil
 }
 
 // failedHost is the host of a world that could not start.

@@ -41,6 +41,8 @@ type host struct {
 	closed  bool
 	// inspects says that the process can list its worlds' variables.
 	inspects bool
+	// saves says that its worlds can be saved and restored.
+	saves bool
 
 	request frame.Writer
 	replies *bufio.Reader
@@ -66,6 +68,7 @@ type awaited struct {
 	decision    *engine.Decision
 	description *[]byte
 	spawns      *engine.Spawns
+	savedBytes  *int
 	variables   *[]engine.Variable
 }
 
@@ -121,7 +124,7 @@ func (h *host) exchange(request []byte) (err error) {
 		}
 	}
 	if len(awaited) > 0 {
-		return frame.Malformed(fmt.Sprintf("Done with %s still due; answer Hello and each Read and ReadSpawns", figure.Plural(len(awaited), "result")))
+		return frame.Malformed(fmt.Sprintf("Done with %s still due; answer Hello and each Read, ReadSpawns and Save", figure.Plural(len(awaited), "result")))
 	}
 	return nil
 }

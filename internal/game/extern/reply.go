@@ -34,7 +34,7 @@ func (h *host) readReply(messages []byte, awaited *[]awaited) (done bool, err er
 			done = true
 		case kind == frame.Fault:
 			err = readFault(&r)
-		case kind == frame.Vector, kind == frame.Decision, kind == frame.Description, kind == frame.Spawns:
+		case kind == frame.Vector, kind == frame.Decision, kind == frame.Description, kind == frame.Spawns, kind == frame.Saved:
 			err = h.readResult(kind, &r, awaited)
 		case kind == frame.Queries, kind == frame.Count, kind == frame.Gauge:
 			err = h.readTally(kind, &r)
@@ -68,6 +68,8 @@ func (h *host) readResult(kind frame.Kind, r *frame.Reader, due *[]awaited) erro
 		readVariables(r, next.variables)
 	case kind == frame.Spawns && next.spawns != nil:
 		return readSpawns(r, h.schema, next.spawns)
+	case kind == frame.Saved && next.savedBytes != nil:
+		return readSaved(r, next.savedBytes)
 	case kind == frame.Decision && next.decision != nil:
 		return readDecision(r, next.decision)
 	default:

@@ -72,7 +72,7 @@ declare module 'simulate' {
    * same numbers: no randomness, clock or module-level state. Records and poses
    * are valid only during the call that gets them.
    */
-  export interface Stepper<Body = unknown> {
+  export interface Stepper<Body = unknown, Saved = unknown> {
     /** Makes a row's body, or returns undefined if it needs none. `writePose` and `writeState` follow. */
     createBody(collection: string, id: string, record: Readonly<Fields>): Body | undefined | null;
     removeBody(body: Body): void;
@@ -94,6 +94,15 @@ declare module 'simulate' {
     physicsUpdate?(dt: number): void;
     /** Gets the room's settings on the server before a tick's passes. */
     configure?(settings: Settings): void;
+    /** Returns all that the world holds, the solver's own data included. If that has a `byteLength`, the report shows it. */
+    saveWorld?(): Saved;
+    /**
+     * Goes back to what this stepper saved, perhaps more than once. `removeBody` has been called for each body
+     * made since. Those removed since must come back, as the values that `createBody` returned.
+     */
+    restoreWorld?(saved: Saved): void;
+    /** Runs when a save is no longer needed, to free what the collector cannot. */
+    discardSave?(saved: Saved): void;
     /** Runs when the world is closed, to free what the collector cannot, such as WebAssembly memory. */
     dispose?(): void;
   }
@@ -150,6 +159,11 @@ declare module 'simulate' {
     smoothingHalfLifeMs?: number;
     smoothingSnapUnits?: number;
     renderLagTicks?: number;
+    /** The most worlds that one process can hold. simulate starts more processes for the rest. */
+    maxWorlds?: number;
+    /** The physics engine's threads and floats. A recording keeps them, and `replay` says if they differ. */
+    solverWorkers?: number;
+    solverPrecision?: 'single' | 'double';
     /** What a scenario can name as its `behavior`. */
     behaviors?: Record<string, BehaviorFactory>;
   }

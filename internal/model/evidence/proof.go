@@ -18,6 +18,8 @@ type Proof struct {
 	Held     *Held          `json:"held,omitempty"`
 	// Retimed is the proof as it was made, where Case and Truth have since been put back in the steps of the bot's inputs.
 	Retimed *Proof `json:"-"`
+	// Beneath says that trials were also run from a saved world, with the same solver's data on both sides.
+	Beneath bool `json:"-"`
 	// Control is the subject as the first trial left it.
 	Control layout.Vector `json:"-"`
 	// From is the step that the trials started at.

@@ -80,6 +80,7 @@ type Snapshot struct {
 	// Their sums give the signed bias, even while it stays under epsilon.
 	Predicted, Actual float64
 	Spawns            Spawns
+	Rollback          Rollback
 }
 
 // Misprediction is one body that was past epsilon in one snapshot.

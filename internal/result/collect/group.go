@@ -15,6 +15,7 @@ import (
 type group struct {
 	own, others     corrections
 	spawns          spawns
+	rollbacks       rollbacks
 	network         network
 	inputs          inputs
 	steps, replayed int64
@@ -46,6 +47,7 @@ func (g *group) addSnapshot(snapshot *measure.Snapshot) {
 	g.inputs.addSnapshot(snapshot)
 	g.own.judged += int64(snapshot.Own)
 	g.spawns.addCounts(&snapshot.Spawns)
+	g.rollbacks.add(&snapshot.Rollback)
 	g.others.judged += int64(snapshot.Others)
 	g.predicted += parts(snapshot.Predicted)
 	g.actual += parts(snapshot.Actual)
@@ -56,6 +58,7 @@ func (g *group) mispredictions(out sheet, schema *layout.Schema) *report.Mispred
 		Corrections: g.own.figures(out, schema.Owned),
 		Others:      g.others.figures(out.under("others"), predictedIn(schema)),
 		Spawns:      g.spawns.figures(out.under("spawns"), schema),
+		Rollback:    g.rollbacks.figures(out),
 		Bias:        bias(g.predicted, g.actual),
 		Steps:       new(g.steps), Replayed: new(g.replayed),
 	}

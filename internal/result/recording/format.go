@@ -62,7 +62,9 @@ type Header struct {
 	Origin   Origin       `json:"origin"`
 	// Settings are those of the scenario that bear on a step, by dotted key.
 	Settings map[string]string `json:"settings"`
-	Virtual  bool              `json:"virtual,omitempty"`
+	// Solver is what the world said of its engine.
+	Solver  world.Solver `json:"solver,omitzero"`
+	Virtual bool         `json:"virtual,omitempty"`
 	// Excerpt marks a saved episode: its steps are those around its one episode.
 	Excerpt bool `json:"excerpt,omitempty"`
 }

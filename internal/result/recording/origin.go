@@ -42,7 +42,7 @@ func Describe(g *game.Game, dir string, remote bool) Header {
 	} else if slices.Contains(scenarios.Builtins(), s.File) {
 		origin.Builtin, origin.Path = s.File, ""
 	}
-	return Header{World: g.Name, Build: g.Build, Runtime: g.Runtime, Schema: g.Layout.Source, Timestep: float64(g.Timestep), Origin: origin, Settings: stepSettings(g)}
+	return Header{World: g.Name, Build: g.Build, Runtime: g.Runtime, Schema: g.Layout.Source, Timestep: float64(g.Timestep), Origin: origin, Settings: stepSettings(g), Solver: g.Solver}
 }
 
 func stepSettings(g *game.Game) map[string]string {
@@ -65,6 +65,12 @@ func (h *Header) Changes(today *game.Game) (notes []string) {
 	}
 	if h.Runtime != "" && h.Runtime != today.Runtime {
 		notes = append(notes, fmt.Sprintf("The runtime was %s, and is %s today. Functions such as sin and pow may round otherwise in another.", figure.Clip(h.Runtime, 40), figure.Clip(today.Runtime, 40)))
+	}
+	if was, is := h.Solver.Workers, today.Solver.Workers; was != is && was != 0 && is != 0 {
+		notes = append(notes, fmt.Sprintf("The engine had %s, and has %d today. Some engines give other results with another number.", figure.Plural(was, "worker"), is))
+	}
+	if was, is := h.Solver.Precision, today.Solver.Precision; was != is && was != "" && is != "" {
+		notes = append(notes, fmt.Sprintf("The engine had %s precision, and has %s today, so it rounds otherwise.", figure.Clip(was, 40), is))
 	}
 	if h.Schema.Hash() != today.Layout.Source.Hash() {
 		notes = append(notes, "The schema has changed, so fields were matched by name.")

@@ -12,6 +12,10 @@ func Derive[T any](part T, of *report.Report) T {
 		derivePace(part, of)
 	case *report.Corrections:
 		part.Rate = Ratio(part.Count, part.Judged)
+	case *report.Rollback:
+		if part.BytesPerBot = nil; part.HeldBytes > 0 {
+			part.BytesPerBot = Ratio(part.HeldBytes, part.Restores)
+		}
 	case *report.Spawns:
 		part.Rate = Ratio(part.Count, part.Judged)
 	case *report.IntervalMispredictions:

@@ -25,6 +25,8 @@ type endpoint struct {
 	acknowledges bool
 	epoch        time.Time
 	hostPID      int
+	// hostPIDs lists all the processes of the worlds.
+	hostPIDs func() []int
 
 	seats     seats
 	observers observers
@@ -44,7 +46,7 @@ func listen(options Options, schema world.Schema, timestep pace.Timestep) (*endp
 	if err != nil {
 		return nil, err
 	}
-	return &endpoint{options: options, listener: listener, schema: schema, timestep: timestep, epoch: time.Now()}, nil
+	return &endpoint{options: options, listener: listener, schema: schema, timestep: timestep, epoch: time.Now(), hostPIDs: func() []int { return nil }}, nil
 }
 
 // Addr is the address that is listened at.

@@ -76,6 +76,7 @@ func Listen(g *game.Game, options Options) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, e.listener.Close())
 	}
+	e.hostPIDs = func() []int { return engine.PIDs(host) }
 	if e.hostPID = host.PID(); e.hostPID != 0 {
 		// A world in another process can take seconds to load, which the first player's tick should not pay.
 		engine.Rehearse(host, world.Server, float64(g.Timestep))

@@ -172,7 +172,7 @@ func (s *endpoint) report(ctx context.Context, c *client) error {
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
 	for {
-		used := usage.Of(s.hostPID)
+		used := usage.Of(s.hostPIDs()...)
 		now := s.now()
 		telemetry := s.observers.take(c.conn, now)
 		telemetry.Usage = used

@@ -9,7 +9,7 @@ import { manifest, newCopy, packages } from './program.ts';
 import { roomExports, roomMistakes, roomNotes } from './room.ts';
 import { buildStepper } from './world.ts';
 
-const TUNING = ['timestep', 'epsilon', 'maxPredictedBodies', 'smoothingHalfLifeMs', 'smoothingSnapUnits', 'renderLagTicks'];
+const TUNING = ['timestep', 'epsilon', 'maxPredictedBodies', 'smoothingHalfLifeMs', 'smoothingSnapUnits', 'renderLagTicks', 'maxWorlds', 'solverWorkers', 'solverPrecision'];
 
 /** Returns the Go type `description`. */
 export async function describe(): Promise<object> {
@@ -44,6 +44,7 @@ async function describeModules(): Promise<object> {
     }
   }
   const stepper = mistakes.length > 0 ? undefined : buildStepper(exports, 'server', new Meter(0, 0, false));
+  if (stepper && !stepper.saveWorld !== !stepper.restoreWorld) notes.push(`The stepper of ${manifest.names[0]} has only one of saveWorld and restoreWorld, so it is never saved.`);
   const inferred = mistakes.length === 0 && isPlain(exports) ? inferPlain(exports, manifest.names[0]) : undefined;
   if (stepper || inferred) notes.push(...(await memoryNotes(manifest.names[0], () => newCopy()[0]())));
   return {
@@ -54,6 +55,7 @@ async function describeModules(): Promise<object> {
     loaded: packages.files(),
     noFactory: exports.world === undefined && !inferred,
     missingHooks: stepper && (['applyIntent', 'readState', 'writeState'] as const).filter((hook) => !stepper[hook]),
+    saves: typeof stepper?.saveWorld === 'function' && typeof stepper.restoreWorld === 'function',
     behaviors: Object.keys(exports.behaviors ?? {}),
   };
 }

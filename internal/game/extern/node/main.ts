@@ -49,6 +49,8 @@ function serve(kind: Kind): Promise<void> | void {
     case Kind.Update: return world().update();
     case Kind.Create: return world().create();
     case Kind.Remove: return world().remove();
+    case Kind.Save: return world().save();
+    case Kind.Restore: return world().restore();
     case Kind.Configure: return world().configure();
     case Kind.Open: return open(false);
     case Kind.OpenInspected: return open(true);
@@ -99,7 +101,7 @@ async function open(inspected: boolean): Promise<void> {
 
 function close(): void {
   const id = request.u32();
-  worlds[id]!.stepper?.dispose?.();
+  worlds[id]!.close();
   rooms.delete(worlds[id]!);
   worlds[id] = undefined;
 }

@@ -5,11 +5,11 @@ import { readSync, writeSync } from 'node:fs';
 
 /** The kinds of message, as in the Go package `frame`. */
 export enum Kind {
-  Hello = 1, Schema, Open, Close, Create, Remove, SetRow, Write, Pin, Configure, Update, Step, Read, Spawnable, ReadSpawns,
+  Hello = 1, Schema, Open, Close, Create, Remove, SetRow, Write, Pin, Configure, Update, Step, Read, Spawnable, ReadSpawns, Save, Restore,
   Program = 64, OpenScript, CloseScript, Decide, OpenRules, RowAdded, RowChanged, RowRemoved, Events, Call, Answer,
   OpenInspected = 96, ListVariables, SetVariables,
   Branches = 100,
-  Done = 128, Description, Vector, Fault, Queries, Count, Gauge, Impurity, Spawns,
+  Done = 128, Description, Vector, Fault, Queries, Count, Gauge, Impurity, Spawns, Saved,
   Decision = 192, FieldSet, Question,
 }
 

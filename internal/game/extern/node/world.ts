@@ -7,16 +7,17 @@ import type { Meter } from './meter.ts';
 import { Kind, reply, request } from './pipe.ts';
 import { playerOf } from './plain.ts';
 import { type Copy, manifest } from './program.ts';
+import { Save } from './saves.ts';
 import { type Collection, POSE, collections, fillPose, fromGame, params, readRecord, restingPose, toGame } from './schema.ts';
 import { Spawns } from './spawns.ts';
 
 const UNFILLED: number[] = new Array(POSE).fill(-Number.MAX_VALUE / 3);
 const REQUIRED = ['createBody', 'removeBody', 'readPose', 'writePose', 'step'] as const;
-const OPTIONAL = ['applyIntent', 'readState', 'writeState', 'setKinematic', 'update', 'physicsUpdate', 'configure'] as const;
+const OPTIONAL = ['applyIntent', 'readState', 'writeState', 'setKinematic', 'update', 'physicsUpdate', 'configure', 'saveWorld', 'restoreWorld'] as const;
 /** After a proxy's vector come its drift in x, y and z, the step it drifts from, and for how many. */
 const PIN_EXTRAS = 5;
 
-interface Slot {
+export interface Slot {
   collection: Collection;
   id: string;
   body: unknown;
@@ -51,6 +52,7 @@ export class World {
   private readonly order: Slot[] = [];
   /** For room code, which finds bodies by collection and id. */
   private named: Map<string, Map<string, unknown>> | undefined;
+  private readonly saves: Save[] = [];
   private readonly poseIn = restingPose();
   private readonly poseOut = restingPose();
 
@@ -80,8 +82,7 @@ export class World {
     this.put(slot, fillPose(this.poseIn, vector, 0), vector);
   }
 
-  remove(): void {
-    const index = request.u32();
+  remove(index = request.u32()): void {
     const slot = this.slots[index];
     this.slots[index] = undefined;
     if (slot?.body === undefined) return;
@@ -171,6 +172,31 @@ export class World {
     reply.begin(Kind.Vector).f64(p.x).f64(p.y).f64(p.z).f64(p.qx).f64(p.qy).f64(p.qz).f64(p.qw);
     reply.f64(p.vx).f64(p.vy).f64(p.vz).f64(p.wx).f64(p.wy).f64(p.wz);
     for (let i = 0; i < collection.state.length; i++) reply.f64(stateRead[i]);
+  }
+
+  save(): void {
+    const number = request.u32();
+    this.saves[number]?.discard();
+    this.saves[number] = new Save(this.stepper!, this.slots, this.order);
+    const { bytes } = this.saves[number];
+    reply.begin(Kind.Saved).f64(bytes);
+  }
+
+  restore(): void {
+    const save = this.saves[request.u32()];
+    for (const [index, slot] of this.slots.entries()) if (slot && slot !== save.slots[index]) this.remove(index);
+    for (const [index, slot] of save.slots.entries()) {
+      if (slot?.body !== undefined && slot !== this.slots[index]) this.spawns.created(slot.body, index, slot.collection);
+      this.slots[index] = slot;
+    }
+    this.order.splice(0, Infinity, ...save.order);
+    this.named = undefined;
+    save.restore();
+  }
+
+  close(): void {
+    this.saves.forEach((save) => save.discard());
+    this.stepper?.dispose?.();
   }
 
   body(collection: string, id: string): unknown {
