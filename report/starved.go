@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,28 +17,44 @@ func (r *Report) starvedSection() section {
 		return s
 	}
 	s.say("this machine holds about %s of this scenario, or more if it was busy with other work", figure.Plural(held, "bot"))
-	if r.Scenario == "" {
-		return s
+	for _, way := range r.waysToFeed() {
+		label := ""
+		if way.Purpose != "" {
+			label = way.Purpose + ":"
+		}
+		if way.Note != "" {
+			way.Line += "   (" + way.Note + ")"
+		}
+		s.say("%-14s %s", label, way.Line)
+	}
+	return s
+}
+
+// waysToFeed are the commands that give a valid run in place of a starved one.
+func (r *Report) waysToFeed() (ways []Command) {
+	held := r.Validity.HoldsBots
+	if !r.Validity.Starved || held <= 0 || r.Scenario == "" {
+		return nil
 	}
 	total, _ := strconv.Atoi(r.Settings["bots"])
 	scenario := shell.Scenario(r.Scenario, r.Overrides)
 	remote := r.remoteFlags()
 	if held < total {
 		others := slices.DeleteFunc(slices.Clone(r.Overrides), func(o string) bool { return strings.HasPrefix(o, "bots=") })
-		s.say("fewer bots:    simulate %s --bots %d%s", shell.Scenario(r.Scenario, others), held, remote)
+		ways = append(ways, Command{Purpose: "fewer bots", Line: fmt.Sprintf("simulate %s --bots %d%s", shell.Scenario(r.Scenario, others), held, remote)})
 	}
 	if slices.Contains(r.ServerLacks, "shards") { // nor does virtual time stand for such a server
-		return s
+		return ways
 	}
-	s.say("virtual time:  simulate %s --virtual", scenario)
+	ways = append(ways, Command{Purpose: "virtual time", Line: "simulate " + scenario + " --virtual"})
 	if held >= total {
-		return s
+		return ways
 	}
-	machines, label := (total+held-1)/held, "more machines:"
+	machines, purpose := (total+held-1)/held, "more machines"
 	if remote == "" {
-		s.say("%s simulate serve %s --listen 0.0.0.0:7777   (with one SIMULATE_TOKEN on all)", label, scenario)
-		remote, label = " --server HOST:7777 --fingerprint FINGERPRINT", strings.Repeat(" ", len(label))
+		ways = append(ways, Command{purpose, "simulate serve " + scenario + " --listen 0.0.0.0:7777", "with one SIMULATE_TOKEN on all"})
+		remote, purpose = " --server HOST:7777 --fingerprint FINGERPRINT", ""
 	}
-	s.say("%s simulate %s%s --shard 0/%d --out shard-0   (shards 0 to %d, one machine each)", label, scenario, remote, machines, machines-1)
-	return s
+	return append(ways, Command{purpose, fmt.Sprintf("simulate %s%s --shard 0/%d --out shard-0", scenario, remote, machines),
+		fmt.Sprintf("shards 0 to %d, one machine each", machines-1)})
 }

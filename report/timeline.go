@@ -33,9 +33,26 @@ type IntervalTick struct {
 	LateMs    *Spread `json:"late_ms"`
 	PassesMax int     `json:"passes_max"`
 	DroppedMs float64 `json:"dropped_ms"`
+	// StagesMs and SystemsMs are the time that each took, over all the interval's ticks.
+	StagesMs  map[string]float64 `json:"stages_ms,omitempty"`
+	SystemsMs map[string]float64 `json:"systems_ms,omitempty"`
+	// Slowest is nil if the ticks were not timed, or the server does not say where their time went.
+	Slowest *SlowestTick `json:"slowest,omitzero"`
 }
 
-// Map is the world from above. Each list holds at most 400 points: an even
+// SlowestTick is where the time of an interval's longest tick went.
+type SlowestTick struct {
+	// Stage took the longest, and System the longest of those in it.
+	Stage    string  `json:"stage,omitempty"`
+	StageMs  float64 `json:"stage_ms,omitzero"`
+	System   string  `json:"system,omitempty"`
+	SystemMs float64 `json:"system_ms,omitzero"`
+	// CollectorMs and PreemptedMs are the parts of the tick in which the game did not run.
+	CollectorMs float64 `json:"collector_ms,omitzero"`
+	PreemptedMs float64 `json:"preempted_ms,omitzero"`
+}
+
+// Map is where things happened. Each list holds at most 400 points: an even
 // sample of the run, or in a live view the latest.
 type Map struct {
 	// Bots are where each last stood.
@@ -53,7 +70,7 @@ type Point struct {
 	Second float64 `json:"second"`
 	// Bot is -1 for a truncation.
 	Bot int `json:"bot"`
-	// Name is a bot's cohort, or a truncation's call site.
+	// Name is the bot's cohort, or a truncation's call site.
 	Name string `json:"name,omitempty"`
 	// Size is a correction's distance, or a truncation's true count.
 	Size float64 `json:"size,omitempty"`

@@ -29,13 +29,21 @@ func (p *profile) add(tick *measure.Tick, period time.Duration) {
 	p.work += tick.Work
 	addCosts(&p.stages, tick.Stages)
 	addCosts(&p.systems, tick.Systems)
-	if away := tick.Work - tick.CPU - tick.Paused; tick.CPU > 0 && away >= leastPreemption {
+	if away := preemption(tick); away > 0 {
 		addPause(&p.preempted, away, tick.Work, period)
 	}
 	byCollector := tick.Paused > 0 && addPause(&p.collector, tick.Paused, tick.Work, period)
 	if tick.Work > period && !byCollector {
 		p.charge(tick)
 	}
+}
+
+// preemption is how long a tick's thread was off its core, or 0 where that is unknown.
+func preemption(tick *measure.Tick) time.Duration {
+	if away := tick.Work - tick.CPU - tick.Paused; tick.CPU > 0 && away >= leastPreemption {
+		return away
+	}
+	return 0
 }
 
 func addCosts(table *map[string]*stage, costs []measure.Cost) {

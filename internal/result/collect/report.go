@@ -90,6 +90,9 @@ func (r *Recorder) write(rep *report.Report, now time.Duration) {
 	r.writeBots(out, s, bots)
 	r.writePace(rep, s)
 	rep.Map = s.chart.mapWith(bots.places, final)
+	for i, point := range rep.Map.Corrections {
+		rep.Map.Corrections[i].Name = r.game.Cohorts[r.game.CohortOf(point.Bot)].Name
+	}
 	if !r.options.Virtual {
 		rep.Cost = costOf(r.botsCost, r.serverCost)
 	}

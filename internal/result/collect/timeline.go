@@ -28,6 +28,7 @@ type interval struct {
 	distance, lag histogram
 	network       network
 	ticks         ticks
+	spending      spending
 	queries       report.Site
 }
 
@@ -68,6 +69,7 @@ func (i *interval) pack() {
 
 func (i *interval) addTick(tick *measure.Tick, period time.Duration) {
 	i.ticks.add(tick, period)
+	i.spending.add(tick)
 	for s := range tick.Sites {
 		addQueries(&i.queries, &tick.Sites[s])
 	}
@@ -108,5 +110,6 @@ func (r *Recorder) fillInterval(out sheet, figures *report.Interval, i *interval
 	figures.Tick = &report.IntervalTick{Count: i.ticks.count, PassesMax: i.ticks.passesMax, DroppedMs: millis(i.ticks.dropped)}
 	if r.timed() {
 		figures.Tick.Overruns, figures.Tick.WorkMs, figures.Tick.LateMs = new(i.ticks.overruns), new(i.ticks.work.spread()), new(i.ticks.late.spread())
+		i.spending.write(figures.Tick, out.report.Tick != nil && out.report.Tick.Preempted != nil)
 	}
 }

@@ -44,6 +44,8 @@ type Episode struct {
 	Seen    []string   `json:"seen"`
 	Unseen  []string   `json:"unseen,omitempty"`
 	Nearest *Neighbour `json:"nearest,omitempty"`
+	// Others are the paths of the bodies that may have mattered. The first recordings have none.
+	Others []Path `json:"others,omitempty"`
 }
 
 // Moment is the body in one step, on both sides.
@@ -138,6 +140,7 @@ func episodeOf(g *game.Game, proof *evidence.Proof) *Episode {
 		}
 		e.Moments = append(e.Moments, m)
 	}
+	e.Others = pathsOfOthers(g.Layout, e, c, truth)
 	return e
 }
 
@@ -153,15 +156,8 @@ func (e *Episode) meet(schema *layout.Schema, c *evidence.Case, step int64, subj
 			continue
 		}
 		e.Nearest = &Neighbour{Body: name, Step: step, Distance: distance}
-		for _, b := range c.Bodies {
-			switch at := step - c.From; {
-			case b.Serial != fact.Serial:
-			case b.Vectors != nil:
-				e.Nearest.Misplaced = new(layout.Distance(b.Vectors[at].Position(), fact.After.Position()))
-			case b.Pins[at] != nil:
-				pose := b.Pins[at].PoseAt(step)
-				e.Nearest.Misplaced = new(layout.Distance(pose.Position(), fact.After.Position()))
-			}
+		if seen := seenAt(c, fact.Serial, step); seen != nil {
+			e.Nearest.Misplaced = new(layout.Distance(*seen, fact.After.Position()))
 		}
 	}
 }
