@@ -9,7 +9,7 @@ build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/simulate
 
 # Tests that need a missing program are skipped, or fail if SIMULATE_TEST_ALL=1.
-test: $(if $(shell command -v npm),$(NPM_WORLDS:%=%/$(NPM_STAMP)))
+test: $(if $(shell command -v npm),$(NPM_STAMP) $(NPM_WORLDS:%=%/$(NPM_STAMP)))
 	go test $(TESTFLAGS) ./...
 
 # A virtual hour and ten live minutes, with bots joining and leaving: the heap must stay flat, and no goroutine leak.
@@ -22,12 +22,13 @@ lab: build
 	go test -c -tags lab -o bin/lab.test ./internal/testkit/lab
 	$(if $(filter 0,$(shell id -u)),,sudo env "PATH=$$PATH") .ci/cluster bin/simulate bin/lab.test -test.v -test.timeout=15m
 
-lint:
+lint: $(NPM_STAMP)
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
+	node_modules/.bin/biome ci --error-on-warnings
 
 typecheck: $(NPM_STAMP) $(NPM_WORLDS:%=%/$(NPM_STAMP))
-	for project in . $(NPM_WORLDS); do node_modules/.bin/tsc --noEmit -p $$project || exit 1; done
+	for project in . internal/output/html $(NPM_WORLDS); do node_modules/.bin/tsc --noEmit -p $$project || exit 1; done
 
 schemas:
 	go run ./cmd/simulate schema scenario > schemas/scenario.schema.json

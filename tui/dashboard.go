@@ -26,9 +26,10 @@ const (
 	botsTab
 	serverTab
 	mapTab
+	culpritsTab
 )
 
-var tabNames = []string{"Overview", "Bots", "Server", "Map"}
+var tabNames = []string{"Overview", "Bots", "Server", "Map", "Culprits"}
 
 // dashboard is the Bubble Tea model.
 type dashboard struct {
@@ -188,6 +189,8 @@ func (d dashboard) body() block {
 		return botsPage(d.report, d.chosen, width, height)
 	case d.tab == serverTab:
 		return serverPage(d.report, width)
+	case d.tab == culpritsTab:
+		return culpritsPage(d.report, width)
 	case d.tab == mapTab:
 		return mapPage(d.report.Map, width, height)
 	default:

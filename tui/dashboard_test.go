@@ -85,7 +85,7 @@ func TestEveryScreenFitsAndIsOnlyText(t *testing.T) {
 	reports := []*report.Report{nil, {}, viewtest.Run(viewtest.Hostile, 300), viewtest.Search(strings.Repeat("界", 60), 300)}
 	for n, r := range reports {
 		for _, size := range [][2]int{{1, 1}, {39, 30}, {40, 10}, {73, 20}, {74, 24}, {80, 24}, {131, 41}} {
-			for _, keys := range []string{"1", "1jj", "2", "2\r", "2jj\r", "3j", "4", "?"} {
+			for _, keys := range []string{"1", "1jj", "2", "2\r", "2jj\r", "3j", "4", "5", "5jj", "?"} {
 				screen := ansi.Strip(showing(r, size[0], size[1], keys).View())
 				rows := lines(screen)
 				for _, row := range rows {

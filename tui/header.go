@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/output/view"
 	"simulate.example/simulate/report"
@@ -16,7 +18,7 @@ func (d dashboard) header(width int) block {
 		title += "  " + bold.Render(figure.Clip(r.Scenario, max(width/5, 8))) + faint.Render(" · "+figure.Clean(string(r.Mode))+" · ") + playing(r.Bots)
 		progress, standing = progressBar(r.Progress, width/7), validity(r)
 	}
-	return block{spreadOut(title, progress, width), spreadOut(d.tabs(), standing, width), d.alert()}
+	return block{spreadOut(title, progress, width), spreadOut(d.tabs(width-ansi.StringWidth(standing)-1), standing, width), d.alert(width)}
 }
 
 func playing(bots report.Bots) string {
@@ -36,17 +38,24 @@ func progressBar(p report.Progress, width int) string {
 		fmt.Sprintf(" %d/%s", int(p.MeasuredS), view.Seconds(p.DurationS))
 }
 
-// tabs marks the current one with brackets too, which show without colour.
-func (d dashboard) tabs() string {
-	var row strings.Builder
+// tabs marks the current one with brackets too, which show without colour. With little room, only that one has its name.
+func (d dashboard) tabs(width int) string {
+	var named, numbered strings.Builder
 	for i, name := range tabNames {
 		if i == d.tab && !d.helping {
-			row.WriteString(accent.Bold(true).Render(fmt.Sprintf("[%d %s]", i+1, name)))
+			current := accent.Bold(true).Render(fmt.Sprintf("[%d %s]", i+1, name))
+			named.WriteString(current)
+			numbered.WriteString(current)
 		} else {
-			row.WriteString(faint.Render(fmt.Sprintf(" %d ", i+1)) + name + " ")
+			number := faint.Render(fmt.Sprintf(" %d ", i+1))
+			named.WriteString(number + name + " ")
+			numbered.WriteString(number)
 		}
 	}
-	return row.String()
+	if ansi.StringWidth(named.String()) > width {
+		return numbered.String()
+	}
+	return named.String()
 }
 
 func validity(r *report.Report) string {
@@ -64,7 +73,7 @@ func validity(r *report.Report) string {
 	}
 }
 
-func (d dashboard) alert() string {
+func (d dashboard) alert(width int) string {
 	switch r := d.report; {
 	case d.noticeLeft > 0:
 		return accent.Render(d.notice)
@@ -77,7 +86,7 @@ func (d dashboard) alert() string {
 	case r.Capacity != nil && len(r.Capacity.Trials) > 0:
 		return trials(r.Capacity.Trials)
 	default:
-		return ""
+		return leadingCulprit(r, width)
 	}
 }
 

@@ -20,7 +20,7 @@ func bind(label, does string, keys ...string) key.Binding {
 var (
 	nextTab     = bind("tab →", "next tab", "tab", "right", "l")
 	previousTab = bind("shift+tab ←", "previous tab", "shift+tab", "left", "h")
-	pickTab     = bind("1-4", "tabs", "1", "2", "3", "4")
+	pickTab     = bind("1-5", "tabs", "1", "2", "3", "4", "5")
 	moveUp      = bind("↑ k", "move up", "up", "k")
 	moveDown    = bind("↓ j", "move down", "down", "j")
 	openRow     = bind("enter", "open", "enter")

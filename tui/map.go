@@ -27,10 +27,10 @@ func mapPage(m *report.Map, width, height int) block {
 	height -= 2
 	plane, found := view.Frame(m, aspect(width, height))
 	if !found {
-		return titled("From above", "", width, block{faint.Render("No body has a position yet.")})
+		return titled("Map", "", width, block{faint.Render("No body has a position yet.")})
 	}
-	extent := fmt.Sprintf("x %s to %s across, %s %s to %s up",
-		figure.Number(plane.Left), figure.Number(plane.Right), plane.Axis, figure.Number(plane.Bottom), figure.Number(plane.Top))
+	extent := fmt.Sprintf("%s %s to %s across, %s %s to %s up", view.AxisNames[plane.Across],
+		figure.Number(plane.Left), figure.Number(plane.Right), view.AxisNames[plane.Up], figure.Number(plane.Bottom), figure.Number(plane.Top))
 	var now float64
 	for _, bot := range m.Bots {
 		now = max(now, bot.Second)
@@ -42,7 +42,7 @@ func mapPage(m *report.Map, width, height int) block {
 		{m.Bots, mark{'•', charted}}, {recent(m.Corrections), mark{'×', view.Doubt}}, {recent(m.Truncations), mark{'▲', view.Bad}},
 	}, width, height)
 	legend := accent.Render("•") + " bots   " + doubt.Render("×") + " corrections   " + bad.Render("▲") + " truncated queries   " + faint.Render("in the last second")
-	return titled("From above", extent, width, append(drawn, legend))
+	return titled("Map", extent, width, append(drawn, legend))
 }
 
 // layersOf picks one bot and its corrections out of the crowd.

@@ -25,7 +25,7 @@ func (a *app) conclude(rep *report.Report, asJSON bool, out string) error {
 // concludeAs is conclude for a command with a text of its own.
 func (a *app) concludeAs(write func(io.Writer) error, rep *report.Report, asJSON bool, out string) (err error) {
 	if out != "" {
-		err = rundir.Save(out, rep)
+		err = rundir.Save(out, rep, episodesBeside(rep)...)
 	}
 	if asJSON {
 		write = rep.WriteJSON

@@ -11,8 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"simulate.example/simulate/internal/command/explain"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/game/load"
+	"simulate.example/simulate/internal/output/html"
 	"simulate.example/simulate/internal/output/rundir"
 	"simulate.example/simulate/internal/result/recording"
 	"simulate.example/simulate/internal/run"
@@ -42,10 +44,11 @@ func startRecording(g *game.Game, options *run.Options, out string, remote bool)
 }
 
 // concludeRecorded is conclude for a run with a recording. If the disk cannot hold both, the report is kept.
-func (a *app) concludeRecorded(rep *report.Report, asJSON bool, out string, draft *recording.Draft, episodes []*recording.Episode) error {
+func (a *app) concludeRecorded(rep *report.Report, asJSON bool, out string, g *game.Game, draft *recording.Draft, episodes []*recording.Episode) error {
 	ending, lost := draft.Finish(episodes, recording.Ending{Started: rep.Started, Digest: string(rep.Digest)})
 	rep.Recorded = lost == nil
-	unsaved := rundir.Save(out, rep)
+	recorded := &recording.Recording{Header: recording.Header{Timestep: float64(g.Timestep)}, Layout: g.Layout, Episodes: episodes}
+	unsaved := rundir.Save(out, rep, explain.ForPage(recorded)...)
 	if unsaved == nil && lost == nil {
 		lost, out = draft.Keep(), ""
 	}
@@ -61,6 +64,16 @@ func (a *app) concludeRecorded(rep *report.Report, asJSON bool, out string, draf
 		a.notef("the recording lacks some or all of the run's steps: %s", ending.Cut)
 	}
 	return err
+}
+
+// episodesBeside are those of the recording in a report's folder. A page does without them if it cannot be read.
+func episodesBeside(rep *report.Report) []html.Episode {
+	var kept keptRun
+	defer kept.close()
+	if !rep.Recorded || kept.open(rep.Dir) != nil {
+		return nil
+	}
+	return explain.ForPage(kept.Recording)
 }
 
 // keptRun is an opened recording, and the flags that say which world it is held against.

@@ -65,7 +65,7 @@ The exit code is that of the run's verdict; a trend's is 0.`,
 func (a *app) showTrend(runs []*report.Report, out string, asJSON bool) error {
 	slices.SortStableFunc(runs, func(a, b *report.Report) int { return a.Started.Compare(b.Started) })
 	if out != "" {
-		if err := rundir.Write(out, rundir.File{Name: "trend.html", Write: func(w io.Writer) error { return html.WriteTrend(w, runs) }}); err != nil {
+		if err := rundir.Write(out, rundir.File{Name: "trend.html", Write: func(w io.Writer) error { return html.WriteTrend(w, runs, out) }}); err != nil {
 			return err
 		}
 		a.notef("wrote trend.html in %s", out)

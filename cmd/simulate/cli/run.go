@@ -88,7 +88,7 @@ JavaScript file that exports the functions spawn and step.`,
 			verdict.Strict(rep)
 		}
 		if draft != nil {
-			return a.concludeRecorded(rep, flags.json, out, draft, recording.EpisodesOf(g, session.Worst()))
+			return a.concludeRecorded(rep, flags.json, out, g, draft, recording.EpisodesOf(g, session.Worst()))
 		}
 		return a.conclude(rep, flags.json, out)
 	}

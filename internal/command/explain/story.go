@@ -71,7 +71,9 @@ type teller struct {
 }
 
 // Tell explains one of a recording's episodes.
-func Tell(r *recording.Recording, e *recording.Episode) *Story {
+func Tell(r *recording.Recording, e *recording.Episode) *Story { return tell(r, e).Story }
+
+func tell(r *recording.Recording, e *recording.Episode) *teller {
 	t := &teller{
 		Story:   &Story{Bot: e.Bot, Step: e.Step, Body: e.Body(r.Layout), Own: e.Own, Cause: e.Cause, Parts: e.Parts, Trials: e.Trials, Culprit: e.Culprit},
 		episode: e, tolerance: r.Layout.Collections[e.Collection].Tolerance(e.Epsilon, e.Timestep), serverStep: r.Timestep,
@@ -92,7 +94,7 @@ func Tell(r *recording.Recording, e *recording.Episode) *Story {
 		t.Because = append(t.Because, t.because(kind))
 		t.Advice = append(t.Advice, cause.For(kind).Advice)
 	}
-	return t.Story
+	return t
 }
 
 // Worst picks so many stories from those given worst first: the worst of each cause before a second of any.

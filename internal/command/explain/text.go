@@ -21,16 +21,8 @@ const (
 // WriteText writes the story for a person.
 func (s *Story) WriteText(to io.Writer) error {
 	var text strings.Builder
-	whose := "its own body"
-	if !s.Own {
-		whose = "the other body"
-	}
 	fmt.Fprintf(&text, "Bot %d, step %d: %s\n", s.Bot, s.Step, figure.Clean(string(s.Cause)))
-	parted := fmt.Sprintf("Client and server first differed at step %d, in %s.", s.Parted.Step, s.Parted.Field)
-	if s.Parted.Earlier {
-		parted = fmt.Sprintf("Client and server already differed at step %d, in %s.", s.Parted.Step, s.Parted.Field)
-	}
-	paragraph(&text, "", fmt.Sprintf("The bot mispredicted %s %s by a distance of %s, with %s past epsilon. %s", whose, s.Body, figure.Number(s.Distance), list(s.Fields), parted))
+	paragraph(&text, "", s.summary())
 	text.WriteString("\n")
 	s.writeTable(&text)
 	text.WriteString("\n")
@@ -38,10 +30,27 @@ func (s *Story) WriteText(to io.Writer) error {
 	if c := s.Culprit; c != nil {
 		paragraph(&text, "Culprit: ", cause.Told(c.Location, c.Message))
 	}
-	s.writeProof(&text)
+	label := "Proof:   "
+	for _, sentence := range s.proof() {
+		paragraph(&text, label, sentence)
+		label = "         - "
+	}
 	paragraph(&text, "To do:   ", strings.Join(s.Advice, "; "))
 	_, err := io.WriteString(to, text.String())
 	return err
+}
+
+// summary says what was mispredicted, and where that began.
+func (s *Story) summary() string {
+	whose, when := "its own body", "first"
+	if !s.Own {
+		whose = "the other body"
+	}
+	if s.Parted.Earlier {
+		when = "already"
+	}
+	return fmt.Sprintf("The bot mispredicted %s %s by a distance of %s, with %s past epsilon. Client and server %s differed at step %d, in %s.",
+		whose, s.Body, figure.Number(s.Distance), list(s.Fields), when, s.Parted.Step, s.Parted.Field)
 }
 
 func (s *Story) writeTable(text *strings.Builder) {
@@ -102,12 +111,12 @@ func (s *Story) word(field string, values map[string]float64) string {
 	return s.collection.Codecs[s.collection.Field(field)].Word(values[field])
 }
 
-func (s *Story) writeProof(text *strings.Builder) {
+// proof says which steps were run again, and then what each trial gave.
+func (s *Story) proof() []string {
 	if len(s.Trials) == 0 {
-		return
+		return nil
 	}
-	paragraph(text, "Proof:   ", fmt.Sprintf("Steps %d to %d were run again in a fresh world.", s.Steps[0].Step+1, s.Step))
-	var told []string
+	told := []string{fmt.Sprintf("Steps %d to %d were run again in a fresh world.", s.Steps[0].Step+1, s.Step)}
 	for _, trial := range s.Trials {
 		with, outcome := "With "+list(trial.Swaps), "the error stays"
 		switch control := len(trial.Swaps) == 0; {
@@ -127,9 +136,9 @@ func (s *Story) writeProof(text *strings.Builder) {
 		sentence := fmt.Sprintf("%s, %s (%s).", with, outcome, left)
 		if !slices.Contains(told, sentence) {
 			told = append(told, sentence)
-			paragraph(text, "         - ", sentence)
 		}
 	}
+	return told
 }
 
 // paragraph wraps words beside a label.

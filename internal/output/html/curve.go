@@ -4,8 +4,6 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/go-analyze/charts/chartdraw"
-
 	"simulate.example/simulate/internal/output/view"
 	"simulate.example/simulate/report"
 )
@@ -13,13 +11,13 @@ import (
 // nines spreads out the tail: 90% is 1, 99% is 2, 99.9% is 3.
 func nines(percentile float64) float64 { return -math.Log10(1 - percentile/100) }
 
-// curves plots each spread against its percentiles.
-func curves(r *report.Report) []plot {
+// curves plots each spread under a path against its percentiles.
+func curves(r *report.Report, under string) []plot {
 	var plots []plot
-	for _, spread := range view.Spreads {
+	for _, spread := range spreadsUnder(under) {
 		samples, _ := r.Figure(spread.Path + ".count")
 		p := percentileCurve(r.Curves[spread.Path], samples)
-		p.title, p.format = spread.Name, view.Format(spread.Path)
+		p.title, p.note, p.format = spread.Name, "by percentile", view.Format(spread.Path)
 		if spread.Path == "tick.work_ms" || spread.Path == "validity.bot_lag_ms" {
 			p.limit = budget(r)
 		}
@@ -42,11 +40,11 @@ func percentileCurve(curve []report.CurvePoint, samples float64) plot {
 		}
 	}
 	end := math.Max(math.Floor(last+1e-6)+1, 2)
-	p.xTicks = []chartdraw.Tick{{Value: 0, Label: "p0"}, {Value: nines(50), Label: "p50"}}
+	p.xTicks = axis{{}, {Value: nines(50), Label: "p50"}}
 	for n := 1.0; n < end; n++ {
-		p.xTicks = append(p.xTicks, chartdraw.Tick{Value: n, Label: "p" + strconv.FormatFloat(100-100/math.Pow(10, n), 'g', 10, 64)})
+		p.xTicks = append(p.xTicks, tick{Value: n, Label: "p" + strconv.FormatFloat(100-100/math.Pow(10, n), 'g', 10, 64)})
 	}
-	p.xTicks = append(p.xTicks, chartdraw.Tick{Value: end, Label: "max"})
+	p.xTicks = append(p.xTicks, tick{Value: end, Label: "max"})
 	if len(curve) > 0 && curve[len(curve)-1].Percentile == 100 {
 		p.at, p.labels, l.values = append(p.at, end), append(p.labels, "max"), append(l.values, curve[len(curve)-1].Value)
 	}

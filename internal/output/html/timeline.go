@@ -1,11 +1,14 @@
 package html
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
 	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/output/view"
 	"simulate.example/simulate/report"
 )
@@ -13,45 +16,55 @@ import (
 // mostMoments keeps a long run's charts legible and its page small.
 const mostMoments = 120
 
+// spans divide a timeline among the points of a plot.
+type spans [][]report.Interval
+
+func spansOf(timeline []report.Interval) spans {
+	return slices.Collect(slices.Chunk(timeline, max((len(timeline)+mostMoments-1)/mostMoments, 1)))
+}
+
 type namedTrack struct {
 	name  string
 	track view.Track
 }
 
-func timelines(r *report.Report) []plot {
-	if len(r.Timeline) == 0 {
+func (s spans) predictionPlots(r *report.Report) []plot {
+	return []plot{s.over("Misprediction rate", figure.Percent, namedTrack{"rate", view.MispredictionRate}), s.causes(r),
+		s.spread("Misprediction distance", figure.Number, view.Distance)}
+}
+
+func (s spans) serverPlots(r *report.Report) []plot {
+	work := s.spread("Tick work", figure.Millis, view.Work)
+	work.limit = budget(r)
+	for _, span := range s {
+		remark := ""
+		if tick := peak(span, view.Work.Max()).Tick; tick != nil && tick.Slowest != nil {
+			remark = "Slowest tick: " + view.Spent(tick.Slowest)
+		}
+		work.remarks = append(work.remarks, remark)
+	}
+	passes := s.over("Most passes in a tick", figure.Number, namedTrack{"most", view.MostPasses})
+	passes.whole = true
+	plots := []plot{work, s.costs("Time by stage", func(t *report.IntervalTick) map[string]float64 { return t.StagesMs })}
+	if r.Tick != nil && len(r.Tick.Systems) > 0 {
+		plots = append(plots, s.costs("Time by system", func(t *report.IntervalTick) map[string]float64 { return t.SystemsMs }))
+	}
+	return append(plots, s.spread("Tick lateness", figure.Millis, view.Lateness), passes)
+}
+
+func (s spans) queryPlots(r *report.Report) []plot {
+	if r.Queries == nil || r.Queries.Truncated == 0 {
 		return nil
 	}
-	spread := func(s view.Spreading) []namedTrack {
-		// With under 100 samples a second, p99 is the maximum, and would hide its line.
-		if slices.Compare(s.P99().Over(r.Timeline), s.Max().Over(r.Timeline)) == 0 {
-			return []namedTrack{{"p50", s.P50()}, {"max", s.Max()}}
-		}
-		return []namedTrack{{"p50", s.P50()}, {"p99", s.P99()}, {"max", s.Max()}}
-	}
-	over := func(title string, format func(float64) string, tracks ...namedTrack) plot {
-		return overTime(r.Timeline, title, format, tracks)
-	}
-	work, lag := over("Tick work", figure.Millis, spread(view.Work)...), over("Bot lag", figure.Millis, spread(view.BotLag)...)
-	work.limit, lag.limit = budget(r), budget(r)
-	passes := over("Most passes in a tick", figure.Number, namedTrack{"most", view.MostPasses})
-	bots := over("Bots playing", figure.Number, namedTrack{"bots", view.Playing})
-	truncated := over("Truncated queries a second", figure.Number, namedTrack{"truncated", view.TruncatedPerSecond})
-	passes.whole, bots.whole, truncated.whole = true, true, true
-	plots := []plot{
-		over("Misprediction rate", figure.Percent, namedTrack{"rate", view.MispredictionRate}),
-		over("Misprediction distance", figure.Number, spread(view.Distance)...),
-		work,
-		over("Tick lateness", figure.Millis, spread(view.Lateness)...),
-		passes,
-		over("Snapshot age", figure.Millis, spread(view.SnapshotAge)...),
-		lag,
-		bots,
-	}
-	if r.Queries == nil || r.Queries.Truncated > 0 {
-		plots = append(plots, truncated)
-	}
-	return plots
+	truncated := s.over("Truncated queries a second", figure.Number, namedTrack{"truncated", view.TruncatedPerSecond})
+	truncated.whole = true
+	return []plot{truncated}
+}
+
+func (s spans) botPlots(r *report.Report) []plot {
+	lag, bots := s.spread("Bot lag", figure.Millis, view.BotLag), s.over("Bots playing", figure.Number, namedTrack{"bots", view.Playing})
+	lag.limit, bots.whole = budget(r), true
+	return []plot{lag, bots}
 }
 
 func budget(r *report.Report) *limit {
@@ -61,38 +74,107 @@ func budget(r *report.Report) *limit {
 	return &limit{"one tick, " + figure.Millis(r.World.PeriodMs), r.World.PeriodMs}
 }
 
-// overTime plots tracks against the run's seconds. Where several intervals share
-// a point it shows their highest, so that no spike is lost.
-func overTime(timeline []report.Interval, title string, format func(float64) string, tracks []namedTrack) plot {
+// blank is a plot against the run's seconds, with no lines yet.
+func (s spans) blank(title string, format func(float64) string) plot {
 	p := plot{title: title, format: format}
-	each := (len(timeline) + mostMoments - 1) / mostMoments
-	if each > 1 {
-		p.note = "each point is the highest of its span"
-	}
-	end := func(i report.Interval) float64 { return float64(i.Second) + i.Seconds }
-	for span := range slices.Chunk(timeline, each) {
-		from, to := float64(span[0].Second), end(span[len(span)-1])
+	var to float64
+	for _, span := range s {
+		from, last := float64(span[0].Second), span[len(span)-1]
+		to = float64(last.Second) + last.Seconds
 		p.at = append(p.at, (from+to)/2)
 		p.labels = append(p.labels, fmt.Sprintf("%s to %s", figure.Number(from), view.Seconds(to)))
 	}
-	for _, t := range tracks {
-		l := line{name: t.name}
-		for span := range slices.Chunk(t.track.Over(timeline), each) {
-			l.values = append(l.values, highest(span))
-		}
-		p.lines = append(p.lines, l)
+	if len(s) > 0 {
+		p.xTicks = ticksWithin(float64(s[0][0].Second), to, true, view.Seconds)
 	}
-	p.xTicks = ticksWithin(float64(timeline[0].Second), end(timeline[len(timeline)-1]), true, view.Seconds)
 	return p
 }
 
-// highest is NaN only if every value is.
-func highest(values []float64) float64 {
-	result := math.NaN()
-	for _, v := range values {
-		if v > result || math.IsNaN(result) {
-			result = v
+// over plots tracks. Where several intervals share a point it shows their highest, so that no spike is lost.
+func (s spans) over(title string, format func(float64) string, tracks ...namedTrack) plot {
+	p := s.blank(title, format)
+	if len(s) > 0 && len(s[0]) > 1 {
+		p.note = "each point is the highest of its span"
+	}
+	for _, t := range tracks {
+		l := line{name: t.name}
+		for _, span := range s {
+			l.values = append(l.values, t.track(peak(span, t.track)))
+		}
+		p.lines = append(p.lines, l)
+	}
+	return p
+}
+
+func (s spans) spread(title string, format func(float64) string, of view.Spreading) plot {
+	p := s.over(title, format, namedTrack{"p50", of.P50()}, namedTrack{"max", of.Max()}, namedTrack{"p99", of.P99()})
+	// With under 100 samples a second, p99 is the maximum, and would hide its line.
+	if slices.Compare(p.lines[1].values, p.lines[2].values) == 0 {
+		p.lines = p.lines[:2]
+	}
+	return p
+}
+
+// peak is the interval in which a track is highest.
+func peak(span []report.Interval, track view.Track) report.Interval {
+	return slices.MaxFunc(span, func(a, b report.Interval) int { return cmp.Compare(track(a), track(b)) })
+}
+
+// causes stacks the mispredictions of each span.
+func (s spans) causes(r *report.Report) plot {
+	p := s.blank("Mispredictions by cause", figure.Number)
+	own := view.Own(r.Mispredictions)
+	if p.stacked, p.whole = true, true; len(view.Causes(r, own).Rows) == 0 {
+		return p
+	}
+	for _, ranked := range cause.Rank(own.Causes, false) {
+		l := line{name: string(ranked.Name), class: causeColour(string(ranked.Name)), values: make([]float64, len(s))}
+		for n, span := range s {
+			for _, i := range span {
+				if i.Mispredictions != nil {
+					l.values[n] += float64(i.Mispredictions.Causes[l.name])
+				}
+			}
+		}
+		p.lines = append(p.lines, l)
+	}
+	return p
+}
+
+// costs stacks the stages or systems of each span's busiest interval. Those that ever cost most have their own colours.
+func (s spans) costs(title string, pick func(*report.IntervalTick) map[string]float64) plot {
+	p := s.blank(title, func(ms float64) string { return figure.Millis(math.Round(ms*1e4) / 1e4) })
+	p.stacked, p.note = true, "mean for a tick"
+	means, most := make([]map[string]float64, len(s)), map[string]float64{}
+	for n, span := range s {
+		if tick := peak(span, view.Work.Max()).Tick; tick != nil && tick.Count > 0 && pick(tick) != nil {
+			means[n] = map[string]float64{}
+			for name, ms := range pick(tick) {
+				means[n][name] = ms / float64(tick.Count)
+				most[name] = max(most[name], means[n][name])
+			}
 		}
 	}
-	return result
+	names := slices.SortedFunc(maps.Keys(most), func(a, b string) int { return cmp.Or(cmp.Compare(most[b], most[a]), cmp.Compare(a, b)) })
+	add := func(l line, names ...string) {
+		for _, mean := range means {
+			sum := 0.0
+			for _, name := range names {
+				sum += mean[name]
+			}
+			if mean == nil {
+				sum = math.NaN()
+			}
+			l.values = append(l.values, sum)
+		}
+		p.lines = append(p.lines, l)
+	}
+	named := min(len(names), seriesColours-1)
+	for _, name := range names[:named] {
+		add(line{name: name}, name)
+	}
+	if len(names) > named {
+		add(line{name: "the rest", class: "rest"}, names[named:]...)
+	}
+	return p
 }

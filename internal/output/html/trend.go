@@ -4,11 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"slices"
-
-	"github.com/go-analyze/charts/chartdraw"
 
 	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/output/view"
@@ -17,7 +14,7 @@ import (
 
 // trended are the figures that every trend follows. Those that the latest run has thresholds on join them.
 var trended = []view.Named{
-	{Name: "Players held", Path: "capacity.bots"},
+	{Name: "Players held", Path: heldPath},
 	{Name: "Mispredicted", Path: "mispredictions.rate"},
 	{Name: "Distance p99", Path: "mispredictions.distance.p99"},
 	{Name: "Tick work p99", Path: "tick.work_ms.p99"},
@@ -28,16 +25,19 @@ var trended = []view.Named{
 
 // trendPage is what trend.tmpl shows.
 type trendPage struct {
-	Latest   *report.Report
-	Headline string
+	Nights []night
+	Latest night
+	// Marked are the nights that need a look, the latest first.
+	Marked   []night
+	Commands []report.Command
 	Tiles    []tile
-	Plots    []plot
+	Charts   []chart
 	Runs     view.Table
 }
 
-// WriteTrend renders how the main figures moved over some runs. They are put in
-// the order in which they started; those that do not say keep the order given.
-func WriteTrend(w io.Writer, runs []*report.Report) error {
+// WriteTrend renders how the main figures moved over some runs, as a page for the folder dir. They
+// are put in the order in which they started; those that do not say keep the order given.
+func WriteTrend(w io.Writer, runs []*report.Report, dir string) error {
 	if len(runs) == 0 {
 		return errors.New("a trend needs at least one run")
 	}
@@ -45,13 +45,22 @@ func WriteTrend(w io.Writer, runs []*report.Report) error {
 	if !slices.ContainsFunc(runs, func(r *report.Report) bool { return r.Started.IsZero() }) {
 		slices.SortStableFunc(runs, func(a, b *report.Report) int { return a.Started.Compare(b.Started) })
 	}
-	latest := runs[len(runs)-1]
 	figures := slices.DeleteFunc(slices.Clone(trended), func(f view.Named) bool {
 		return !slices.ContainsFunc(runs, func(r *report.Report) bool { _, measured := r.Figure(f.Path); return measured })
 	})
-	page := trendPage{Latest: latest, Headline: headline(latest), Runs: history(runs, figures)}
+	nights := nightsOf(runs, figures, dir)
+	latest := nights[len(nights)-1]
+	page := trendPage{Nights: nights, Latest: latest, Runs: history(nights, figures), Commands: latest.Next()}
+	for _, n := range slices.Backward(nights) {
+		if n.Mark != "" && len(page.Marked) < mostMarked {
+			page.Marked = append(page.Marked, n)
+		}
+	}
+	if commands := append(page.Marked, latest)[0].comparison(); commands != nil {
+		page.Commands = commands
+	}
 	for _, f := range figures[:min(len(figures), 6)] {
-		page.Tiles = append(page.Tiles, trendTile(runs, f))
+		page.Tiles = append(page.Tiles, trendTile(latest, f))
 	}
 	for _, t := range latest.Thresholds {
 		if !slices.ContainsFunc(figures, func(f view.Named) bool { return f.Path == t.Path }) {
@@ -59,85 +68,78 @@ func WriteTrend(w io.Writer, runs []*report.Report) error {
 		}
 	}
 	for _, f := range figures {
-		page.Plots = append(page.Plots, overRuns(runs, f))
+		if c := overNights(nights, f).draw(); c.Drawn {
+			page.Charts = append(page.Charts, c)
+		}
 	}
 	return execute(w, "trend.tmpl", page)
 }
 
-// trusted rules out the runs whose figures say more about the test than about the game.
-func trusted(r *report.Report) bool { return r.Verdict == report.Pass || r.Verdict == report.Fail }
-
-// lowerBound reports whether a figure is a capacity that the search did not reach.
-func lowerBound(r *report.Report, path string) bool {
-	return path == "capacity.bots" && r.Capacity != nil && r.Capacity.AtLeast
-}
+// mostMarked are told in full. The table has the rest.
+const mostMarked = 5
 
 func trendCell(r *report.Report, path string) view.Cell {
 	cell := view.Figure(r, path)
-	if lowerBound(r, path) {
-		cell.Text = "≥ " + cell.Text
+	if path == heldPath && r.Capacity != nil {
+		cell.Text = r.Capacity.Held()
 	}
-	if !trusted(r) {
+	if !view.Decided(r) {
 		cell.Tone = view.Faint
 	}
 	return cell
 }
 
-func trendTile(runs []*report.Report, f view.Named) tile {
-	latest := runs[len(runs)-1]
-	t := newTile(latest, f.Name, f.Path, "")
-	t.Value.Text = trendCell(latest, f.Path).Text
-	for _, before := range slices.Backward(runs[:len(runs)-1]) {
-		if t.Note == "" && trusted(before) {
-			t.Note = "was " + trendCell(before, f.Path).Text
-			if changed := changes(before, latest); changed != "" {
-				t.Note += "; changed: " + changed
-			}
-		}
+func trendTile(latest night, f view.Named) tile {
+	t := newTile(latest.Report, f.Name, f.Path, "")
+	t.Value.Text = trendCell(latest.Report, f.Path).Text
+	if t.Note == "" && latest.before != nil {
+		t.Note = "was " + trendCell(latest.before.Report, f.Path).Text
 	}
 	return t
 }
 
-func runName(runs []*report.Report, i int, layout string) string {
-	if runs[i].Started.IsZero() {
-		return fmt.Sprintf("run %d", i+1)
-	}
-	return runs[i].Started.UTC().Format(layout)
-}
-
-func overRuns(runs []*report.Report, f view.Named) plot {
-	p := plot{title: f.Name, format: view.Format(f.Path), dots: true, xTicks: []chartdraw.Tick{{Value: -0.5}}}
-	exact, bound := line{name: "measured"}, line{name: "at least"}
-	if runs[len(runs)-1].Capacity != nil && f.Path != "capacity.bots" {
+func overNights(nights []night, f view.Named) plot {
+	first, latest := nights[0], nights[len(nights)-1]
+	p := plot{title: f.Name, format: view.Format(f.Path), dots: true, whole: f.Path == heldPath, xTicks: axis{{Value: -0.5}}}
+	p.lines = []line{{name: "measured"}, {name: "at least"}, {name: "fewer than"}}
+	if latest.Capacity != nil && f.Path != heldPath {
 		p.note = "at each run's own capacity"
 	}
 	layout := "2 Jan"
-	if runs[len(runs)-1].Started.Sub(runs[0].Started).Hours() < 20 {
+	if latest.Started.Sub(first.Started).Hours() < 20 {
 		layout = "15:04"
 	}
-	for i, r := range runs {
-		p.at = append(p.at, float64(i))
-		p.labels = append(p.labels, runName(runs, i, "2 Jan 15:04")+": "+figure.Clean(string(r.Verdict)))
-		if (len(runs)-1-i)%((len(runs)+5)/6) == 0 {
-			p.xTicks = append(p.xTicks, chartdraw.Tick{Value: float64(i), Label: runName(runs, i, layout)})
+	for i, n := range nights {
+		p.at, p.labels = append(p.at, float64(i)), append(p.labels, n.Name+": "+n.Standing.Word)
+		p.tones, p.links, p.remarks = append(p.tones, n.Mark), append(p.links, n.Page), append(p.remarks, changeList(n.Changes))
+		if (len(nights)-1-i)%((len(nights)+5)/6) == 0 {
+			label := fmt.Sprint("run ", i+1)
+			if !n.Started.IsZero() {
+				label = n.Started.UTC().Format(layout)
+			}
+			p.xTicks = append(p.xTicks, tick{float64(i), label})
 		}
-		if i > 0 && changes(runs[i-1], r) != "" {
+		if slices.ContainsFunc(n.Changes, func(c change) bool { return c.ofTheTest }) {
 			p.marks = append(p.marks, float64(i)-0.5)
 		}
-		exact.values, bound.values = append(exact.values, math.NaN()), append(bound.values, math.NaN())
-		switch value, measured := r.Figure(f.Path); {
-		case !measured || !trusted(r):
-		case lowerBound(r, f.Path):
-			bound.values[i] = value
+		for l := range p.lines {
+			p.lines[l].values = append(p.lines[l].values, math.NaN())
+		}
+		switch value, measured := n.Figure(f.Path); {
+		case !measured || !view.Decided(n.Report):
+		case f.Path == heldPath && n.Capacity.AtLeast:
+			p.lines[1].values[i] = value
+		case f.Path == heldPath && n.Capacity.FewerThan() > 0:
+			p.lines[2].values[i] = float64(n.Capacity.FewerThan())
 		default:
-			exact.values[i] = value
+			p.lines[0].values[i] = value
 		}
 	}
-	p.xTicks = append(p.xTicks, chartdraw.Tick{Value: float64(len(runs)) - 0.5})
-	if p.lines = []line{exact}; bound.measured() {
-		p.lines = append(p.lines, bound)
+	p.xTicks = append(p.xTicks, tick{Value: float64(len(nights)) - 0.5})
+	if !slices.ContainsFunc(p.lines[1:], line.measured) {
+		p.lines = p.lines[:1]
 	}
-	for _, t := range runs[len(runs)-1].Thresholds {
+	for _, t := range latest.Thresholds {
 		if t.Path == f.Path {
 			p.limit = &limit{"threshold, " + p.format(t.Limit), t.Limit}
 		}
@@ -145,43 +147,18 @@ func overRuns(runs []*report.Report, f view.Named) plot {
 	return p
 }
 
-// changes names what, other than the game, differs between two runs.
-func changes(before, after *report.Report) string {
-	switch {
-	case before.Scenario != after.Scenario:
-		return "scenario"
-	case before.Mode != after.Mode:
-		return "mode"
-	case after.Mode == report.Live && before.Machine != nil && after.Machine != nil &&
-		(before.Machine.CPU != after.Machine.CPU || before.Machine.Cores != after.Machine.Cores):
-		return "machine"
-	case before.ChangedByHand || after.ChangedByHand:
-		return "by hand"
-	}
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(before.Settings)), maps.Keys(after.Settings))
-	slices.Sort(keys)
-	for _, key := range keys {
-		// A nightly job may vary its seed, and a search settles on its own number of bots.
-		if before.Settings[key] != after.Settings[key] && key != "seed" && (key != "bots" || after.Capacity == nil) {
-			return figure.Clean(key)
-		}
-	}
-	return ""
-}
-
 // history lists the runs, the latest first.
-func history(runs []*report.Report, figures []view.Named) view.Table {
-	table := view.Table{Title: "Runs", Columns: []view.Column{{Name: "started (UTC)", Kind: view.Words}, {Name: "verdict", Kind: view.Words}}}
+func history(nights []night, figures []view.Named) view.Table {
+	table := view.Table{Title: "Runs", Columns: []view.Column{{Name: "run", Kind: view.Words}, {Name: "verdict", Kind: view.Words}}}
 	for _, f := range figures {
 		table.Columns = append(table.Columns, view.Column{Name: f.Name, Kind: view.Numbers})
 	}
-	table.Columns = append(table.Columns, view.Column{Name: "changed", Kind: view.Words})
-	for i, r := range slices.Backward(runs) {
-		row := []view.Cell{{Text: runName(runs, i, "2006-01-02 15:04")}, {Text: figure.Clean(string(r.Verdict)), Tone: view.VerdictTone(r.Verdict)}}
+	for _, n := range slices.Backward(nights) {
+		row := []view.Cell{{Text: n.Name, Link: n.Page, Hint: changeList(n.Changes)}, {Text: n.Standing.Word, Tone: n.Standing.Tone}}
 		for _, f := range figures {
-			row = append(row, trendCell(r, f.Path))
+			row = append(row, trendCell(n.Report, f.Path))
 		}
-		table.Rows = append(table.Rows, append(row, view.Cell{Text: changes(runs[max(i-1, 0)], r), Tone: view.Doubt}))
+		table.Rows = append(table.Rows, row)
 	}
 	return table
 }

@@ -26,9 +26,9 @@ type File struct {
 }
 
 // filesOf ends with report.json, so that a folder which has the new one has the rest too.
-func filesOf(rep *report.Report) []File {
+func filesOf(rep *report.Report, episodes ...html.Episode) []File {
 	return []File{
-		{"report.html", func(w io.Writer) error { return html.Write(w, rep) }},
+		{html.FileName, func(w io.Writer) error { return html.Write(w, rep, episodes...) }},
 		{"report.md", rep.WriteMarkdown},
 		{"junit.xml", rep.WriteJUnit},
 		{"histograms.hlog", func(w io.Writer) error { return writeHistogramLog(w, rep) }},
@@ -54,11 +54,11 @@ func Prepare(dir string) error {
 	return nil
 }
 
-// Save writes a report's files into a folder, which becomes its Dir if it has none.
-func Save(dir string, rep *report.Report) error {
+// Save writes a report's files into a folder, which becomes its Dir if it has none. The episodes are for its page.
+func Save(dir string, rep *report.Report, episodes ...html.Episode) error {
 	earlier := rep.Dir
 	rep.Dir = cmp.Or(earlier, dir)
-	err := Write(dir, filesOf(rep)...)
+	err := Write(dir, filesOf(rep, episodes...)...)
 	if err != nil {
 		rep.Dir = earlier
 	}

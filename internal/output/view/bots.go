@@ -37,6 +37,7 @@ func Causes(r *report.Report, c *report.Corrections) Table {
 	}
 	for _, ranked := range cause.Rank(c.Causes, r.Mode == report.Traced) {
 		row := shareRow(string(ranked.Name), ranked.Count, examined, map[cause.Owner]Tone{cause.Game: Bad, "": Faint}[ranked.Owner])
+		row[0].Cause, row[1].Cause = row[0].Text, row[0].Text
 		if row[0].Hint = ranked.String(); ranked.Name == cause.Unexamined {
 			row[1].Bar, row[3].Text = 0, figure.Missing
 		}
@@ -45,15 +46,12 @@ func Causes(r *report.Report, c *report.Corrections) Table {
 	return table
 }
 
-// Culprits lists the commonest culprits of a run's own mispredictions.
-func Culprits(r *report.Report) Table {
-	table := Table{Title: "Culprits", Columns: []Column{words("cause"), {"count", Numbers}, words("culprit")}}
-	if m := r.Mispredictions; m != nil && !r.Validity.Starved {
-		for _, c := range m.Culprits[:min(len(m.Culprits), 10)] {
-			table.Rows = append(table.Rows, []Cell{text(c.Cause), count(c.Count), text(cause.Told(c.Location, c.Message))})
-		}
+// Culprits are those of a run's own mispredictions, the commonest first. A run whose causes are not ranked has none.
+func Culprits(r *report.Report) []report.Culprit {
+	if own := Own(r.Mispredictions); len(Causes(r, own).Rows) > 0 {
+		return own.Culprits
 	}
-	return table
+	return nil
 }
 
 // Fields ranks the fields by how often they were past epsilon.
@@ -120,7 +118,7 @@ func mainCause(r *report.Report, causes map[string]int64) Cell {
 	case ranked[0].Name == cause.Unexamined:
 		return Cell{Text: string(cause.Unexamined), Tone: Faint}
 	default:
-		return text(ranked[0].Name)
+		return Cell{Text: figure.Clean(ranked[0].Name), Cause: figure.Clean(ranked[0].Name)}
 	}
 }
 

@@ -26,36 +26,18 @@ func Thresholds(r *report.Report) Table {
 		if t.Reason == "not measured" {
 			t.Reason = "" // The value says so.
 		}
-		if t.Outcome == report.Failed {
+		mark := outcomes[t.Outcome]
+		switch trusted := Decided(r) || r.Verdict == report.Running && !r.Validity.Starved; {
+		case !trusted && t.Outcome == report.Held:
+			mark, t.Reason = Cell{Text: "?", Tone: Faint}, "within its limit, but the run has no result"
+		case !trusted && t.Outcome == report.Failed:
+			mark, t.Reason = outcomes[report.Undecided], "past its limit, but the run has no result"
+		case t.Outcome == report.Failed:
 			value.Tone = Bad
 		}
-		table.Rows = append(table.Rows, []Cell{outcomes[t.Outcome], text(t.Text), value, {Text: figure.Clean(t.Reason), Tone: Faint}})
+		table.Rows = append(table.Rows, []Cell{mark, text(t.Text), value, {Text: figure.Clean(t.Reason), Tone: Faint}})
 	}
 	return table
-}
-
-// Trials lists the runs of a capacity search, in the order in which they ran.
-func Trials(c *report.Capacity) Table {
-	table := Table{Title: "Trials", Empty: "None ran.", Columns: slices.Concat(
-		numbers("bots"), []Column{words("verdict"), words("limited by")},
-		numbers("work p50", "work p99", "lateness p99", "overruns", "snapshot age p99", "bot lag p99", "mispredicted"))}
-	for _, t := range c.Trials {
-		table.Rows = append(table.Rows, []Cell{
-			count(t.Bots), {Text: figure.Clean(string(t.Verdict)), Tone: VerdictTone(t.Verdict)}, text(t.LimitedBy),
-			optional(t.WorkP50Ms, figure.Millis), optional(t.WorkP99Ms, figure.Millis), optional(t.LateP99Ms, figure.Millis),
-			optional(t.OverrunRate, figure.Percent), optional(t.SnapshotAgeP99Ms, figure.Millis),
-			optional(t.BotLagP99Ms, figure.Millis), optional(t.MispredictionRate, figure.Percent),
-		})
-	}
-	return table
-}
-
-// Holds says how many players a search found room for.
-func Holds(c *report.Capacity) string {
-	if c.AtLeast {
-		return "at least " + figure.Plural(c.Bots, "player")
-	}
-	return figure.Plural(c.Bots, "player")
 }
 
 // Named is a figure or a spread of a report, with what people call it.
@@ -69,6 +51,8 @@ var Spreads = []Named{
 	{"Tick lateness", "tick.late_ms"},
 	{"Round trip", "network.rtt_ms"},
 	{"Snapshot age", "network.snapshot_age_ms"},
+	{"From input to effect", "network.inputs.delay_ms"},
+	{"Input queue depth", "network.inputs.queue_depth"},
 	{"Bot lag", "validity.bot_lag_ms"},
 }
 

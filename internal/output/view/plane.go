@@ -7,45 +7,77 @@ import (
 	"simulate.example/simulate/report"
 )
 
-// Plane is the part of the world that a map shows. X runs across it.
+// Plane is the part of the world that a map shows.
 type Plane struct {
-	// Axis names what runs up it: z, or y for a game that is flat in x and y.
-	Axis                     string
+	// Across and Up are its axes: 0 is x, 1 is y and 2 is z.
+	Across, Up               int
 	Left, Right, Bottom, Top float64
+}
+
+// AxisNames are by the number of the axis.
+var AxisNames = [3]string{"x", "y", "z"}
+
+// Axes picks the two in which a game is played: x and z, unless it moves far more in y than in one of those.
+func Axes(m *report.Map) (across, up int) {
+	points := placedPoints(m)
+	if len(points) == 0 {
+		return 0, 2
+	}
+	var reach [3]float64
+	for axis := range reach {
+		values := make([]float64, len(points))
+		for i, p := range points {
+			values[i] = Coordinates(p)[axis]
+		}
+		slices.Sort(values)
+		// The few bodies that fell out of the world say nothing of its shape.
+		strays := len(values) / 10
+		reach[axis] = values[len(values)-1-strays] - values[strays]
+	}
+	switch {
+	case reach[1] <= 2*min(reach[0], reach[2]):
+		return 0, 2
+	case reach[2] > reach[0]:
+		return 2, 1
+	default:
+		return 0, 1
+	}
 }
 
 // Frame fits a plane of some width over height around a map's points, with
 // both axes at one scale. It reports false if there are no points.
 func Frame(m *report.Map, aspect float64) (Plane, bool) {
-	if m == nil {
-		return Plane{}, false
-	}
-	points := slices.DeleteFunc(slices.Concat(m.Bots, m.Corrections, m.Truncations), func(p report.Point) bool { return !placed(p) })
+	points := placedPoints(m)
 	if len(points) == 0 {
 		return Plane{}, false
 	}
-	low, high := points[0], points[0]
-	for _, p := range points {
-		low.X, low.Y, low.Z = min(low.X, p.X), min(low.Y, p.Y), min(low.Z, p.Z)
-		high.X, high.Y, high.Z = max(high.X, p.X), max(high.Y, p.Y), max(high.Z, p.Z)
+	p := Plane{Left: math.Inf(1), Right: math.Inf(-1), Bottom: math.Inf(1), Top: math.Inf(-1)}
+	p.Across, p.Up = Axes(m)
+	for _, point := range points {
+		x, up, _ := p.Place(point)
+		p.Left, p.Right, p.Bottom, p.Top = min(p.Left, x), max(p.Right, x), min(p.Bottom, up), max(p.Top, up)
 	}
-	plane := Plane{Axis: "z"}
-	if high.Z == low.Z && high.Y > low.Y {
-		plane.Axis, low.Z, high.Z = "y", low.Y, high.Y
-	}
-	x, up := (low.X+high.X)/2, (low.Z+high.Z)/2
-	half := 0.54 * max(high.Z-low.Z, (high.X-low.X)/aspect, 1)
-	plane.Left, plane.Right, plane.Bottom, plane.Top = x-half*aspect, x+half*aspect, up-half, up+half
-	return plane, true
+	x, up := (p.Left+p.Right)/2, (p.Bottom+p.Top)/2
+	half := 0.54 * max(p.Top-p.Bottom, (p.Right-p.Left)/aspect, 1)
+	p.Left, p.Right, p.Bottom, p.Top = x-half*aspect, x+half*aspect, up-half, up+half
+	return p, true
 }
 
 // Place returns where a point lies on the plane, and false for one that is nowhere.
 func (p Plane) Place(point report.Point) (x, up float64, ok bool) {
-	if p.Axis == "y" {
-		return point.X, point.Y, placed(point)
-	}
-	return point.X, point.Z, placed(point)
+	at := Coordinates(point)
+	return at[p.Across], at[p.Up], Placed(point)
 }
 
-// placed rules out NaN, and what is too far away for a unit to show in its coordinates.
-func placed(p report.Point) bool { return math.Abs(p.X)+math.Abs(p.Y)+math.Abs(p.Z) < 1e12 }
+// Coordinates are a point's, by the number of the axis.
+func Coordinates(p report.Point) [3]float64 { return [3]float64{p.X, p.Y, p.Z} }
+
+func placedPoints(m *report.Map) []report.Point {
+	if m == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Concat(m.Bots, m.Corrections, m.Truncations), func(p report.Point) bool { return !Placed(p) })
+}
+
+// Placed rules out NaN, and what is too far away for a unit to show in its coordinates.
+func Placed(p report.Point) bool { return math.Abs(p.X)+math.Abs(p.Y)+math.Abs(p.Z) < 1e12 }

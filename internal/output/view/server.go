@@ -113,13 +113,17 @@ func Sites(queries *report.Queries) Table {
 		return table
 	}
 	table.Empty = "The game made no capped query."
-	names := sorted(queries.Sites)
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(queries.Sites[b].Truncated, queries.Sites[a].Truncated) })
-	for _, name := range names {
+	for _, name := range mostTruncated(queries) {
 		site := queries.Sites[name]
 		table.Rows = append(table.Rows, []Cell{text(name), count(site.Calls), alarm(site.Truncated, Bad), count(site.DroppedHits), count(site.MaxMatched)})
 	}
 	return table
+}
+
+func mostTruncated(queries *report.Queries) []string {
+	names := sorted(queries.Sites)
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(queries.Sites[b].Truncated, queries.Sites[a].Truncated) })
+	return names
 }
 
 // Failures lists the callbacks that threw or went over their budget.

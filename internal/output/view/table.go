@@ -42,6 +42,10 @@ type Cell struct {
 	Hint string
 	// Bar is a bar's length, from 0 to 1.
 	Bar float64
+	// Cause is the cause whose colour the cell has, where there are colours enough.
+	Cause string
+	// Link is an address that the cell leads to.
+	Link string
 	// Nested says that the row is a part of the one above.
 	Nested bool
 }

@@ -55,8 +55,11 @@ func Alarm(r *report.Report, path string, tone Tone) Cell {
 
 // Format returns what writes the figures at a path with their unit.
 func Format(path string) func(float64) string {
-	if strings.HasPrefix(path, "counters.") || strings.HasPrefix(path, "gauges.") {
+	if strings.HasPrefix(path, "counters.") || strings.HasPrefix(path, "gauges.") || strings.HasSuffix(path, "snapshot_rate") {
 		return figure.Number
+	}
+	if path == "pace.speed" {
+		return figure.Percent
 	}
 	names := strings.Split(path, ".")
 	name := names[len(names)-1]

@@ -11,7 +11,7 @@ import (
 
 func TestTables(t *testing.T) {
 	r := viewtest.Run("", 1)
-	near := &report.Report{Thresholds: []report.Threshold{{Text: "t", Path: "tick.work_ms.p99", Limit: 5, Value: new(5.0004), Outcome: report.Failed}}}
+	near := &report.Report{Verdict: report.Fail, Thresholds: []report.Threshold{{Text: "t", Path: "tick.work_ms.p99", Limit: 5, Value: new(5.0004), Outcome: report.Failed}}}
 	for want, table := range map[string]Table{
 		"0 0 0%; 1 1,790 99.4%; 2 6 0.333%; 3+ 4 0.222%":                           Passes(r.Tick, 4),
 		"0 0 0%; 1 1,790 99.4%; 2 6 0.333%; 3 1 0.0556%; 6 1 0.0556%; 10 2 0.111%": Passes(r.Tick, 6),
@@ -41,8 +41,19 @@ func TestTables(t *testing.T) {
 
 func TestFrame(t *testing.T) {
 	flat := &report.Map{Bots: []report.Point{{X: 0, Y: 0}, {X: 10, Y: 100}, {X: math.MaxFloat64}}}
-	if got, _ := Frame(flat, 2); got != (Plane{Axis: "y", Left: -103, Right: 113, Bottom: -4, Top: 104}) {
+	if got, _ := Frame(flat, 2); got != (Plane{Up: 1, Left: -103, Right: 113, Bottom: -4, Top: 104}) {
 		t.Errorf("a game that is flat in x and y is framed as %+v", got)
+	}
+	ground, side := &report.Map{}, &report.Map{}
+	for i := range 20 {
+		ground.Bots = append(ground.Bots, report.Point{X: float64(i), Y: float64(i % 3), Z: float64(20 - i)})
+		side.Bots = append(side.Bots, report.Point{X: float64(i%2) / 100, Y: float64(i % 3), Z: float64(i)})
+	}
+	ground.Bots[0].Y = -5000
+	for want, m := range map[[2]int]*report.Map{{0, 2}: ground, {2, 1}: side} {
+		if across, up := Axes(m); [2]int{across, up} != want {
+			t.Errorf("axes %d and %d, want %v", across, up, want)
+		}
 	}
 	if _, found := Frame(&report.Map{}, 2); found {
 		t.Error("an empty map has a frame")

@@ -23,8 +23,9 @@ func Run(prefix string, seconds int) *report.Report {
 	own := &report.Mispredictions{Replayed: new(int64(9120)), Bias: report.Bias{Ratio: new(1.02)}, Corrections: report.Corrections{
 		Judged: 160000, Count: 2000, Rate: new(0.0125), Snaps: new(int64(0)),
 		Distance: *spread(2000, 0.041, 0.18, 0.372, 1.25), Jump: *spread(2000, 0.06, 0.29, 0.61, 2.4),
-		Fields: map[string]int64{prefix + "vx": 1900, prefix + "x": 1210},
-		Causes: map[string]int64{"other-body": 1300, "late-input": 500, "unexamined": 200, "timestep": 0},
+		Fields:   map[string]int64{prefix + "vx": 1900, prefix + "x": 1210},
+		Causes:   map[string]int64{"other-body": 1300, "late-input": 500, "unexamined": 200, "timestep": 0},
+		Culprits: []report.Culprit{{Cause: "other-body", Count: 900, Body: prefix + "crates/7", Message: prefix + "crates/7 was a stale proxy"}},
 	}}
 	network := &report.Network{
 		RTTMs: *spread(9000, 82.5, 91, 99.4, 140), SnapshotAgeMs: *spread(9000, 43, 49, 57.3, 151),
@@ -77,29 +78,50 @@ func Run(prefix string, seconds int) *report.Report {
 		x, z := math.Sincos(float64(i) * 2.4)
 		reach := math.Sqrt(float64(i))
 		r.Map.Bots = append(r.Map.Bots, report.Point{X: 2 * x * reach, Z: 2 * z * reach, Bot: i, Name: prefix + "mobile"})
-		r.Map.Corrections = append(r.Map.Corrections, report.Point{X: z * reach / 2, Z: x * reach / 2, Bot: i, Size: 1 / (1 + reach)})
+		r.Map.Corrections = append(r.Map.Corrections, report.Point{X: z * reach / 2, Z: x * reach / 2, Bot: i, Name: prefix + "mobile", Size: 1 / (1 + reach)})
 	}
 	for second := range seconds {
 		sway := 1 + math.Sin(float64(second))/4
 		work := spread(60, 4*sway, 5*sway, 7*sway, 8*sway)
+		tick := &report.IntervalTick{Count: 60, WorkMs: work, PassesMax: 1, Slowest: &report.SlowestTick{Stage: "inputs", StageMs: 3},
+			StagesMs: map[string]float64{"inputs": 96, "step": 150 * sway}, SystemsMs: map[string]float64{prefix + "pickups": 48}}
 		if second == 11 {
-			work.Max = new(105.0)
+			work.Max, tick.Slowest = new(105.0), &report.SlowestTick{Stage: "step", StageMs: 101, System: prefix + "pickups", SystemMs: 98}
+			tick.StagesMs["step"], tick.SystemsMs[prefix+"pickups"] = 252, 144
 		}
 		r.Timeline = append(r.Timeline, report.Interval{
 			Second: second, Seconds: 1, Bots: 200, Network: network, Queries: &report.Site{Truncated: int64(second % 20)},
-			Mispredictions: &report.IntervalMispredictions{Rate: new(0.0125 * sway), Distance: *spread(60, 0.04*sway, 0.2, 0.3*sway, sway)},
-			Tick:           &report.IntervalTick{Count: 60, WorkMs: work, PassesMax: 1},
+			Mispredictions: &report.IntervalMispredictions{Rate: new(0.0125 * sway), Distance: *spread(60, 0.04*sway, 0.2, 0.3*sway, sway),
+				Causes: map[string]int64{"other-body": 65, "late-input": 25, "unexamined": 10}},
+			Tick: tick,
 		})
 	}
 	return r
 }
 
+// Bug is [Run] with no thresholds, so that it passes, and with a proved fault of the game.
+func Bug(prefix string) *report.Report {
+	r := Run(prefix, 10)
+	r.Verdict, r.Reasons, r.Thresholds, r.Tick.Failures = report.Pass, nil, nil, nil
+	m := r.Mispredictions
+	m.Causes["hidden-state"], m.Causes["late-input"] = 120, 380
+	m.Culprits = append(m.Culprits, report.Culprit{
+		Cause: "hidden-state", Count: 120, Variable: prefix + "coyote", Location: prefix + "world.ts:12", Message: "a step reads `" + prefix + "coyote`, which no rebase restores",
+	})
+	return r
+}
+
+// Unmeasured is a run with no figures.
+func Unmeasured() *report.Report {
+	return &report.Report{Verdict: report.Pass, Mode: report.Live, Tick: &report.Tick{Count: 60}, Mispredictions: &report.Mispredictions{}, Timeline: []report.Interval{{Seconds: 1}}}
+}
+
 // Search is [Run] as the result of a capacity search that held some bots.
 func Search(prefix string, holds int) *report.Report {
 	r := Run(prefix, 10)
-	r.Verdict, r.Reasons = report.Pass, nil
+	r.Verdict, r.Reasons, r.Thresholds, r.Tick.Failures = report.Pass, nil, r.Thresholds[:1], nil
 	r.Capacity = &report.Capacity{Bots: holds, FailsAt: new(holds + 10), LimitedBy: report.Text(prefix + "tick.overrun_rate"), Stage: report.Text(prefix + "step")}
-	for _, bots := range []int{holds / 4, holds / 2, holds * 2, holds + 10, holds} {
+	for _, bots := range []int{holds / 4, holds / 2, holds * 2, holds + 10, holds, holds + 10, holds} {
 		work := 16 * float64(bots) / float64(holds)
 		trial := report.Trial{Bots: bots, Verdict: report.Pass, WorkP50Ms: new(0.8 * work), WorkP99Ms: &work, SnapshotAgeP99Ms: new(40 + work)}
 		if bots > holds {
