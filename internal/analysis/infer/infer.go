@@ -119,7 +119,11 @@ func (q *inquiry) explain() Finding {
 	if l == nil {
 		return q.withoutFault()
 	}
-	fits := slices.Concat(q.otherTimestep(l), q.roundedState(l))
+	// Rounded state fits to the last bit, where a timestep is allowed the rounding as slack.
+	fits := q.roundedState(l)
+	if len(fits) == 0 {
+		fits = q.otherTimestep(l)
+	}
 	if !slices.ContainsFunc(fits, func(f fit) bool { return f.lasting }) && q.roundingCovers(whole) {
 		return q.roundedSnapshots()
 	}

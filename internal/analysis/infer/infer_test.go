@@ -58,6 +58,7 @@ func TestPlantedFaults(t *testing.T) {
 		{"a small shove", queued.Fault{Shove: 0.031}, cause.ServerSide},
 		{"a dropped input", queued.Fault{Drop: 0.02}, cause.DroppedInput},
 		{"a doubled input", queued.Fault{Double: 0.02}, cause.RepeatedInput},
+		{"a step with no input", queued.Fault{Wait: 0.02}, cause.RepeatedInput},
 		{"a 16 ms step", queued.Fault{Timestep: 0.016}, cause.Timestep},
 		{"an ack one behind", queued.Fault{AckBehind: true}, cause.TickOffset},
 		{"rounded snapshots", queued.Fault{RoundSent: true}, cause.Precision},

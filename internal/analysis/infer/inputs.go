@@ -82,6 +82,7 @@ var (
 	idleInput     = Finding{Cause: cause.DroppedInput, Message: "the server stepped with no input in place of one"}
 	replacedInput = Finding{Cause: cause.DroppedInput, Message: "the server stepped with the input before or after in place of one"}
 	repeatedInput = Finding{Cause: cause.RepeatedInput, Message: "the server took more than one step for an input"}
+	extraStep     = Finding{Cause: cause.RepeatedInput, Message: "the server took a step with no input while it waited for one"}
 	bothInputs    = Finding{
 		Cause: cause.Mixed, Parts: []cause.Kind{cause.DroppedInput, cause.RepeatedInput},
 		Message: "the server dropped one input and repeated another",
@@ -96,7 +97,7 @@ func (q *inquiry) editedInputs(l *leg) (fits []fit, searched bool) {
 	idle, replaced := stands(before, l.inputs, q.Past.Input(l.to.Step+1))
 	rounds := [][]edit{slices.Concat(idle, replaced), uneven}
 	if q.game.Scenario.Server.Acknowledges() {
-		rounds = [][]edit{slices.Concat(uneven, idle), replaced}
+		rounds = [][]edit{slices.Concat(uneven, idle), waits(l.inputs), replaced}
 	}
 	searched = true
 	for round := 0; round <= len(rounds) && len(fits) == 0; round++ {
@@ -186,6 +187,21 @@ func repeats(before []float64, inputs [][]float64, most int) (edits []edit) {
 			edits = append(edits, edit{repeatedInput, slices.Concat(inputs[:at], slices.Repeat([][]float64{input}, size), inputs[at:]), size})
 		}
 		last = input
+	}
+	return edits
+}
+
+// waits adds steps with no input, as a server does that goes on when its queue is empty.
+// A long leg is a burst of inputs, and the wait for those lies at its ends.
+func waits(inputs [][]float64) (edits []edit) {
+	none, short := [][]float64{make([]float64, len(inputs[0]))}, len(inputs) <= maxPaired
+	for at := range len(inputs) + 1 {
+		for size := 1; size == 1 || at == 0 && size <= maxRun || (short || at == len(inputs)) && size <= maxRepeats; size++ {
+			edits = append(edits, edit{extraStep, slices.Concat(inputs[:at], slices.Repeat(none, size), inputs[at:]), size})
+		}
+		for again := at + 1; again <= len(inputs) && short; again++ {
+			edits = append(edits, edit{extraStep, slices.Concat(inputs[:at], none, inputs[at:again], none, inputs[again:]), 2})
+		}
 	}
 	return edits
 }

@@ -117,14 +117,12 @@ func (q *inquiry) roundedState(l *leg) []fit {
 	}
 	for _, every := range []int{1, evidence.PastSpan} {
 		exact, near := 0, 0
-		for _, pair := range legs {
-			end, halfway := q.stepRounded(pair, every)
-			if !q.differ(pair, end, q.NewVector(pair.to.Row)) {
+		ends, halfway := q.stepRounded(legs, every)
+		for i, pair := range legs {
+			if !q.differ(pair, ends[i], q.NewVector(pair.to.Row)) {
 				exact++
-			} else if halfway && q.miss(pair, end) <= 2 {
+			} else if halfway[i] && q.miss(pair, ends[i]) <= 2 {
 				near++
-			} else {
-				break
 			}
 		}
 		if exact+near == len(legs) && exact*3 > near {
@@ -135,20 +133,41 @@ func (q *inquiry) roundedState(l *leg) []fit {
 	return nil
 }
 
-// stepRounded rounds after every so many steps. Halfway says that some value might have gone either way.
-func (q *inquiry) stepRounded(l *leg, every int) (end layout.Vector, halfway bool) {
-	vector, from := l.start, *l.from
-	for inputs := range slices.Chunk(l.inputs, every) {
-		t := q.trial(&leg{from: &from, to: l.to, start: vector, inputs: inputs})
-		q.run(t)
-		vector, from.Step = t.end, from.Step+int64(len(inputs))
-		for i, b := range q.Bindings {
-			if q.grids[i] > 0 {
-				value := vector[b.Entry]
-				vector[b.Entry] = roundTo(value, q.grids[i])
-				halfway = halfway || q.grids[i]/2-math.Abs(vector[b.Entry]-value) <= lastBits(b, value)
+// stepRounded rounds after every so many steps. The legs go side by side, to share
+// their calls into the world. Halfway says that some value might have gone either way.
+func (q *inquiry) stepRounded(legs []*leg, every int) (ends []layout.Vector, halfway []bool) {
+	ends, halfway = make([]layout.Vector, len(legs)), make([]bool, len(legs))
+	for i, l := range legs {
+		ends[i] = l.start
+	}
+	for done := 0; ; done += every {
+		var trials []*trial
+		var going []int
+		for i, l := range legs {
+			if done < len(l.inputs) {
+				from := *l.from
+				from.Step += int64(done)
+				part := &leg{from: &from, to: l.to, start: ends[i], inputs: l.inputs[done:min(done+every, len(l.inputs))]}
+				trials, going = append(trials, q.trial(part)), append(going, i)
 			}
 		}
+		if len(trials) == 0 {
+			return ends, halfway
+		}
+		q.run(trials...)
+		for at, i := range going {
+			ends[i] = trials[at].end
+			halfway[i] = q.round(ends[i]) || halfway[i]
+		}
 	}
-	return vector, halfway
+}
+
+func (q *inquiry) round(vector layout.Vector) (halfway bool) {
+	for i, b := range q.Bindings {
+		if value := vector[b.Entry]; q.grids[i] > 0 {
+			vector[b.Entry] = roundTo(value, q.grids[i])
+			halfway = halfway || q.grids[i]/2-math.Abs(vector[b.Entry]-value) <= lastBits(b, value)
+		}
+	}
+	return halfway
 }

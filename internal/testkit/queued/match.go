@@ -40,7 +40,9 @@ type Fault struct {
 	Shove, Kick, Wind float64
 	// Drop, Double and Hold are the chances that an input is skipped, applied twice, or gives way to the one before.
 	Drop, Double, Hold float64
-	DropAt, StunFrom   int
+	// Wait is the chance of a step with no input before one.
+	Wait             float64
+	DropAt, StunFrom int
 	// Timestep replaces the client's, and Jitter is the share by which it varies.
 	Timestep, Jitter float64
 	AckBehind        bool
@@ -99,6 +101,8 @@ func (m *Match) Serve() []Snapshot {
 			times = 0
 		case lot < f.Double:
 			times = 2
+		case lot < f.Wait:
+			s = m.Move(s, [2]float64{}, Timestep, 0)
 		case lot < f.Hold:
 			input = inputs[seq-1]
 		}
