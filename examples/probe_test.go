@@ -43,7 +43,7 @@ func TestAStartedServersProbeIsFoundByItself(t *testing.T) {
 	if tick == nil || queries == nil || slices.Contains(rep.ServerLacks, "ticks") {
 		t.Fatal(rep.Verdict, rep.Reasons, rep.Notes)
 	}
-	if tick.Players != 7 || tick.PassesMax != 2 || *tick.WorkMs.P50 < 3 || *tick.Stages["physics"].MeanMs < 3 || rep.Counters["hits"] != float64(50*tick.Count) {
+	if tick.Players != 7 || tick.Bodies != 9 || tick.Uncounted != nil || tick.PassesMax != 2 || *tick.WorkMs.P50 < 3 || *tick.Stages["physics"].MeanMs < 3 || rep.Counters["hits"] != float64(50*tick.Count) {
 		t.Errorf("tick %+v, counters %v", tick, rep.Counters)
 	}
 	if want := (report.Site{Calls: 2 * tick.Count, Truncated: tick.Count, DroppedHits: 60 * tick.Count, MaxMatched: 100}); queries.Site != want || queries.Cap != 40 {
@@ -51,10 +51,25 @@ func TestAStartedServersProbeIsFoundByItself(t *testing.T) {
 	}
 }
 
+func TestAProbeThatGivesNoSizeLeavesItUnmeasured(t *testing.T) {
+	t.Parallel()
+	dir := changed(t, "queue", "server.mjs", "import ", strings.Replace(probedLoop, "probe.size(7, 9);", "", 1))
+	if err := simulate(t, dir, "init", "probe").Run(); err != nil {
+		t.Fatal(err)
+	}
+	rep := result[struct {
+		Tick       map[string]any
+		Thresholds []report.Threshold
+	}](t, simulate(t, dir, briefly("--set", "thresholds=[tick.players < 5]")...))
+	if rep.Tick["players"] != nil || rep.Tick["bodies"] != nil || rep.Tick["rooms"] != 1.0 || rep.Thresholds[0].Reason != "not measured" {
+		t.Errorf("%+v", rep)
+	}
+}
+
 func TestTheProbeAttachesToColyseus(t *testing.T) {
 	t.Parallel()
 	rep := result[report.Report](t, simulate(t, "colyseus", briefly()...))
-	if tick := rep.Tick; tick == nil || tick.Count == 0 || tick.Players != 4 || tick.Stages["step"].MeanMs == nil || tick.Stages["patch"].MeanMs == nil || rep.Queries != nil {
+	if tick := rep.Tick; tick == nil || tick.Count == 0 || tick.Players != 4 || !slices.Equal(tick.Uncounted, []string{"bodies"}) || tick.Stages["step"].MeanMs == nil || tick.Stages["patch"].MeanMs == nil || rep.Queries != nil {
 		t.Errorf("%s %v: tick %+v, queries %+v", rep.Verdict, rep.Reasons, tick, rep.Queries)
 	}
 }

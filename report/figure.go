@@ -51,6 +51,9 @@ func (r route) read(report *Report) (float64, bool) {
 	if r[0].name == "tick" && report.Tick != nil && report.Tick.Count == 0 && !slices.Contains([]string{"count", "spiral", "failures"}, r[1].name) {
 		return 0, false
 	}
+	if r[0].name == "tick" && report.Tick != nil && slices.Contains(report.Tick.Uncounted, r[1].name) {
+		return 0, false
+	}
 	switch end := r.follow(report); {
 	case !end.IsValid():
 		return 0, false

@@ -34,6 +34,8 @@ type Tick struct {
 	Players int `json:"players"`
 	Bodies  int `json:"bodies"`
 	Rooms   int `json:"rooms"`
+	// Uncounted names those of the three that a probe did not tell. They are null in the JSON.
+	Uncounted []string `json:"uncounted,omitzero"`
 	// DroppedClients counts, by reason, the clients that the server cut off.
 	DroppedClients map[string]int64 `json:"dropped_clients"`
 	// Snapshots is nil for a server that does not count them.

@@ -27,6 +27,9 @@ func Report() (*jsonschema.Schema, error) {
 	root.Defs = definitions{}
 	definitions(root.Defs).openStruct(root, reflect.TypeFor[report.Report]())
 	root.Properties["format"].Const = new(any(report.Format))
+	for _, name := range []string{"players", "bodies", "rooms"} {
+		root.Defs["Tick"].Properties[name] = &jsonschema.Schema{Types: []string{"null", "integer"}} // if uncounted
+	}
 	return root, nil
 }
 

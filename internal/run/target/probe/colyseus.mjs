@@ -5,6 +5,8 @@ import { fileURLToPath } from 'node:url';
 import { startProbe } from './simulate-probe.mjs';
 
 const ROOM = /\/@colyseus\/core\/build\/Room\.(m?)c?js$/;
+/** After so many steps in one tick, Colyseus drops all the time that it still owes. */
+const MAX_CATCH_UP = 5;
 
 /** Calls start, and has the timer that it sets run wrap's function instead. @param {() => unknown} start @param {(tick: () => void, periodMs: number) => () => void} wrap */
 function interceptTimer(start, wrap) {
@@ -33,19 +35,19 @@ function attach({ prototype }) {
   };
 
   prototype.setFixedTimestep &&= function (/** @type {(context: unknown) => void} */ step, /** @type {unknown[]} */ ...rest) {
-    // Colyseus keeps under one step of time between ticks, so any more that was not stepped was dropped.
-    let [owedMs, stepMs] = [0, 0];
+    let [owedMs, passes] = [0, 0];
     const pass = (/** @type {unknown} */ context) => {
-      owedMs -= stepMs;
+      passes++;
       probe.pass();
       return step(context);
     };
     return interceptTimer(() => setFixedTimestep.call(this, pass, ...rest), (tick, periodMs) => probe.wrap(() => {
-      stepMs = periodMs;
+      passes = 0;
       probe.size(this.clients.length);
       probe.stage('step', tick);
-      if ((owedMs += this.clock.deltaTime) < stepMs * 1.001) return;
-      probe.drop(owedMs);
+      owedMs += this.clock.deltaTime - passes * periodMs;
+      if (passes < MAX_CATCH_UP && owedMs < periodMs * 1.001) return;
+      probe.drop(Math.max(0, owedMs));
       owedMs = 0;
     }, { periodMs, passes: 'counted' }));
   };

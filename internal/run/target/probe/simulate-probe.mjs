@@ -115,8 +115,8 @@ class Probe {
     if (this.#call) this.#call.dropped += milliseconds;
   }
 
-  /** Says how many players and bodies the loop has. */
-  size(/** @type {number} */ players, bodies = players) {
+  /** Says how many players the loop has, and how many bodies if that is known. */
+  size(/** @type {number} */ players, bodies = 0) {
     if (this.#call) Object.assign(this.#call, { players, bodies });
   }
 
