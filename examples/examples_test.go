@@ -133,6 +133,55 @@ func TestAShoveInTheServerIsMeasuredAtItsDistance(t *testing.T) {
 	}
 }
 
+func TestAFaultInTheServerGetsItsCause(t *testing.T) {
+	const walk = "walk(this.player, input, timestep);"
+	for _, c := range []struct{ example, file, old, replacement, cause, message string }{
+		{"queue", "server.mjs", walk, walk + "if (input.seq % 23 === 0) this.player.pos.x += 1.5;", "server-side", "pos.x moved 1.5 more"},
+		{"queue", "server.mjs", walk, "if (input.seq % 23) " + walk, "dropped-input", "took no step"},
+		{"queue", "server.mjs", walk, walk + "if (input.seq % 23 === 0) " + walk, "repeated-input", "more than one step"},
+		{"queue", "server.mjs", walk, "walk(this.player, input, 0.032);", "timestep", "32 ms, not 33.3 ms"},
+		{"queue", "server.mjs", "= input.seq;", "= input.seq - 1;", "tick-offset", "one input more"},
+		{"queue", "server.mjs", walk, walk + "for (const v of Object.values(this.player)) for (const k in v) v[k] = Math.round(v[k] * 100) / 100;", "precision", "multiples of 0.01"},
+		{"colyseus", "server.js", "skate(skater, input, dt);", "if ((skater.n = (skater.n ?? 0) + 1) % 23) skate(skater, input, dt);", "dropped-input", "took no step"},
+	} {
+		t.Run(c.example+"/"+c.cause, func(t *testing.T) {
+			t.Parallel()
+			m := result[report.Report](t, simulate(t, changed(t, c.example, c.file, c.old, c.replacement), briefly("--set", "network=none", "--duration", "3s")...)).Mispredictions
+			if m == nil || len(m.Culprits) == 0 {
+				t.Fatalf("%+v", m)
+			}
+			named := m.Count - m.Causes["unexamined"] - m.Causes["unknown"]
+			if first := m.Culprits[0]; first.Cause != c.cause || !strings.Contains(first.Message, c.message) || m.Causes[c.cause]*100 < named*95 {
+				t.Errorf("%v, %+v", m.Causes, m.Culprits)
+			}
+		})
+	}
+}
+
+func TestARoomWithASeqFieldIsSentOne(t *testing.T) {
+	t.Parallel()
+	dir := changed(t, "colyseus", "server.js", "this.defineInput(Input, {", "this.defineInput(Input.extend({ n: t.uint32() }), { seqField: 'n',")
+	rep := result[report.Report](t, simulate(t, dir, briefly("--set", "adapter.colyseus.seq=n")...))
+	if requireClean(t, &rep, 4); rep.Network.Totals.BytesDown == 0 {
+		t.Error("the patches' bytes were not counted")
+	}
+}
+
+func TestAcksThatSayNothingAreNamed(t *testing.T) {
+	for _, c := range []struct{ example, file, old, replacement, want string }{
+		{"queue", "adapter.ts", "ack: lastInput", "ack: 0", "every snapshot had an ack of 0"},
+		{"colyseus", "server.js", "this.defineInput(Input, {", "this.defineInput(Input.extend({ n: t.uint32() }), { seqField: 'n',", "adapter.colyseus.seq"},
+	} {
+		t.Run(c.example, func(t *testing.T) {
+			t.Parallel()
+			rep := result[report.Report](t, simulate(t, changed(t, c.example, c.file, c.old, c.replacement), briefly("--duration", "5s")...))
+			if rep.Verdict != report.Inconclusive || !strings.Contains(fmt.Sprint(rep.Reasons, rep.Notes), c.want) {
+				t.Error(rep.Verdict, rep.Reasons, rep.Notes)
+			}
+		})
+	}
+}
+
 func TestDatagramsThatAreLostAreMispredicted(t *testing.T) {
 	t.Parallel()
 	dir := changed(t, "queue", "adapter.ts", "export async", "export const transport = 'datagram';\nexport async")

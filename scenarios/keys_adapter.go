@@ -22,6 +22,8 @@ type Colyseus struct {
 	Options map[string]any `json:"options"`
 	// State gives, by collection, the map in the room's state that holds its rows. The default has the collection's name.
 	State map[string]string `json:"state"`
+	// Seq is the field of the room's input that takes each input's number, if it has one.
+	Seq string `json:"seq"`
 }
 
 // String names the adapter in messages and reports. It is empty if there is none.
@@ -58,6 +60,7 @@ func (c *Colyseus) shape() shape {
 		key{"room", text(&c.Room), "The name that the server defines the room by."},
 		key{"options", params(&c.Options).shownIf(false), "The options that each bot joins with."},
 		key{"state", dictionary(&c.State, text).atMost(maxEntries), "The map in the room's state that holds each collection. Default: the one of the same name."},
+		key{"seq", text(&c.Seq), "The seqField of the room's defineInput, which bots then count up from 1."},
 	).require("room", "arena")
 }
 

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"simulate.example/simulate/bots/adapter"
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/report"
 )
 
 // Adapter is a team's own protocol.
@@ -27,6 +29,8 @@ type AdapterProcess interface {
 	// Watch returns when the process fails or ctx ends. Err says why it has failed, and is nil until it has.
 	Watch(ctx context.Context) error
 	Err() error
+	// Notes are what it has noticed about the server so far.
+	Notes() []string
 	Close()
 }
 
@@ -42,6 +46,8 @@ type adapterConns struct {
 	open       atomic.Int64
 	heard      atomic.Bool
 	everJoined atomic.Bool
+	// unacknowledged says that a snapshot came with an ack of 0, and acknowledged that one came with more.
+	unacknowledged, acknowledged atomic.Bool
 	// lost is why the run cannot go on, if no connection is open.
 	lost atomic.Pointer[error]
 }
@@ -49,7 +55,24 @@ type adapterConns struct {
 func newAdapterConns(run *Run, remote Remote) *adapterConns {
 	a := &adapterConns{run: run, remote: remote}
 	a.ctx, a.end = context.WithCancel(context.Background())
+	run.Recorder.Amend(a.explainSilence)
 	return a
+}
+
+func (a *adapterConns) hear(ack int64) {
+	a.heard.Store(true)
+	if ack > 0 {
+		a.acknowledged.Store(true)
+	} else {
+		a.unacknowledged.Store(true)
+	}
+}
+
+// explainSilence says why nothing was judged, if the reason is that no ack ever came.
+func (a *adapterConns) explainSilence(rep *report.Report) {
+	if a.run.Game.Scenario.Server.Acknowledges() && rep.Progress.MeasuredS > 0 && a.unacknowledged.Load() && !a.acknowledged.Load() {
+		rep.Validity.Doubts = append(slices.Clip(rep.Validity.Doubts), "every snapshot had an ack of 0: the server takes no input from send(), or the adapter does not pass its ack on")
+	}
 }
 
 func (a *adapterConns) close() {
@@ -67,7 +90,7 @@ func (a *adapterConns) join(ctx context.Context, bot int) (Conn, error) {
 		return nil, err
 	}
 	a.everJoined.Store(true)
-	conn := startAdapterConn(a.ctx, a.run, bot, made, func() { a.heard.Store(true) })
+	conn := startAdapterConn(a.ctx, a.run, bot, made, a.hear)
 	a.open.Add(1)
 	a.closing.Go(func() {
 		if err := conn.wait(); a.open.Add(-1) == 0 && !errors.Is(err, context.Canceled) {

@@ -130,6 +130,7 @@ func (t thirdParty) startAdapter(ctx context.Context, run *Run, play func(contex
 		return err
 	}
 	defer process.Close()
+	run.Recorder.Amend(func(rep *report.Report) { rep.Notes = slices.Concat(rep.Notes, process.Notes()) })
 	t.Adapter = &Adapter{Name: t.Adapter.Name, Dial: process.Dial}
 	err = t.reach(ctx, run, func(ctx context.Context, server *Server) error {
 		server.Watchers, server.AdapterPID = append(server.Watchers, process.Watch), process.PID()
@@ -170,9 +171,22 @@ func (t *thirdParty) reach(ctx context.Context, run *Run, play func(context.Cont
 				rep.Queries.Cap = described.QueryCap
 			}
 		})
+		run.Recorder.Amend(markUncounted)
 		server.Ticks, server.Watchers = o, append(server.Watchers, o.follow)
 	} else {
 		run.Recorder.Note("Ticks and queries are not measured: this server does not report them. A probe adds them; see `simulate init probe`.")
 	}
 	return play(ctx, &server)
+}
+
+// markUncounted takes a count that stayed at 0 while bots played as one that the probe does not keep.
+func markUncounted(rep *report.Report) {
+	if tick := rep.Tick; tick != nil {
+		tick.Uncounted = nil
+		for i, count := range []int{tick.Players, tick.Bodies, tick.Rooms} {
+			if count == 0 {
+				tick.Uncounted = append(tick.Uncounted, []string{"players", "bodies", "rooms"}[i])
+			}
+		}
+	}
 }

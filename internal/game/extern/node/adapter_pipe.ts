@@ -4,7 +4,7 @@
 import { type Kind, reply } from './pipe.ts';
 
 /** As in the Go package `nodeadapter`. A fault is the frame protocol's own message. */
-export enum Message { Ready = 224, Refused, Joined, Snapshot, Closed, Pong, Lost }
+export enum Message { Ready = 224, Refused, Joined, Snapshot, Closed, Pong, Lost, Note }
 
 let due = false;
 
@@ -18,6 +18,14 @@ export function tell(message: Message): typeof reply {
   if (!due) setTimeout(flush, 1);
   due = true;
   return reply.begin(message as number as Kind);
+}
+
+const noted = new Set<string>();
+
+/** Adds a sentence to the report, once for each topic. */
+export function note(topic: string, sentence: string): void {
+  if (!noted.has(topic)) tell(Message.Note).text(sentence);
+  noted.add(topic);
 }
 
 /** Ends the run over a mistake in how it was set up. */

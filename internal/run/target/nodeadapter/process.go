@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,6 +32,7 @@ const (
 	kindClosed
 	kindPong
 	kindLost
+	kindNote
 )
 
 const (
@@ -65,6 +67,7 @@ type Process struct {
 
 	mutex sync.Mutex
 	conns map[int]*conn
+	notes []string
 }
 
 // start loads the adapter of a game's scenario. Its error is a mistake in the
@@ -98,6 +101,13 @@ func (p *Process) PID() int { return p.child.PID() }
 
 // Err says why the process has failed, and is nil until it has.
 func (p *Process) Err() error { return context.Cause(p.ctx) }
+
+// Notes are what the adapter has noticed about the server so far.
+func (p *Process) Notes() []string {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return slices.Clone(p.notes)
+}
 
 // Watch returns when the process fails or ctx ends.
 func (p *Process) Watch(ctx context.Context) error {
@@ -186,6 +196,10 @@ func (p *Process) readFrame(r frame.Reader) (err error) {
 			err = reason()
 		case kindLost:
 			err = target.Unreachable(fmt.Errorf("a connection to the server failed: %w", reason()))
+		case kindNote:
+			p.mutex.Lock()
+			p.notes = append(p.notes, reason().Error())
+			p.mutex.Unlock()
 		case frame.Fault:
 			err = extern.ReadFault(&r)
 		}
