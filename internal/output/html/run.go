@@ -36,7 +36,7 @@ type runPage struct {
 	Map      *worldMap
 	Sections []section
 
-	Setup, Host view.Table
+	RollbackCosts, Setup, Host view.Table
 	// Printed is the text report.
 	Printed string
 }
@@ -54,7 +54,7 @@ func newRunPage(r *report.Report, kept []Episode) (runPage, error) {
 		Ran: r.Mispredictions != nil || r.Tick != nil || r.Network != nil, Tiles: tiles(r), Limits: view.Thresholds(r),
 		Search: newSearch(r), Episodes: episodes, Culprits: culpritRows(r, episodes),
 		Causes: view.Causes(r, own), Fields: view.Fields(own), Map: newMap(r, episodes),
-		Setup: settings(r), Host: host(r),
+		RollbackCosts: view.RollbackCosts(r), Setup: settings(r), Host: host(r),
 	}
 	for _, f := range findings {
 		links := make([]link, len(f.Clues))

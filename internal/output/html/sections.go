@@ -30,6 +30,8 @@ func sections(r *report.Report) []section {
 		"Other bodies mispredicted", "mispredictions.others.rate",
 		"Predicted over true travel", "mispredictions.bias.ratio")
 	prediction.percentiles(r, "mispredictions.")
+	prediction.measured(view.Spawns(r))
+	prediction.measured(view.Rollback(r))
 	if len(r.Cohorts) > 1 {
 		prediction.ifAny(view.Cohorts(r))
 	}

@@ -39,7 +39,7 @@ func tiles(r *report.Report) []tile {
 	case r.Trace != nil:
 		return []tile{rate, distance,
 			newTile(r, "Widest gap", "trace.widest_gap", "in "+at("trace.wrong_lines")+" wrong lines"),
-			newTile(r, "Longest time wrong", "trace.longest_wrong_s", "counts as one misprediction")}
+			newTile(r, "Longest time wrong", "trace.longest_wrong_s", "for one body")}
 	case r.Pace != nil:
 		return []tile{rate, distance,
 			newTile(r, "Server's speed", "pace.speed", "as the bots saw it"),

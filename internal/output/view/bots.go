@@ -127,6 +127,7 @@ func Network(r *report.Report) Table {
 	return Figures(r, "Network",
 		"Packets lost", "network.loss",
 		"Late inputs", "network.late_inputs",
+		"Round trip spent waiting on this machine", "network.own_delay_ms",
 		"From input to effect, p99", "network.inputs.delay_ms.p99",
 		"Input queue depth, p99", "network.inputs.queue_depth.p99",
 		"Inputs that the server dropped", "network.inputs.dropped",

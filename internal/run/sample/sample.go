@@ -64,8 +64,9 @@ type Sampler struct {
 	// lacking counts the cases of the sample whose culprits are still to be found.
 	lacking int
 	// longest are the greatest distances so far, falling. A longer one is examined whatever its priority.
-	longest []float64
-	worst   map[cause.Kind][]*Case
+	longest  []float64
+	worst    map[cause.Kind][]*Case
+	examples examples
 	// inferred are the findings against a server that gives no truth.
 	inferred []inferred
 	// allowance is the cases that a virtual run may still examine, as of allowedAt.
@@ -196,6 +197,7 @@ func (s *Sampler) keepIfWorst(c *Case) {
 	if c.Past != nil {
 		return // with no truth, there is no episode to tell
 	}
+	s.examples.add(c)
 	kept := append(s.worst[c.proof.Cause], c)
 	slices.SortFunc(kept, worseFirst)
 	s.worst[c.proof.Cause] = slices.Delete(kept, min(len(kept), worstKept), len(kept))
@@ -268,7 +270,7 @@ func (s *Sampler) cost(c *Case) float64 {
 	return min(max(float64(len(c.proof.Trials)*c.Steps()*bodies)/wholeCase, leastShare), 1)
 }
 
-// Worst returns the proofs of the longest mispredictions of each cause, longest first.
+// Worst returns the proofs of the longest mispredictions of each cause and of each culprit, longest first.
 func (s *Sampler) Worst() []*evidence.Proof {
 	kept := s.worstCases()
 	proofs := make([]*evidence.Proof, len(kept))
@@ -283,6 +285,11 @@ func (s *Sampler) worstCases() (kept []*Case) {
 	defer s.mutex.Unlock()
 	for _, cause := range cause.All {
 		kept = append(kept, s.worst[cause]...)
+	}
+	for _, e := range s.examples {
+		if !slices.Contains(kept, e.Case) {
+			kept = append(kept, e.Case)
+		}
 	}
 	slices.SortFunc(kept, func(a, b *Case) int { return cmp.Or(cmp.Compare(b.Distance, a.Distance), worseFirst(a, b)) })
 	return kept
