@@ -22,8 +22,8 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	return encoder.Encode(r)
 }
 
-// Read reads what [Report.WriteJSON] wrote. It refuses a damaged report, one
-// over 32 MiB, and one of a newer format.
+// Read reads what [Report.WriteJSON] wrote. It refuses damaged JSON, a report
+// over 32 MiB, and one of a newer format. A field that is left out is zero.
 func Read(from io.Reader) (*Report, error) {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop)), maxBytes+1))
 	if err != nil {

@@ -156,8 +156,11 @@ func (r *Report) networkSection() section {
 	if n.LateInputs != nil {
 		late = figure.Plural(*n.LateInputs, "late input")
 	}
-	s.say("rtt p50 %s, snapshot age p99 %s, loss %s, %s", figure.Or(n.RTTMs.P50, figure.Millis),
-		figure.Or(n.SnapshotAgeMs.P99, figure.Millis), loss, late)
+	rtt := figure.Or(n.RTTMs.P50, figure.Millis)
+	if n.OwnDelayMs != nil {
+		rtt += " (" + figure.Millis(*n.OwnDelayMs) + " of it waiting on this machine)"
+	}
+	s.say("rtt p50 %s, snapshot age p99 %s, loss %s, %s", rtt, figure.Or(n.SnapshotAgeMs.P99, figure.Millis), loss, late)
 	if n.RTTMs.Count == 0 && r.Settings["server.inputs"] == "" && r.Pace != nil && r.Mispredictions != nil && r.Mispredictions.Count > 0 {
 		s.say("the server gives no clock, so if it is far away, raise prediction.input_margin by the round trip")
 	}

@@ -94,6 +94,9 @@ func (d *document) blameSpaces(file string, data []byte) {
 	}
 }
 
+// version12 is a file's `%YAML 1.2`. The library reads that version's values, but refuses its number.
+var version12 = regexp.MustCompile(`\A(\x{feff}?(?:[ \t]*(?:#[^\r\n]*|%TAG[^\r\n]*)?[\r\n])*%YAML[ \t]+1\.)2\b`)
+
 // parse returns nil after a mistake that leaves nothing to read.
 func (d *document) parse(at place, path string, data []byte) *node {
 	if len(data) > maxFileBytes {
@@ -101,7 +104,7 @@ func (d *document) parse(at place, path string, data []byte) *node {
 		return nil
 	}
 	root := &node{doc: d, place: at, path: path, kind: yaml.ScalarNode, tag: "!!null"}
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+	for decoder := yaml.NewDecoder(bytes.NewReader(version12.ReplaceAll(data, []byte("${1}1")))); ; {
 		var raw yaml.Node
 		if err := decoder.Decode(&raw); errors.Is(err, io.EOF) {
 			return root
@@ -142,6 +145,10 @@ func (d *document) syntaxError(at place, err error) {
 	switch {
 	case syntax.Stage == yaml.ReaderStage:
 		fix = "save the file as UTF-8 text"
+	case strings.Contains(cause, "incompatible YAML"):
+		fix = "write %YAML 1.2 in a UTF-8 file, or remove the line"
+	case strings.Contains(cause, "<document start>"):
+		fix = "put a line of --- after a line that starts with %, and " + fix
 	case strings.Contains(cause, "anchor"):
 		fix = "define it with & before it is used, or quote the text"
 	case strings.Contains(cause, "escape") || strings.Contains(cause, "hexa"):
@@ -164,6 +171,7 @@ func (d *document) convert(raw *yaml.Node, at place, path string, depth int) *no
 	if !d.admit(n, depth) {
 		return n
 	}
+	d.checkTag(raw, at)
 	if raw.Kind == yaml.MappingNode {
 		d.convertEntries(n, raw, depth)
 		return n
@@ -178,6 +186,15 @@ func (d *document) convert(raw *yaml.Node, at place, path string, depth int) *no
 		n.children = append(n.children, child)
 	}
 	return n
+}
+
+var knownTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!timestamp", "!!merge"}
+
+// checkTag refuses a tag that asks for something, such as another file, that would not be done.
+func (d *document) checkTag(raw *yaml.Node, at place) {
+	if tag := raw.ShortTag(); !slices.Contains(knownTags, tag) {
+		d.fail(at, "the tag %.60q means nothing in a scenario; write the value itself, reuse one with an anchor, or quote text that starts with !", tag)
+	}
 }
 
 func (d *document) admit(n *node, depth int) bool {
@@ -213,6 +230,7 @@ func (d *document) convertEntries(n *node, raw *yaml.Node, depth int) {
 		case key.ShortTag() == "!!merge":
 			merged = append(merged, d.convertMerged(n, value, depth)...)
 		default:
+			d.checkTag(key, at)
 			child := d.convert(value, at, join(n.path, key.Value), depth+1)
 			child.key = key.Value
 			if first := seen[child.key]; first != nil {

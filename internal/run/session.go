@@ -90,6 +90,9 @@ func Virtual(ctx context.Context, g *game.Game, options Options) (*report.Report
 // Run checks the world, plays, and judges. A cancelled context, a faulty world
 // and a lost server all give a report; the error is for a run that could not be set up.
 func (s *Session) Run(ctx context.Context) (*report.Report, error) {
+	if err := s.game.CheckLinks(); err != nil {
+		return nil, err
+	}
 	started := time.Now()
 	err := s.check(ctx)
 	if err == nil && !slices.ContainsFunc(s.checked.Findings, func(f report.Finding) bool { return f.Stops }) {

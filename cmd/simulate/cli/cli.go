@@ -48,10 +48,14 @@ func (a *app) commands() []*cobra.Command {
 // scenario's `world:` key can name any of the given worlds. What they print
 // goes to standard error.
 func Main(worlds ...world.Definition) {
+	if os.Getenv(onlyStart) != "" {
+		os.Exit(exitPass)
+	}
 	ctx := watchSignals()
 	stdout := &output{file: standardOutput}
 	os.Stdout = os.Stderr
 	a := &app{worlds: worlds, stdout: stdout, stderr: os.Stderr}
+	a.nameEarlyOutput(ctx)
 	err := a.root().ExecuteContext(ctx)
 	os.Exit(stdout.settle(a.finish(ctx, err), a.stderr))
 }

@@ -29,6 +29,7 @@ func faultyMain() {
 			time.Sleep(time.Hour)
 		}
 	}
+	fmt.Print(os.Getenv("INIT_PRINTS"))
 	slow := os.Getenv("WORLD_IS_SLOW") != ""
 	if !slow {
 		earlierCheck = &report.Check{}

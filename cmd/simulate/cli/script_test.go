@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"os/exec"
@@ -12,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"simulate.example/simulate/internal/testkit/testenv"
+	"simulate.example/simulate/report"
 )
 
 func TestMain(m *testing.M) {
@@ -33,7 +35,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", os.Getenv("GORACE")+" atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "serves": serves, "probes": probes, "certificate": certificate},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "complete": complete, "serves": serves, "probes": probes, "certificate": certificate},
 		// `[missing:node] skip` is a script's testenv.Need.
 		Condition: func(condition string) (bool, error) {
 			program, ok := strings.CutPrefix(condition, "missing:")
@@ -47,6 +49,17 @@ func TestScripts(t *testing.T) {
 			return err != nil, nil
 		},
 	})
+}
+
+// complete is the script command `complete FILE...`, which gives a sketch of a report its other fields.
+func complete(ts *testscript.TestScript, _ bool, files []string) {
+	for _, file := range files {
+		rep, err := report.Read(strings.NewReader(ts.ReadFile(file)))
+		ts.Check(err)
+		var whole bytes.Buffer
+		ts.Check(rep.WriteJSON(&whole))
+		ts.Check(os.WriteFile(ts.MkAbs(file), whole.Bytes(), 0o600))
+	}
 }
 
 // exits is the script command `exits CODE PROGRAM ARGS...`: exec, with an exact exit code.

@@ -105,6 +105,9 @@ func (d *Dialer) Close() error {
 	return err
 }
 
+// ErrNoAnswer is a handshake that met only silence.
+var ErrNoAnswer = fmt.Errorf("no answer in %.0f s; check that the server is running and that UDP reaches its port", handshakeTimeout.Seconds())
+
 func handshakeFailure(err error) error {
 	if reason := distrust(err); reason != nil {
 		return reason
@@ -112,7 +115,7 @@ func handshakeFailure(err error) error {
 	_, silent := errors.AsType[*quic.IdleTimeoutError](err)
 	_, slow := errors.AsType[*quic.HandshakeTimeoutError](err)
 	if silent || slow {
-		return fmt.Errorf("no answer in %.0f s; check that the server is running and that UDP reaches its port", handshakeTimeout.Seconds())
+		return ErrNoAnswer
 	}
 	return plainly(err)
 }

@@ -26,7 +26,7 @@ func Open(path string) (*report.Report, error) {
 		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
-	rep, err := report.Read(file)
+	rep, err := readWhole(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
 	}

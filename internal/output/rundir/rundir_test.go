@@ -154,6 +154,15 @@ func TestOpenExplainsWhatIsWrong(t *testing.T) {
 		{`{"format": 1}`, "is not a verdict"},
 		{`{"format": 1, "verdict": "pass", "shard": {"index": 2, "count": 2}}`, "no shard 2 of 2"},
 		{`{"format": 1, "verdict": "pass", "cohorts": {"a": null}}`, "is null"},
+		{changed(good, "mispredictions.count", 306), "mispredictions.rate is 0.0611111, but 306 of"},
+		{changed(good, "mispredictions.causes.unknown", 306), "the sum of mispredictions.causes is"},
+		{changed(good, "mispredictions.distance.max", 0.001), "the percentiles of mispredictions.distance are out of order"},
+		{changed(good, "queries.truncated", 110), `the value of the threshold "queries.truncated == 0" is 111, but its figure is 110`},
+		{changed(good, "network.loss", 0.9), "network.loss is 0.9, but its totals give"},
+		{changed(good, "verdict", "pass"), "its verdict is pass, but the threshold"},
+		{changed(good, "validity", nil), `it lacks "validity"`},
+		{changed(good, "tick.count", nil), `it lacks "tick.count"`},
+		{strings.Replace(good, `"network": {`, `"net": {`, 1), `it lacks "network"`},
 		{strings.Repeat(" ", 33<<20), "the limit is 32 MiB"},
 	} {
 		path := filepath.Join(t.TempDir(), "run.json")
@@ -170,6 +179,18 @@ func TestOpenExplainsWhatIsWrong(t *testing.T) {
 	}
 }
 
+// changed returns a report's JSON with another value at a path.
+func changed(text, path string, value any) string {
+	var root map[string]any
+	must(0, json.Unmarshal([]byte(text), &root))
+	at, keys := root, strings.Split(path, ".")
+	for _, key := range keys[:len(keys)-1] {
+		at = at[key].(map[string]any)
+	}
+	at[keys[len(keys)-1]] = value
+	return string(must(json.Marshal(root)))
+}
+
 // FuzzOpen checks that whatever opens can be rendered, merged and compared. The
 // seed is small and an input is put to one use, since a page takes milliseconds.
 func FuzzOpen(f *testing.F) {
@@ -184,6 +205,7 @@ func FuzzOpen(f *testing.F) {
 		f.Add([]byte(seed), uint8(use))
 	}
 	f.Fuzz(func(_ *testing.T, data []byte, use uint8) {
+		_, _ = readWhole(bytes.NewReader(data)) // It refuses most, and must not panic.
 		rep, err := report.Read(bytes.NewReader(data))
 		switch runs, use := []*report.Report{rep}, int(use)%(files+2); {
 		case err != nil:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"simulate.example/simulate/internal/base/figure"
@@ -26,6 +27,8 @@ type caller struct {
 	timestep float64
 	// session ties the bots to their observer.
 	session string
+	// reached says that the server has welcomed an observer, whose link is not impaired.
+	reached atomic.Bool
 }
 
 // call is a connection that the server has welcomed.
@@ -100,7 +103,11 @@ func (c *caller) dialObserver(ctx context.Context, hello wire.Hello) (*call, err
 	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
 	defer cancel()
 	hello.Role = wire.RoleObserver
-	return c.dial(ctx, hello, nil)
+	made, err := c.dial(ctx, hello, nil)
+	if err == nil {
+		c.reached.Store(true)
+	}
+	return made, err
 }
 
 // describeServer asks what a server's own scenario decided. It is nil if there is no answer.

@@ -18,7 +18,6 @@ import (
 	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/net/quic"
 	"simulate.example/simulate/internal/sys/tune"
-	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -67,7 +66,7 @@ func (e Embedded) Connect(ctx context.Context, run *Run, play func(context.Conte
 		return err
 	}
 	defer shareCores(tune.Bots, run.Game.Scenario)()
-	run.Recorder.Amend(func(rep *report.Report) { noteOwnDelay(run.Game, rep) })
+	run.Recorder.Amend(ownDelay(run.Game))
 	if runtime.GOOS == "windows" {
 		run.Recorder.Note("The clock of Windows moves half a millisecond or more at a time, so shorter times can read 0. Measure tick cost on Linux.")
 	}

@@ -32,13 +32,14 @@ func TestAServerThatIsNeverReadyIsGivenUpOn(t *testing.T) {
 }
 
 func TestARoundTripThatOurQueuesLengthenedIsTold(t *testing.T) {
-	g := &game.Game{Cohorts: []game.Cohort{{Name: "default", Play: scenarios.Play{Network: scenarios.Network{RTT: 60 * time.Millisecond}}}}}
+	g := &game.Game{Scenario: &scenarios.Scenario{}, Cohorts: []game.Cohort{{Name: "default", Play: scenarios.Play{Network: scenarios.Network{RTT: 60 * time.Millisecond}}}}}
 	for rtt, want := range map[float64]string{60: "", 76: "", 98: "was 98 ms on a link of 60 ms"} {
 		rep := &report.Report{
+			Network: &report.Network{},
 			World:   report.World{PeriodMs: 16.7},
 			Cohorts: map[string]*report.Cohort{"default": {Network: &report.Network{RTTMs: report.Spread{P50: &rtt}}}},
 		}
-		if noteOwnDelay(g, rep); !strings.Contains(strings.Join(rep.Notes, ""), want) || (len(rep.Notes) == 0) != (want == "") {
+		if ownDelay(g)(rep); *rep.Network.OwnDelayMs != rtt-60 || !strings.Contains(strings.Join(rep.Notes, ""), want) || (len(rep.Notes) == 0) != (want == "") {
 			t.Errorf("%v ms: %q", rtt, rep.Notes)
 		}
 	}

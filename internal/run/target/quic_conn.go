@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"simulate.example/simulate/bots"
+	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/model/measure"
 	"simulate.example/simulate/internal/net/netem"
 	"simulate.example/simulate/internal/net/quic"
@@ -48,8 +50,25 @@ func (c *caller) joiner(run *Run) func(context.Context, int) (Conn, error) {
 		}
 		hello := wire.Hello{Role: wire.RoleBot, Parts: true, Bot: bot, Acknowledged: run.Game.Scenario.Server.Acknowledges()}
 		conn.call, err = c.dial(ctx, hello, conn.impairment)
+		if err != nil && (errors.Is(err, quic.ErrNoAnswer) || errors.Is(ctx.Err(), context.DeadlineExceeded)) {
+			err = c.blameSilence(err, run.Game.Cohorts[run.Game.CohortOf(bot)].Network)
+		}
 		return conn, err
 	}
+}
+
+// hopelessLoss is about where a handshake can lose every one of its tries.
+const hopelessLoss = 0.2
+
+// blameSilence says why a bot's handshake had no answer, where more is known than that.
+func (c *caller) blameSilence(err error, link scenarios.Network) error {
+	switch {
+	case link.Loss >= hopelessLoss:
+		return fmt.Errorf("the handshake did not get through a link that loses %s of its packets; lower network.loss, or cut a link after joining with a blackout event", figure.Percent(link.Loss))
+	case c.reached.Load():
+		return errors.New("the server was reached at the start, but did not answer a handshake in time; it or this machine may be overloaded, so lengthen ramp or use fewer bots")
+	}
+	return err
 }
 
 func (c *quicConn) Deliver(bot *bots.Bot) (err error) {
