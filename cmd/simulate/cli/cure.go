@@ -34,7 +34,9 @@ Exits 0 if there is a cure or nothing to cure, and 1 if nothing helps.`,
 			Read: func(overrides ...string) (*scenarios.Scenario, error) {
 				return scenarios.Load(args[0], slices.Concat(flags.overrides, overrides)...)
 			},
-			Load: func(ctx context.Context, s *scenarios.Scenario) (*game.Game, error) { return load.Game(ctx, s, a.worlds) },
+			Load: func(ctx context.Context, s *scenarios.Scenario) (*game.Game, error) {
+				return load.Game(ctx, s, a.worlds)
+			},
 			Run: func(ctx context.Context, g *game.Game, checked *report.Check) (*report.Report, error) {
 				return run.Virtual(ctx, g, run.Options{Checked: checked})
 			},

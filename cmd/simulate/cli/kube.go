@@ -7,11 +7,14 @@ import (
 	"io"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/command/kube"
+	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/game/load"
 	"simulate.example/simulate/internal/net/quic"
 	"simulate.example/simulate/internal/run"
@@ -28,8 +31,9 @@ func (a *app) kubeCommand() *cobra.Command {
 that "simulate serve" started, or your own through the scenario's adapter. Follow
 the shards, merge their reports, and clean up.
 
-The scenario and the sources of a TypeScript world or adapter are sent to the pods.
-npm packages, Go worlds and other programs must be in the image.`,
+The pods are sent the scenario, its world, scripts and adapter as they were built
+here, and the files that the world reads. npm packages, Go worlds and other compiled
+programs must be in the image.`,
 		Example: `  simulate kube arena --bots 4000 --shards 4 --image registry.test/simulate \
     --server game-1.test:7777 --fingerprint FINGERPRINT`,
 	}
@@ -53,7 +57,7 @@ npm packages, Go worlds and other programs must be in the image.`,
 		if err := checkJob(job, order); err != nil {
 			return err
 		}
-		scenario, err := a.loadForPods(cmd.Context(), args[0], flags, order.Shards)
+		scenario, world, err := a.loadForPods(cmd.Context(), args[0], flags, order.Shards)
 		if err != nil {
 			return err
 		}
@@ -67,8 +71,14 @@ npm packages, Go worlds and other programs must be in the image.`,
 			return errors.New("the pods need the server's token: set SIMULATE_TOKEN, or name a Secret with --secret")
 		}
 		job.Length = scenario.Ramp + scenario.Warmup + scenario.Duration
-		if job.Parcel, err = kube.Pack(order, scenario, *include); err != nil {
+		if job.Parcel, err = kube.Pack(order, scenario, world, *include); err != nil {
 			return err
+		}
+		if len(job.Sent) > 0 {
+			a.notef("sending the pods %s", figure.Clip(strings.Join(job.Sent, ", "), 1000))
+		}
+		if len(job.LeftOut) > 0 {
+			a.notef("The image must have these in its working directory, since they are too large to send or hold a private key: %s", figure.Clip(strings.Join(job.LeftOut, ", "), 1000))
 		}
 		if *printOnly {
 			return a.printManifest(cmd.Context(), job, cluster.watch.Kubectl)
@@ -81,33 +91,40 @@ npm packages, Go worlds and other programs must be in the image.`,
 	return cmd
 }
 
+var errNoWait = errors.New("--shard-wait must be more than 0, because the pods need time to start")
+
 func checkJob(job kube.Job, order kube.Order) error {
 	switch {
 	case order.Shards < 1 || order.Shards > kube.MaxShards:
 		return fmt.Errorf("say how many pods share the bots with --shards, from 1 to %d", kube.MaxShards)
 	case order.Server == "":
-		return errors.New("shards share one server: start it with `simulate serve`, and name it with --server")
+		return errors.New("shards share one server, and no pod runs server.command: start it yourself, or with `simulate serve`, and name it with --server")
 	case job.Image == "":
 		return errors.New("name the pods' image with --image; the Dockerfile in simulate's source builds one")
 	case order.Wait <= 0:
-		return errors.New("--shard-wait must be more than 0, because the pods need time to start")
+		return errNoWait
 	}
 	return quic.Trust{Fingerprint: order.Fingerprint, CAFile: order.CAFile}.Check()
 }
 
 // loadForPods finds here the mistakes that every pod would find.
-func (a *app) loadForPods(ctx context.Context, name string, flags *scenarioFlags, shards int) (*scenarios.Scenario, error) {
+func (a *app) loadForPods(ctx context.Context, name string, flags *scenarioFlags, shards int) (_ *scenarios.Scenario, world game.Source, _ error) {
 	scenario, err := scenarios.Load(name, flags.overrides...)
 	if err != nil {
-		return nil, err
+		return nil, world, err
 	}
 	// A world's program may be in the image alone.
 	if len(scenario.World.Exec) == 0 {
-		if _, err := load.Game(ctx, scenario, a.worlds); err != nil {
-			return nil, err
+		g, err := load.Game(ctx, scenario, a.worlds)
+		if err == nil {
+			err = g.CheckLinks()
 		}
+		if err != nil {
+			return nil, world, err
+		}
+		world = g.Source
 	}
-	return scenario, run.Shard{Count: shards}.Check(scenario.Bots, true)
+	return scenario, world, run.Shard{Count: shards}.Check(scenario.Bots, true)
 }
 
 func (a *app) printManifest(ctx context.Context, job kube.Job, kubectl kube.Kubectl) error {
@@ -130,6 +147,9 @@ func (a *app) kubeFollowCommand() *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON, and nothing else, on standard output")
 	cluster := addClusterFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if cluster.watch.Wait <= 0 {
+			return errNoWait
+		}
 		return a.followJob(cmd.Context(), cluster, *asJSON, func(ctx context.Context) (*report.Report, error) {
 			return cluster.watch.Attach(ctx, args[0])
 		})
@@ -194,6 +214,7 @@ func (a *app) kubeShardCommand() *cobra.Command {
 			if g, options.Server, err = a.meetServer(ctx, g, &remoteFlags{server}); err != nil {
 				return err
 			}
+			g.Notes = append(g.Notes, order.Differences(g.Source)...)
 			session := run.New(g, options)
 			return kube.Feed(ctx, a.stdout, order.Shards, session.Report, func() (*report.Report, error) { return session.Run(ctx) })
 		},

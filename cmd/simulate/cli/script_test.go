@@ -35,7 +35,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", os.Getenv("GORACE")+" atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "complete": complete, "serves": serves, "probes": probes, "certificate": certificate},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "pod": pod, "complete": complete, "serves": serves, "probes": probes, "certificate": certificate},
 		// `[missing:node] skip` is a script's testenv.Need.
 		Condition: func(condition string) (bool, error) {
 			program, ok := strings.CutPrefix(condition, "missing:")

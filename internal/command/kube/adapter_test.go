@@ -1,19 +1,21 @@
 package kube
 
 import (
-	"os"
 	"strings"
 	"testing"
 	"time"
+
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/game/extern"
 )
 
 func TestAPodGetsTheAdapterAndItsStart(t *testing.T) {
 	project(t, map[string]string{
 		"load/scenario.yaml": "world: runner\nadapter: ./adapter.ts", "load/adapter.ts": "export * from '../client/net';", "client/net.ts": "export const connect = 1;",
 	})
-	scenario, _ := load(t, "load/scenario.yaml")
+	scenario := load(t, "load/scenario.yaml")
 	start := time.Unix(1e9, 0)
-	parcel, err := Pack(Order{Start: start}, scenario, nil)
+	parcel, err := Pack(Order{Start: start}, scenario, game.Source{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,12 +25,11 @@ func TestAPodGetsTheAdapterAndItsStart(t *testing.T) {
 	}
 	mounted := mount(t, parcel)
 	t.Chdir(t.TempDir())
-	if order, err := Unpack(mounted); err != nil || !order.Start.Equal(start) {
+	order, err := Unpack(mounted)
+	if err != nil || !order.Start.Equal(start) {
 		t.Fatal(order, err)
 	}
-	for _, file := range []string{"load/adapter.ts", "client/net.ts"} {
-		if _, err := os.Stat(file); err != nil {
-			t.Error(err)
-		}
+	if built, err := extern.BundleAdapter(load(t, order.Scenario)); err != nil || !strings.Contains(built.Code, "connect = 1") {
+		t.Error(built, err)
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // fakeKubectl answers from the files of its folder, and notes its calls there.
-// A log's "stopped" part comes once the Job has been deleted.
+// Each line of a log is a second after the last. A log's "stopped" part comes once the Job has been deleted.
 const fakeKubectl = `#!/bin/sh
 cd "$(dirname "$0")"
 echo "$* $SIMULATE_TOKEN" >>calls
@@ -27,8 +27,10 @@ case "$1 $2" in
 "get events") cat events ;;
 "logs --follow")
 	log=${3#pod/}
-	if [ -f $log.broken ]; then cat $log.broken; rm $log.broken; exit 1; fi
-	cat $log
+	since=$(echo "$*" | sed -n 's/.*--since-time=\([^ ]*\)Z.*/\1/p')
+	stamped() { awk -v since="$since" '{ at = sprintf("2030-01-01T00:%02d:%02d.5Z", NR / 60, NR % 60) } at >= since { print at, $0 }' $1 | tee -a sent; }
+	if [ -f $log.broken ]; then stamped $log.broken; rm $log.broken; exit 1; fi
+	stamped $log
 	if [ -f $log.stopped ]; then
 		until [ -f deleted ]; do sleep 0.02; done
 		cat $log.stopped

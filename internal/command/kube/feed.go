@@ -74,8 +74,8 @@ func writeReport(log io.Writer, number int, rep *report.Report) error {
 }
 
 // readFeed hands over each whole report of a log, and each other line. A report
-// with a part missing is passed over.
-func readFeed(log io.Reader, found func(number int, rep *report.Report), said func(line string)) {
+// with a part missing is passed over. Logged is the time that kubectl put before a report's last line, if any.
+func readFeed(log io.Reader, found func(number int, rep *report.Report, logged time.Time), said func(line string)) {
 	var packed []byte
 	var current, next int
 	for lines := bufio.NewReaderSize(log, 4*partBytes); ; {
@@ -85,6 +85,11 @@ func readFeed(log io.Reader, found func(number int, rep *report.Report), said fu
 		}
 		// A world that prints without ending its line puts its words before the mark.
 		words, frame, marked := strings.Cut(string(line), feedMark)
+		stamp, rest, _ := strings.Cut(words, " ")
+		logged, err := time.Parse(time.RFC3339Nano, stamp)
+		if err == nil {
+			words = rest
+		}
 		if strings.TrimSpace(words) != "" {
 			said(words)
 		}
@@ -108,7 +113,7 @@ func readFeed(log io.Reader, found func(number int, rep *report.Report), said fu
 		if rep, err := unpackReport(packed); err != nil {
 			said("its report could not be read: " + err.Error())
 		} else {
-			found(number, rep)
+			found(number, rep, logged)
 		}
 	}
 }

@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"simulate.example/simulate/report"
 )
 
 func readAll(log string) (numbers []int, reports []*report.Report, words []string) {
-	readFeed(strings.NewReader(log), func(number int, rep *report.Report) {
+	readFeed(strings.NewReader(log), func(number int, rep *report.Report, _ time.Time) {
 		numbers, reports = append(numbers, number), append(reports, rep)
 	}, func(line string) { words = append(words, line) })
 	return numbers, reports, words

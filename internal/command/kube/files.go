@@ -3,6 +3,7 @@ package kube
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,38 +18,36 @@ import (
 // fileList is what a run reads, by absolute path.
 type fileList struct {
 	// root holds all the files. It stands for the pod's working directory.
-	root  string
-	files []string
-	// scenario is empty for a built-in one.
-	scenario string
+	root string
+	// files must be sent. The wanted are sent if they fit, and must otherwise be in the image.
+	files, wanted []string
+	// links lead from node_modules to the folders of workspace packages.
+	links   map[string]string
+	bundles []*bundle.Bundle
+	// dir is the scenario's folder, and scenario its file, which a built-in one lacks.
+	dir, scenario string
 }
 
-func listFiles(scenario *scenarios.Scenario, include []string) (*fileList, error) {
+func listFiles(scenario *scenarios.Scenario, read, include []string) (*fileList, error) {
 	dir, err := filepath.EvalSymlinks(scenario.Dir) // as the bundler does
 	if err != nil {
 		return nil, err
 	}
-	list := &fileList{root: dir}
-	if info, err := os.Stat(scenario.File); err == nil && info.Mode().IsRegular() {
+	list := &fileList{root: dir, dir: dir, links: map[string]string{}}
+	if isFile(scenario.File) {
 		list.scenario = filepath.Join(dir, filepath.Base(scenario.File))
-		list.add(list.scenario)
+		list.add(&list.files, list.scenario)
 	} else if !slices.Contains(scenarios.Builtins(), scenario.File) {
 		return nil, fmt.Errorf("%s cannot be read again to send it to the pods; save it as a file", scenario.File)
 	}
-	if scenario.World.Module != "" {
-		if err := list.addModules(scenario, extern.Bundle); err != nil {
-			return nil, err
-		}
+	if err := list.addNamed(scenario); err != nil {
+		return nil, err
 	}
-	if scenario.Adapter.Module != "" {
-		if err := list.addModules(scenario, extern.BundleAdapter); err != nil {
-			return nil, err
-		}
+	if err := list.addBundles(scenario); err != nil {
+		return nil, err
 	}
-	// A Colyseus client comes with the image, as other packages do.
-	const client = "node_modules/@colyseus/sdk/package.json"
-	if found := nearest(dir, client); found != "" && scenario.Adapter.Colyseus != nil {
-		list.reach(filepath.Clean(strings.TrimSuffix(found, filepath.FromSlash(client))))
+	for _, path := range read {
+		list.addData(scenario, path)
 	}
 	for _, path := range include {
 		if err := list.addTree(path); err != nil {
@@ -58,8 +57,8 @@ func listFiles(scenario *scenarios.Scenario, include []string) (*fileList, error
 	return list, nil
 }
 
-func (l *fileList) add(path string) {
-	l.files = append(l.files, path)
+func (l *fileList) add(to *[]string, path string) {
+	*to = append(*to, path)
 	l.reach(filepath.Dir(path))
 }
 
@@ -77,62 +76,102 @@ func (l *fileList) name(path string) string {
 	return filepath.ToSlash(relative)
 }
 
-func (l *fileList) addModules(scenario *scenarios.Scenario, build func(*scenarios.Scenario) (*bundle.Bundle, error)) error {
-	for key, path := range scenario.Settings() {
-		if scenarios.IsModule(path) && filepath.IsAbs(path) && !strings.HasPrefix(key, "params.") && !strings.HasPrefix(key, "server.command.") {
-			return fmt.Errorf("%s: the pods have no %s; write the path from the scenario's folder", scenario.Where(key), path)
-		}
-	}
-	modules, err := build(scenario)
-	if err != nil {
-		return err
-	}
-	for _, path := range modules.Inputs {
-		l.add(path)
-		// These two change how a source is compiled.
-		l.addConfig(nearest(filepath.Dir(path), "tsconfig.json"))
-		l.addConfig(nearest(filepath.Dir(path), "package.json"))
-	}
-	// Packages come with the image, and must lie where they do here, seen from the sources.
-	for _, path := range modules.Packages {
-		if project, _, ok := strings.Cut(filepath.ToSlash(path), "/node_modules/"); ok {
-			l.reach(filepath.FromSlash(project))
+// namesCode matches the keys whose value may be the path of a world, a script or an adapter.
+var namesCode = regexp.MustCompile(`^(world(\..+)?|room|adapter|(cohorts\..+\.)?behavior)$`)
+
+// addNamed adds the files that the scenario names. An exec world's program is sent only
+// if it is a script, since one that was compiled here may not run in the image.
+func (l *fileList) addNamed(scenario *scenarios.Scenario) error {
+	settings := scenario.Settings()
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		name, argument := settings[key], strings.HasPrefix(key, "world.exec.")
+		switch path := filepath.Join(l.dir, strings.ReplaceAll(name, `\`, "/")); {
+		case !namesCode.MatchString(key) || !isFile(scenario.Path(name)) || !argument && filepath.Ext(name) == "":
+		case filepath.IsAbs(name) && !argument:
+			return fmt.Errorf("%s: the pods have no %s; write the path from the scenario's folder", scenario.Where(key), name)
+		case !filepath.IsAbs(name) && (key != "world.exec.0" || isScript(path)):
+			l.add(&l.wanted, path)
 		}
 	}
 	return nil
 }
 
+func isScript(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close() //nolint:errcheck // only read
+	var start [2]byte
+	_, _ = file.Read(start[:]) // what cannot be read is no script
+	return string(start[:]) == "#!"
+}
+
+func (l *fileList) addBundles(scenario *scenarios.Scenario) error {
+	if scenarios.IsModule(scenario.World.Module) {
+		if err := l.addBundle(extern.Bundle(scenario)); err != nil {
+			return err
+		}
+	}
+	// A Colyseus client comes with the image, as other packages do.
+	const client = "node_modules/@colyseus/sdk/package.json"
+	if found := nearest(l.dir, client); found != "" && scenario.Adapter.Colyseus != nil {
+		l.reach(filepath.Clean(strings.TrimSuffix(found, filepath.FromSlash(client))))
+	}
+	if scenario.Adapter.Module == "" {
+		return nil
+	}
+	return l.addBundle(extern.BundleAdapter(scenario))
+}
+
+// addBundle also makes the root hold the whole project, so that what comes with the image lies where it does here.
+func (l *fileList) addBundle(b *bundle.Bundle, err error) error {
+	if err != nil {
+		return err
+	}
+	l.bundles = append(l.bundles, b)
+	for _, path := range slices.AppendSeq(slices.Clone(b.Inputs), maps.Values(b.Packages)) {
+		if project, _, installed := strings.Cut(filepath.ToSlash(path), "/node_modules/"); installed {
+			l.reach(filepath.FromSlash(project))
+		} else if filepath.IsAbs(path) {
+			for _, mark := range []string{path, nearest(filepath.Dir(path), "package.json"), nearest(filepath.Dir(path), "tsconfig.json")} {
+				if mark != "" {
+					l.reach(filepath.Dir(mark))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// addData adds a file that the world was seen to read, and the way to it if that is through a workspace package.
+func (l *fileList) addData(scenario *scenarios.Scenario, path string) {
+	if relative, err := filepath.Rel(scenario.Dir, path); err == nil && filepath.IsLocal(relative) {
+		path = filepath.Join(l.dir, relative)
+	}
+	l.add(&l.wanted, path)
+	for _, b := range l.bundles {
+		if link, folder := b.WorkspaceLink(path); link != "" {
+			l.links[link] = folder
+			l.add(&l.files, filepath.Join(folder, "package.json"))
+			l.reach(filepath.Dir(link))
+		}
+	}
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
 // nearest returns the file of a name in a folder or the closest one above it, or "".
 func nearest(dir, name string) string {
 	for below := ""; dir != below; dir, below = filepath.Dir(dir), dir {
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
+		if isFile(filepath.Join(dir, name)) {
 			return filepath.Join(dir, name)
 		}
 	}
 	return ""
-}
-
-// The bundler does not say which tsconfig files it read. One in a package comes with the image.
-var (
-	extendsKey   = regexp.MustCompile(`"extends"\s*:\s*("[^"]*"|\[[^]]*])`)
-	relativePath = regexp.MustCompile(`"(\.\.?/[^"]*)"`)
-)
-
-// addConfig adds a JSON file, if there is one, and those that it extends.
-func (l *fileList) addConfig(path string) {
-	if slices.Contains(l.files, path) {
-		return
-	}
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return
-	}
-	l.add(path)
-	for _, extends := range extendsKey.FindAll(text, -1) {
-		for _, base := range relativePath.FindAllSubmatch(extends, -1) {
-			l.addConfig(filepath.Join(filepath.Dir(path), strings.TrimSuffix(string(base[1]), ".json")+".json"))
-		}
-	}
 }
 
 // addTree leaves out hidden files, such as .env and .git, unless one is what was named.
@@ -156,10 +195,10 @@ func (l *fileList) addTree(named string) error {
 		} else if hidden || entry.IsDir() {
 			return nil
 		}
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		if !isFile(path) {
 			return fmt.Errorf("%s is not a plain file or folder", path)
 		}
-		l.add(path)
+		l.add(&l.files, path)
 		return nil
 	})
 }

@@ -4,10 +4,9 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v4"
@@ -39,9 +38,6 @@ type Job struct {
 	Length time.Duration
 	Parcel
 }
-
-// quantity is an amount of a resource. Its m is a thousandth, also of a byte.
-var quantity = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([mkMGTPE]|[KMGTPE]i|[eE]\d+)?$`)
 
 type object = map[string]any
 
@@ -97,11 +93,8 @@ func (j Job) objects(ctx context.Context, kubectl Kubectl) (batch, configMap obj
 
 func (j Job) podTemplate(ctx context.Context, kubectl Kubectl) (object, error) {
 	const mount = "/etc/simulate"
-	if !quantity.MatchString(j.CPU) {
-		return nil, fmt.Errorf("--cpu %q: write cores as Kubernetes does, such as 2 or 500m", j.CPU)
-	}
-	if !quantity.MatchString(j.Memory) || strings.HasSuffix(j.Memory, "m") {
-		return nil, fmt.Errorf("--memory %q: write a size as Kubernetes does, such as 512Mi or 2Gi", j.Memory)
+	if err := errors.Join(checkCPU(j.CPU), checkMemory(j.Memory)); err != nil {
+		return nil, err
 	}
 	env := []object{}
 	if j.Secret != "" {

@@ -3,7 +3,9 @@ package kube
 import (
 	"context"
 	"encoding/base64"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -70,6 +72,44 @@ func TestLaunchMergesTheShardsAndCleansUp(t *testing.T) {
 	}
 }
 
+func TestABrokenLogIsReadOnFromItsLastReport(t *testing.T) {
+	c := newCluster(t)
+	c.pods(running, running)
+	views := logOf(t, 1, slices.Repeat([]*report.Report{shardReport(1, report.Running)}, 50)...)
+	c.put("pod-0", logOf(t, 1, shardReport(0, report.Pass)))
+	c.put("pod-1.broken", views)
+	c.put("pod-1", views+logOf(t, 51, shardReport(1, report.Pass)))
+	expectReport(t, c.launch(t.Context(), &Watch{Wait: time.Hour}), report.Pass, 200)
+	if lines := strings.Count(c.file("sent"), "\n"); lines != 53 {
+		t.Errorf("%d lines were sent for 52 reports, and only one need be sent twice", lines)
+	}
+}
+
+func TestAJobWithNoDeadlineIsNotGivenUp(t *testing.T) {
+	c := newCluster(t)
+	c.pods(running, running)
+	c.put("pod-0", wholeLog(t, 0))
+	c.put("pod-1", wholeLog(t, 1))
+	rep, err := (&Watch{Wait: time.Hour, Log: io.Discard}).follow(t.Context(), "run", 2, 0, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectReport(t, rep, report.Pass, 200)
+}
+
+func TestResourcesThatWereSurelyNotMeant(t *testing.T) {
+	for text, want := range map[string]string{"512": "512Mi?", "2": "2Gi?", "512m": "512Mi?", "1Mi": "1Gi?", "512Ki": "512Mi?", "64M": "", "0.5Gi": "", "536870912": "", "5e8": ""} {
+		if err := checkMemory(text); (err == nil) != (want == "") || !strings.HasSuffix(fmt.Sprint(err), want) {
+			t.Errorf("--memory %s: %v", text, err)
+		}
+	}
+	for text, want := range map[string]string{"2Gi": "--cpu 2, or --memory 2Gi?", "500M": "500m?", "2000": "2000m?", "2000m": "", "1.5": ""} {
+		if err := checkCPU(text); (err == nil) != (want == "") || !strings.HasSuffix(fmt.Sprint(err), want) {
+			t.Errorf("--cpu %s: %v", text, err)
+		}
+	}
+}
+
 func TestAShardThatGoesWrongKeepsTheOthersData(t *testing.T) {
 	other := shardReport(1, report.Pass)
 	other.World.Build = "another"
@@ -78,12 +118,12 @@ func TestAShardThatGoesWrongKeepsTheOthersData(t *testing.T) {
 		wait        time.Duration
 		snapshots   int64
 	}{
-		"shard 1: its pod exited with code 137 (OOMKilled): last words":              {killed, logOf(t, 1, shardReport(1, report.Running)) + "last words\n", time.Hour, 200},
-		"shard 1: its pod had not started after 0s: Unschedulable: Insufficient cpu": {unschedulable, "", 0, 100},
-		"shard 1: its pod had not started after 0s: ImagePullBackOff":                {unpulled, "", 0, 100},
-		"shard 1: its pod had not started after 0s: ErrImagePull":                    {heldBack, "", 0, 100},
-		"shard 1: its pod cannot start: InvalidImageName":                            {misnamed, "", time.Hour, 100},
-		"shard 1: its pod had not started after 0s: FailedCreate: exceeded quota":    {"", "", 0, 100},
+		"shard 1: its pod exited with code 137 (OOMKilled): last words":               {killed, logOf(t, 1, shardReport(1, report.Running)) + "last words\n", time.Hour, 200},
+		"shard 1: its pod had not started after 1ns: Unschedulable: Insufficient cpu": {unschedulable, "", 1, 100},
+		"shard 1: its pod had not started after 1ns: ImagePullBackOff":                {unpulled, "", 1, 100},
+		"shard 1: its pod had not started after 1ns: ErrImagePull":                    {heldBack, "", 1, 100},
+		"shard 1: its pod cannot start: InvalidImageName":                             {misnamed, "", time.Hour, 100},
+		"shard 1: its pod had not started after 1ns: FailedCreate: exceeded quota":    {"", "", 1, 100},
 		"shard 1 did not finish": {running, logOf(t, 1, shardReport(1, report.Interrupted)), time.Hour, 200},
 		"shard 1 is left out":    {running, logOf(t, 1, other), time.Hour, 100},
 	} {

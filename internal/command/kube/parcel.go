@@ -3,16 +3,17 @@ package kube
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/game/extern/bundle"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -22,8 +23,12 @@ const ShardCommand = "kube-shard"
 // The keys of the ConfigMap.
 const orderKey, filesKey, authorityKey = "order.json", "files.zip", "ca.pem"
 
+// bundlesName is the entry of the archive that holds the bundles, and is not unpacked.
+const bundlesName = ".simulate-bundles.json"
+
 const (
-	orderFormat = 1
+	// An order with bundles has its own number, so that an image that would look for their sources refuses it.
+	orderFormat, bundledFormat = 1, 2
 	// maxParcel leaves room for the order in a ConfigMap's 1 MiB.
 	maxParcel = 900 << 10
 )
@@ -43,64 +48,151 @@ type Order struct {
 	Wait time.Duration `json:"wait_ns"`
 	// Start is when shards begin to measure a server that cannot count their bots.
 	Start time.Time `json:"start,omitzero"`
+	// Dir is the scenario's folder among the parcel's files, and Links are those of workspace packages.
+	Dir   string            `json:"dir,omitempty"`
+	Links map[string]string `json:"links,omitempty"`
+	// Checked is the world as it was where the Job was made.
+	Checked Checked `json:"checked,omitzero"`
 }
 
 // Parcel is all that a pod is sent.
 type Parcel struct {
-	Order            Order
+	Order Order
+	// Sent and LeftOut name the files that the world needs. Those left out did not fit.
+	Sent, LeftOut    []string
 	files, authority []byte
 }
 
-// Pack completes an order with a scenario, the sources of its world, and any further files and folders.
-func Pack(order Order, scenario *scenarios.Scenario, include []string) (Parcel, error) {
+// Pack completes an order with a scenario, its world as it was loaded, and any further files and folders.
+func Pack(order Order, scenario *scenarios.Scenario, world game.Source, include []string) (Parcel, error) {
 	order.Format, order.Scenario, order.Overrides = orderFormat, scenario.File, scenario.Overrides()
-	list, err := listFiles(scenario, include)
+	order.Checked = Checked{Build: world.Build, Runtime: world.Runtime}
+	list, err := listFiles(scenario, world.Files, include)
 	if err != nil {
 		return Parcel{}, err
 	}
-	parcel := Parcel{Order: order}
-	if list.scenario != "" {
-		parcel.Order.Scenario = list.name(list.scenario)
+	// A built-in scenario's paths start from the working directory, so a pod moves there.
+	if order.Dir = list.name(list.dir); list.scenario != "" {
+		order.Scenario = list.name(list.scenario)
 	}
+	order.Links = map[string]string{}
+	for link, folder := range list.links {
+		order.Links[list.name(link)] = list.name(folder)
+	}
+	parcel := Parcel{Order: order}
 	if order.CAFile != "" {
 		if parcel.authority, err = os.ReadFile(order.CAFile); err != nil {
 			return Parcel{}, fmt.Errorf("--ca: %w", err)
 		}
-		if bytes.Contains(parcel.authority, []byte("PRIVATE KEY-----")) {
+		if bytes.Contains(parcel.authority, privateKey) {
 			return Parcel{}, fmt.Errorf("--ca: %s holds a private key, which would be put in a ConfigMap; give the certificates alone", order.CAFile)
 		}
 	}
-	packed := &cappedBuffer{room: maxParcel - len(parcel.authority)}
+	return parcel, parcel.archive(list)
+}
+
+var privateKey = []byte("PRIVATE KEY-----")
+
+func (p *Parcel) archive(list *fileList) error {
+	packed := &cappedBuffer{room: maxParcel - len(p.authority)}
 	archive := zip.NewWriter(packed)
+	room, err := packed.room, error(nil)
+	add := func(name string, write func(*zip.Writer, string) error) error {
+		// A trial finds its size, since an entry cannot be taken back.
+		alone := &cappedBuffer{room: room}
+		trial := zip.NewWriter(alone)
+		if err := cmp.Or(write(trial, name), trial.Close()); err != nil {
+			return err
+		}
+		room -= len(alone.data)
+		return write(archive, name)
+	}
+	if len(list.bundles) > 0 {
+		if err = add(bundlesName, bundlesOf(list.bundles)); err != nil {
+			return fmt.Errorf("cannot send the bundled code: %w", err)
+		}
+		p.Order.Format, p.Order.Checked.Packages = bundledFormat, hashOf(list.bundles)
+	}
 	slices.Sort(list.files)
 	for _, path := range slices.Compact(list.files) {
-		if err := addFile(archive, list.name(path), path); err != nil {
-			return Parcel{}, fmt.Errorf("cannot send %s: %w", path, err)
+		if err := add(list.name(path), fileAt(path)); err != nil {
+			return fmt.Errorf("cannot send %s: %w", path, err)
+		}
+	}
+	slices.SortFunc(list.wanted, func(a, b string) int { return cmp.Or(cmp.Compare(sizeOf(a), sizeOf(b)), cmp.Compare(a, b)) })
+	for _, path := range slices.Compact(list.wanted) {
+		if slices.Contains(list.files, path) {
+			continue
+		}
+		name := list.name(path)
+		if holdsKey(path) {
+			p.LeftOut = append(p.LeftOut, name)
+		} else if err := add(name, fileAt(path)); errors.Is(err, errTooLarge) {
+			p.LeftOut = append(p.LeftOut, name)
+		} else if err != nil {
+			return fmt.Errorf("cannot send %s: %w", path, err)
+		} else {
+			p.Sent = append(p.Sent, name)
 		}
 	}
 	err = archive.Close()
-	parcel.files = packed.data
-	return parcel, err
-}
-
-func addFile(archive *zip.Writer, name, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close() //nolint:errcheck // only read
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	header := &zip.FileHeader{Name: name, Method: zip.Deflate}
-	header.SetMode(info.Mode())
-	entry, err := archive.CreateHeader(header)
-	if err == nil {
-		_, err = io.Copy(entry, file)
-	}
+	p.files = packed.data
 	return err
 }
+
+func sizeOf(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+// holdsKey keeps a private key that a world reads out of the ConfigMap, unless --include names it.
+func holdsKey(path string) bool {
+	if sizeOf(path) > maxParcel {
+		return false
+	}
+	text, _ := os.ReadFile(path) // sending it says why it cannot be read
+	return bytes.Contains(text, privateKey)
+}
+
+func bundlesOf(bundles []*bundle.Bundle) func(*zip.Writer, string) error {
+	return func(archive *zip.Writer, name string) error {
+		var shipped []bundle.Shipped
+		for _, b := range bundles {
+			shipped = append(shipped, b.Ship())
+		}
+		entry, err := archive.Create(name)
+		if err != nil {
+			return err
+		}
+		return json.NewEncoder(entry).Encode(shipped)
+	}
+}
+
+func fileAt(path string) func(*zip.Writer, string) error {
+	return func(archive *zip.Writer, name string) error {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close() //nolint:errcheck // only read
+		info, err := file.Stat()
+		if err != nil {
+			return err
+		}
+		header := &zip.FileHeader{Name: name, Method: zip.Deflate}
+		header.SetMode(info.Mode())
+		entry, err := archive.CreateHeader(header)
+		if err == nil {
+			_, err = io.Copy(entry, file)
+		}
+		return err
+	}
+}
+
+var errTooLarge = fmt.Errorf("the pods' files come to more than %d KiB compressed, the most that fits a ConfigMap; put large data in the image", maxParcel>>10)
 
 type cappedBuffer struct {
 	data []byte
@@ -109,42 +201,8 @@ type cappedBuffer struct {
 
 func (b *cappedBuffer) Write(data []byte) (int, error) {
 	if len(b.data)+len(data) > b.room {
-		return 0, fmt.Errorf("the pods' files come to more than %d KiB compressed, the most that fits a ConfigMap; put large data in the image", maxParcel>>10)
+		return 0, errTooLarge
 	}
 	b.data = append(b.data, data...)
 	return len(data), nil
-}
-
-// Unpack reads the parcel that is mounted at a folder, and lays its files over the working directory.
-func Unpack(mount string) (order Order, err error) {
-	data, err := os.ReadFile(filepath.Join(mount, orderKey))
-	if err != nil {
-		return order, err
-	}
-	if err := json.Unmarshal(data, &order); err != nil || order.Format != orderFormat {
-		return order, errors.New("the image has another version of simulate than the one that made the Job; build it again")
-	}
-	if _, err := os.Stat(filepath.Join(mount, authorityKey)); err == nil {
-		order.CAFile = filepath.Join(mount, authorityKey)
-	}
-	archive, err := zip.OpenReader(filepath.Join(mount, filesKey))
-	if err != nil {
-		return order, err
-	}
-	defer archive.Close() //nolint:errcheck // only read
-	here, err := os.OpenRoot(".")
-	if err != nil {
-		return order, err
-	}
-	defer here.Close() //nolint:errcheck // each file is closed as it is written
-	for _, file := range archive.File {
-		if data, err = fs.ReadFile(archive, file.Name); err != nil {
-			return order, err
-		}
-		_ = here.Remove(file.Name) // the image's own copy may be read-only
-		if err := errors.Join(here.MkdirAll(filepath.Dir(file.Name), 0o777), here.WriteFile(file.Name, data, file.Mode().Perm()|0o600)); err != nil {
-			return order, fmt.Errorf("%w; the image's working directory must be writable", err)
-		}
-	}
-	return order, nil
 }

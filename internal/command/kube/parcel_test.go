@@ -7,9 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
-	"simulate.example/simulate/internal/game/extern"
+	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -20,19 +21,12 @@ func project(t *testing.T, files map[string]string) {
 	}
 }
 
-func load(t *testing.T, name string, overrides ...string) (*scenarios.Scenario, string) {
+func load(t *testing.T, name string, overrides ...string) *scenarios.Scenario {
 	scenario, err := scenarios.Load(name, overrides...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if scenario.World.Module == "" {
-		return scenario, ""
-	}
-	modules, err := extern.Bundle(scenario)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return scenario, modules.Hash()
+	return scenario
 }
 
 // mount lays out a parcel's ConfigMap as a kubelet does.
@@ -50,36 +44,49 @@ func mount(t *testing.T, parcel Parcel) string {
 	return dir
 }
 
-func TestAPodRunsTheSameBuild(t *testing.T) {
-	const pace = "exports.speed = 6;"
+func TestWhatAPodIsSent(t *testing.T) {
+	noise := make([]byte, maxParcel)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	project(t, map[string]string{
-		"node_modules/pace/index.js": pace, "ca.pem": "an authority", "src/game/unused.ts": "",
-		"src/game/scenario.yaml": "world: ./world.ts\nbehavior: ./bot.ts", "src/game/bot.ts": "export const bot = 1;",
-		"src/game/world.ts": "export * from '@rules';", "src/tsconfig.json": `{"extends": ["../base"]}`,
-		"base.json":          `{"compilerOptions": {"paths": {"@rules": ["./src/rules"]}}}`,
-		"src/rules/index.ts": "export * from './glide';", "src/rules/glide.ts": "export {speed} from 'pace';",
-		"src/levels/one.txt": "", "src/levels/.env": "",
+		"ca.pem": "an authority", "game/unused.py": "", "game/world.py": "new", "game/compiled": "\x7fELF", "game/server.js": "",
+		"game/scenario.yaml": "world: {exec: [./compiled, world.py]}\nadapter: mine\nserver: {url: 'ws://127.0.0.1:1', command: [node, server.js]}",
+		"levels/one.txt":     "", "levels/.env": "", "game/small.bin": "", "game/large.bin": string(noise), "game/key.pem": "-----BEGIN PRIVATE KEY-----",
 	})
-	scenario, build := load(t, "src/game/scenario.yaml", "params.greeting=$(HOME)")
-	parcel, err := Pack(Order{CAFile: "ca.pem"}, scenario, []string{"src/levels"})
-	if err != nil {
-		t.Fatal(err)
+	scenario := load(t, "game/scenario.yaml", "params.greeting=$(HOME)")
+	world := game.Source{Files: []string{scenario.Path("large.bin"), scenario.Path("small.bin"), scenario.Path("key.pem")}}
+	parcel, err := Pack(Order{CAFile: "ca.pem"}, scenario, world, []string{"levels"})
+	if err != nil || !slices.Equal(parcel.LeftOut, []string{"game/key.pem", "game/large.bin"}) {
+		t.Fatal(parcel.LeftOut, err)
 	}
 
-	project(t, map[string]string{"node_modules/pace/index.js": pace, "src/game/world.ts": "the image's old copy"})
+	project(t, map[string]string{"game/world.py": "the image's old copy"})
 	order, err := Unpack(mount(t, parcel))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if there, buildThere := load(t, order.Scenario, order.Overrides...); buildThere != build || there.Params["greeting"] != "$(HOME)" {
-		t.Errorf("the pod has build %s and params %v, want build %s", buildThere, there.Params, build)
+	if there := load(t, order.Scenario, order.Overrides...); there.Params["greeting"] != "$(HOME)" {
+		t.Errorf("the pod has params %v", there.Params)
 	}
-	if authority, _ := os.ReadFile(order.CAFile); string(authority) != "an authority" {
-		t.Errorf("the authority is %q", authority)
+	for path, want := range map[string]string{order.CAFile: "an authority", "game/world.py": "new"} {
+		if text, _ := os.ReadFile(path); string(text) != want {
+			t.Errorf("%s holds %q", path, text)
+		}
 	}
-	files, _ := fs.Glob(os.DirFS("src"), "*/*")
-	if want := []string{"game/bot.ts", "game/scenario.yaml", "game/world.ts", "levels/one.txt", "rules/glide.ts", "rules/index.ts"}; !slices.Equal(files, want) {
+	files, _ := fs.Glob(os.DirFS("."), "*/*")
+	if want := []string{"game/scenario.yaml", "game/small.bin", "game/world.py", "levels/one.txt"}; !slices.Equal(files, want) {
 		t.Errorf("the pod has %q", files)
+	}
+}
+
+func TestAnotherBuildIsNamed(t *testing.T) {
+	pod := &Unpacked{Order: Order{Checked: Checked{Build: "a", Runtime: "node v20"}}}
+	for want, world := range map[string]game.Source{
+		"": {Build: "a", Runtime: "node v20"}, "their runtime is node v22, and not node v20": {Build: "b", Runtime: "node v22"},
+		"a file in the image differs": {Build: "b", Runtime: "node v20"},
+	} {
+		if notes := strings.Join(pod.Differences(world), ""); (notes == "") != (want == "") || !strings.Contains(notes, want) {
+			t.Errorf("%+v: %q", world, notes)
+		}
 	}
 }
 
@@ -97,8 +104,8 @@ func TestWhatCannotBeSent(t *testing.T) {
 		"holds a private key":                 {order: Order{CAFile: "key.pem"}},
 		"the path from the scenario's folder": {overrides: []string{"world=" + absolute, "behavior=null"}},
 	} {
-		scenario, _ := load(t, "runner", given.overrides...)
-		if _, err := Pack(given.order, scenario, given.include); err == nil {
+		scenario := load(t, "runner", given.overrides...)
+		if _, err := Pack(given.order, scenario, game.Source{}, given.include); err == nil {
 			t.Errorf("no error, want %q", want)
 		} else {
 			expectText(t, err.Error(), want)
@@ -107,7 +114,7 @@ func TestWhatCannotBeSent(t *testing.T) {
 }
 
 func TestAnOrderOfAnotherFormatIsRefused(t *testing.T) {
-	_, err := Unpack(mount(t, Parcel{Order: Order{Format: orderFormat + 1}}))
+	_, err := Unpack(mount(t, Parcel{Order: Order{Format: bundledFormat + 1}}))
 	if err == nil {
 		t.Fatal("no error")
 	}

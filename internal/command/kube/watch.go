@@ -48,6 +48,8 @@ type shard struct {
 	lateReads int
 	latest    *report.Report
 	number    int
+	// readUpTo is when its latest report was logged, by its node's clock.
+	readUpTo time.Time
 	// lastWords are the last lines of its log that were no report.
 	lastWords []string
 	// obstacle is why it has not started yet, and failure why it was given up.
@@ -59,6 +61,7 @@ func (s *shard) finished() bool { return s.latest != nil && s.latest.Verdict != 
 func (s *shard) pending() bool { return !s.finished() && s.failure == "" }
 
 // follow waits for every shard to finish or fail, calls remove if there is one, and merges.
+// A Job with no deadline is followed for as long as it runs.
 func (w *Watch) follow(ctx context.Context, job string, count int, deadline time.Duration, remove func()) (*report.Report, error) {
 	w.mutex.Lock()
 	for index := range count {
@@ -70,7 +73,7 @@ func (w *Watch) follow(ctx context.Context, job string, count int, deadline time
 
 	for begun := time.Now(); ctx.Err() == nil && w.any((*shard).pending); sleep(ctx, max(pollEvery, time.Duration(count)*pollEvery/20)) {
 		w.poll(ctx, reading, job, time.Since(begun) > w.Wait)
-		if time.Since(begun) > deadline {
+		if deadline > 0 && time.Since(begun) > deadline {
 			w.giveUp(fmt.Sprintf("it had not finished after %v", deadline))
 		}
 	}
@@ -173,7 +176,11 @@ func (w *Watch) fail(s *shard, why ...string) {
 // read follows a pod's log until it ends or breaks. The next poll decides whether to read again.
 func (w *Watch) read(ctx context.Context, s *shard, pod string) {
 	log, logged := io.Pipe()
-	command := w.Kubectl.command(ctx, "logs", "--follow", "pod/"+pod, "--container="+container)
+	args := []string{"logs", "--follow", "pod/" + pod, "--container=" + container, "--timestamps"}
+	if !s.readUpTo.IsZero() { // only a shard's one reader uses it
+		args = append(args, "--since-time="+s.readUpTo.Format(time.RFC3339))
+	}
+	command := w.Kubectl.command(ctx, args...)
 	var complaint strings.Builder
 	// Ctrl-C must not end the reading of the reports that it brings about.
 	command.Stdout, command.Stderr, command.SysProcAttr = logged, &complaint, detached()
@@ -184,13 +191,13 @@ func (w *Watch) read(ctx context.Context, s *shard, pod string) {
 		defer w.mutex.Unlock()
 		s.lastWords = append(s.lastWords[max(0, len(s.lastWords)-2):], quotable(line))
 	}
-	readFeed(log, func(number int, rep *report.Report) {
+	readFeed(log, func(number int, rep *report.Report, logged time.Time) {
 		w.mutex.Lock()
 		defer w.mutex.Unlock()
-		// A log that is read again starts from its beginning.
+		// A log that is read again repeats up to a second of itself.
 		if number > s.number {
 			rep.Shard = cmp.Or(rep.Shard, &report.Shard{Count: 1}) // a lone shard reports a whole run
-			s.number, s.latest = number, rep
+			s.number, s.latest, s.readUpTo = number, rep, logged
 		}
 	}, said)
 	if complaint.Len() > 0 {

@@ -74,12 +74,13 @@ func prepareModule(ctx context.Context, scenario *scenarios.Scenario) (*program,
 		return nil, err
 	}
 	p := &program{
-		source: game.Source{Name: scenario.World.Module, Runtime: "node " + version, Predicts: true},
+		source: game.Source{Name: scenario.World.Module, Runtime: "node " + version, Predicts: true, Notes: configNotes(modules.Bundle)},
 		// Node's version counts, since the results of Math differ between versions.
 		build: func(loaded []string) string {
 			hash := sha256.Sum256([]byte(modules.Hash(loaded...) + version))
 			return fmt.Sprintf("%x", hash[:8])
 		},
+		data: modules.Data,
 		options: subprocess.Options{
 			Path: node, Args: []string{"-e", fmt.Sprintf(bootstrap, len(script))}, SidePipes: true, Patience: nodePatience,
 		},
@@ -98,6 +99,13 @@ func prepareModule(ctx context.Context, scenario *scenarios.Scenario) (*program,
 		p.source.NewRules = newRules
 	}
 	return p, nil
+}
+
+func configNotes(b *bundle.Bundle) (notes []string) {
+	for _, warning := range b.Warnings {
+		notes = append(notes, figure.Clean(warning)+". The world may not be compiled as your game is.")
+	}
+	return notes
 }
 
 func nodeVersion(ctx context.Context, node string) (string, error) {

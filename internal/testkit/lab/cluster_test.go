@@ -135,7 +135,7 @@ export function world() {
 func TestATypeScriptWorld(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, skating)
-	rep := start(t, kube(t, "game/scenario.yaml", "--json", "--include", "game/rink.txt")...).report(t)
+	rep := start(t, kube(t, "game/scenario.yaml", "--json")...).report(t)
 	expectWhole(t, rep)
 	if !strings.HasPrefix(string(rep.World.Runtime), "node") {
 		t.Errorf("the world ran in %q", rep.World.Runtime)

@@ -29,6 +29,11 @@ type Bundle struct {
 	// Inputs are the absolute paths of all the files that were bundled, even those that left no code,
 	// and of the configs that `references` led to.
 	Inputs []string `json:"-"`
+	// Warnings tell of configs that could not be followed, so that the code may not be compiled as the game's is.
+	Warnings []string `json:"-"`
+
+	dir     string
+	modules []string
 }
 
 // Build bundles modules, whose paths are relative to dir. Its error lists the
@@ -37,6 +42,9 @@ func Build(dir string, modules []string) (*Bundle, error) {
 	dir, err := filepath.EvalSymlinks(dir) // esbuild reports real paths
 	if err != nil {
 		return nil, err
+	}
+	if b, shipped := adopted.Load(adoptedKey(dir, modules)); shipped {
+		return b.(*Bundle), nil
 	}
 	var entry strings.Builder
 	for _, module := range modules {
@@ -62,12 +70,15 @@ func Build(dir string, modules []string) (*Bundle, error) {
 		options.Plugins[0] = packages.plugin()
 		result = api.Build(options)
 	}
+	// A config that cannot be followed is only a warning, but explains each alias that is not found.
+	causes := slices.DeleteFunc(result.Warnings, func(m api.Message) bool { return m.ID != "tsconfig.json" && m.ID != "package.json" })
 	if len(result.Errors) > 0 {
-		// A config that cannot be followed is only a warning, but explains each alias that is not found.
-		causes := slices.DeleteFunc(result.Warnings, func(m api.Message) bool { return m.ID != "tsconfig.json" })
 		return nil, errors.Join(append(references.unread, mistakes(dir, append(causes, result.Errors...)))...)
 	}
-	b := &Bundle{Packages: packages.found, Preloaded: packages.preloaded, Files: map[string]string{}, Inputs: references.files()}
+	b := &Bundle{Packages: packages.found, Preloaded: packages.preloaded, Files: map[string]string{}, Inputs: references.files(), dir: dir, modules: modules}
+	if warned := errors.Join(append(references.unread, mistakes(dir, causes))...); warned != nil {
+		b.Warnings = strings.Split(warned.Error(), "\n")
+	}
 	b.Code, b.SourceMap = allowCycles(awaitReexports(string(output(result, "bundle.js")))), output(result, "bundle.js.map")
 	return b, errors.Join(b.findFiles(dir), b.findInputs(dir, result.Metafile))
 }

@@ -15,13 +15,16 @@ import (
 )
 
 // Hash identifies the code and the packages under it, wherever the project lies. Beside those
-// that the code imports, it covers the packages of some files that Node was seen to load.
+// that the code imports, it covers some files that Node was seen to read: the project's data, and whole packages.
 func (b *Bundle) Hash(loaded ...string) string {
 	sums := map[string]string{}
 	for _, file := range slices.AppendSeq(slices.Clone(loaded), maps.Values(b.Packages)) {
-		if isInstalled(file) {
-			sumWithDependencies(sums, packageOf(file))
+		if real, err := filepath.EvalSymlinks(file); err == nil && isInstalled(real) {
+			sumWithDependencies(sums, packageOf(real))
 		}
+	}
+	for _, file := range b.Data(loaded) {
+		sums[file] = portable(b.dir, file) + sumPackage(file)
 	}
 	hash := sha256.Sum256(fmt.Append(nil, b.Code, slices.Compact(slices.Sorted(maps.Values(sums)))))
 	return fmt.Sprintf("%x", hash[:8])
@@ -49,7 +52,7 @@ var (
 	castagnoli = crc32.MakeTable(crc32.Castagnoli)
 )
 
-// sumPackage covers all of a package's files, since it may read WebAssembly or data unseen.
+// sumPackage covers one file, or all of a package's, since it may read WebAssembly or data unseen.
 // Some hold hundreds of megabytes, so each file gets a checksum that is as fast as reading.
 func sumPackage(dir string) string {
 	sum, buffer := sha256.New(), make([]byte, 128<<10)
@@ -59,7 +62,7 @@ func sumPackage(dir string) string {
 		case err != nil:
 		case entry.IsDir() && path != dir && (entry.Name() == "node_modules" || entry.Name() == ".git"):
 			return fs.SkipDir
-		case entry.Type().IsRegular() && !neverRun.MatchString(entry.Name()):
+		case path == dir && !entry.IsDir(), entry.Type().IsRegular() && !neverRun.MatchString(entry.Name()):
 			if file, err := os.Open(path); err == nil {
 				checksum := crc32.New(castagnoli)
 				size, _ := io.CopyBuffer(checksum, struct{ io.Reader }{file}, buffer) // a bare file would bring its own buffer

@@ -10,6 +10,8 @@ import (
 
 // manifest is a package.json.
 type manifest struct {
+	Name string
+
 	Dependencies, DevDependencies, OptionalDependencies, PeerDependencies map[string]string
 }
 

@@ -14,7 +14,7 @@ type references struct {
 	mutex sync.Mutex
 	// solutions holds, for each tsconfig.json, itself and then all the configs that it leads to.
 	solutions map[string][]*tsconfig
-	// unread explains the configs that could not be read. It matters only if the build fails.
+	// unread explains the configs that could not be read.
 	unread []error
 }
 
@@ -112,5 +112,5 @@ func compileUnder(config, dir, file, firstLine string) api.OnLoadResult {
 	if len(built.Errors) > 0 {
 		return api.OnLoadResult{Errors: built.Errors}
 	}
-	return api.OnLoadResult{Contents: new(string(built.OutputFiles[0].Contents)), Loader: api.LoaderDefault}
+	return api.OnLoadResult{Contents: new(string(built.OutputFiles[0].Contents)), Loader: api.LoaderDefault, Warnings: built.Warnings}
 }

@@ -5,6 +5,7 @@ import { extname, isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isModuleNamespaceObject } from 'node:util/types';
 import { forProcess } from './once.ts';
+import { filesRead } from './reads.ts';
 import { working } from './watchdog.ts';
 
 export class Packages {
@@ -68,9 +69,9 @@ export class Packages {
     return exports;
   }
 
-  /** The CommonJS files that have been loaded by any means, which the bundler may not have seen. */
+  /** The CommonJS files that have been loaded by any means, and the files that were read, which the bundler may not have seen. */
   files(): string[] {
-    return Object.keys(this.nodeRequire.cache);
+    return [...Object.keys(this.nodeRequire.cache), ...filesRead];
   }
 
   /** If an error came from loading a package, says so, with the way out. */
