@@ -24,9 +24,6 @@ import (
 	"simulate.example/simulate/world"
 )
 
-// maxLead is the longest that a bot predicts past its latest snapshot. Then it waits.
-const maxLead = 2 * time.Second
-
 // Config is what a bot runs on.
 type Config struct {
 	Game   *game.Game
@@ -53,6 +50,8 @@ type Bot struct {
 	inbox     inbox
 	snapshot  predict.Snapshot
 	mirror    *wire.Mirror
+	// maxLead is the most steps that it predicts past its latest snapshot. Then it waits.
+	maxLead int64
 
 	// acknowledged says that inputs name no step. The server's own step was then stepsAhead of the bot's at the last snapshot.
 	acknowledged bool
@@ -94,6 +93,7 @@ func New(config Config, now time.Duration) *Bot {
 		input: make([]float64, len(g.Layout.Input)), heardAt: now, lastTurn: now,
 		acknowledged: g.Scenario.Server.Acknowledges(), stopwatch: stopwatch{timestep: g.Timestep},
 	}
+	b.maxLead = g.MaxLead(b.cohort)
 	b.frames = newFrames(b.cohort.Prediction.FrameRate, g.Timestep, now)
 	if b.acknowledged && config.Witness != nil {
 		b.serverSteps = new(serverSteps)
@@ -111,7 +111,7 @@ func New(config Config, now time.Duration) *Bot {
 	b.outbox = newOutbox(g.Layout.Input, b.cohort.Prediction, g.Scenario.Server)
 	b.predictor = predict.Config{
 		Schema: g.Layout, World: b.world, Tuning: b.cohort.Tuning, Witness: config.Witness, Collect: config.Host.Collect, KeepsPast: config.KeepsPast, Trails: b.script != nil,
-		AlwaysRebase: b.cohort.Prediction.Rebase == "always", Proxies: b.cohort.Prediction.Proxies, MaxLead: g.Timestep.Elapsed(maxLead),
+		AlwaysRebase: b.cohort.Prediction.Rebase == "always", Proxies: b.cohort.Prediction.Proxies, MaxLead: b.maxLead,
 	}.Start()
 	return b
 }
@@ -303,7 +303,7 @@ func (b *Bot) passOver(held *heldSnapshot) {
 
 func (b *Bot) target(now time.Duration) int64 {
 	settings, present := &b.cohort.Prediction, b.predictor.Present()
-	limit := b.predictor.Latest() + b.clock.timestep.Elapsed(maxLead)
+	limit := b.predictor.Latest() + b.maxLead
 	if b.acknowledged {
 		return b.stopwatch.target(now, b.heardAt, present, limit)
 	}

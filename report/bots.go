@@ -65,6 +65,8 @@ type Bias struct {
 type Network struct {
 	RTTMs         Spread `json:"rtt_ms"`
 	SnapshotAgeMs Spread `json:"snapshot_age_ms"`
+	// OwnDelayMs is the part of the median round trip that was waiting on this machine. Only the embedded server's runs have it.
+	OwnDelayMs *float64 `json:"own_delay_ms,omitzero"`
 	// Loss is the share of packets lost, over both directions.
 	Loss     *float64 `json:"loss"`
 	LossUp   *float64 `json:"loss_up"`

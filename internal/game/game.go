@@ -18,6 +18,8 @@ type Source struct {
 	Runtime string
 	// Build changes whenever the world's code, its packages or its runtime do, where that can be known.
 	Build string
+	// Files are those of the project that the world reads, by absolute path, apart from code that is bundled.
+	Files []string
 	// Schema is the world's own, if it brings one.
 	Schema world.Schema
 	// Plain is set for a game whose schema was inferred.

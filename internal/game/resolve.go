@@ -30,6 +30,7 @@ func Resolve(scenario *scenarios.Scenario, source Source) (*Game, error) {
 		g.note("%s has no world factory, so only room code moves rows and bots interpolate.", g.Name)
 	}
 	g.formCohorts()
+	g.noteLongLinks()
 	g.noteClampedIntents()
 	g.noteQuotedParams()
 	g.scheduleEvents()

@@ -71,12 +71,14 @@ func (p *program) adopt(text []byte, scenario *scenarios.Scenario, source *game.
 	if err := d.check(source.Name); err != nil {
 		return err
 	}
-	source.Build = p.build(d.Loaded)
+	if source.Build = p.build(d.Loaded); p.data != nil {
+		source.Files = p.data(d.Loaded)
+	}
 	source.Runtime = cmp.Or(figure.CleanLines(d.Runtime), source.Runtime)
 	source.Schema, source.Predicts, source.Tuning, source.Behaviors = d.Schema, !d.NoFactory, d.tuning(), d.Behaviors
 	source.Solver, source.LacksSaves = world.Solver{Workers: value(d.SolverWorkers), Precision: d.SolverPrecision}, p.lacksSaves
 	p.saves, p.maxWorlds = d.Saves, value(d.MaxWorlds)
-	source.Notes = slices.Concat(unknownKeys(source.Name, text), d.notes(source.Name, scenario.Schema))
+	source.Notes = slices.Concat(source.Notes, unknownKeys(source.Name, text), d.notes(source.Name, scenario.Schema))
 	if d.Plain == nil || p.keepPlan == nil {
 		return nil
 	}

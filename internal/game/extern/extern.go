@@ -57,7 +57,9 @@ type program struct {
 	// source is what is known without running it.
 	source game.Source
 	// build gives the build hash, from any files of packages that the process loaded.
-	build   func(loaded []string) string
+	build func(loaded []string) string
+	// data, if set, picks the project's own from those files.
+	data    func(loaded []string) []string
 	options subprocess.Options
 	params  []byte
 	// saves and maxWorlds are from its description.

@@ -154,7 +154,7 @@ func TestOpenExplainsWhatIsWrong(t *testing.T) {
 		{`{"format": 1}`, "is not a verdict"},
 		{`{"format": 1, "verdict": "pass", "shard": {"index": 2, "count": 2}}`, "no shard 2 of 2"},
 		{`{"format": 1, "verdict": "pass", "cohorts": {"a": null}}`, "is null"},
-		{changed(good, "mispredictions.count", 306), "mispredictions.rate is 0.0611111, but 306 of"},
+		{changed(good, "mispredictions.count", 306), "mispredictions.rate is 0.0611354, but 306 of 458 is 0.668122"},
 		{changed(good, "mispredictions.causes.unknown", 306), "the sum of mispredictions.causes is"},
 		{changed(good, "mispredictions.distance.max", 0.001), "the percentiles of mispredictions.distance are out of order"},
 		{changed(good, "queries.truncated", 110), `the value of the threshold "queries.truncated == 0" is 111, but its figure is 110`},

@@ -8,6 +8,7 @@ import { InspectedWorld } from './inspected.ts';
 import { Meter, sendTallies } from './meter.ts';
 import { Kind, redirectPrinting, reply, request, toJSON } from './pipe.ts';
 import { type Copy, install, manifest, newCopy } from './program.ts';
+import { watchReads } from './reads.ts';
 import { Rules, roomExports } from './room.ts';
 import { readParams, readSchema } from './schema.ts';
 import { inspectedCopy, opening } from './scopes.ts';
@@ -77,6 +78,7 @@ function serve(kind: Kind): Promise<void> | void {
 
 function program(): Promise<void> {
   probing = request.bool();
+  if (probing) watchReads();
   return install(JSON.parse(request.text()));
 }
 
