@@ -43,7 +43,7 @@ func missing(stored any, of reflect.Type) string {
 	if of.Kind() == reflect.Pointer {
 		of = of.Elem()
 	}
-	if of.Kind() == reflect.Interface {
+	if !slices.Contains([]reflect.Kind{reflect.Struct, reflect.Map, reflect.Slice, reflect.Array}, of.Kind()) {
 		return ""
 	}
 	switch stored := stored.(type) {

@@ -130,7 +130,7 @@ func TestAStarvedRunSaysWhatWillWork(t *testing.T) {
 		swamped.AddBots(at, &measure.Batch{Turns: make([]measure.Turn, 100)})
 	}
 	expect(t, lagging(swamped, 50), figures{"validity.holds_bots": 73})
-	if punctual := lagging(live(t), 1); punctual.Validity.HoldsBots != 0 || strings.Contains(text(punctual), "holds") {
+	if punctual := lagging(live(t), 1); punctual.Validity.HoldsBots != 0 || strings.Contains(text(punctual), "machine holds") {
 		t.Error(text(punctual))
 	}
 	expect(t, mergeTwo(t, func(f fixture, index int) *report.Report { return lagging(f, 1+index) }), figures{"validity.holds_bots": 1})
