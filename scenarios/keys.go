@@ -38,7 +38,7 @@ func defaults() *Scenario {
 func (s *Scenario) shape() shape {
 	return section(slices.Concat([]key{
 		{"version", version(), "The scenario format: 1."},
-		{"world", s.World.shape(), "A built-in world's name, a .ts or .js file, or {exec: [program, arguments]}."},
+		{"world", s.World.shape(), "A built-in world's name, a .ts, .js or .wasm file, or {exec: [program, arguments]}."},
 		{"room", module(&s.Room), "A TypeScript world's server-only module."},
 		{"adapter", s.Adapter.shape(), "How bots speak to your own server: a .ts or .js file, {colyseus: {room: NAME}}, or a registered Go adapter's name."},
 		{"params", params(&s.Params), "Handed to the world."},
@@ -81,23 +81,27 @@ func threshold(value *string) shape {
 }
 
 func (w *World) shape() shape {
-	name := cmp.Or(w.Name, w.Module)
+	name := cmp.Or(w.Name, w.Module, w.Wasm)
 	short := text(&name).then(func(n *node) {
 		switch {
 		case IsModule(name):
 			w.Module = name
+		case isWasm(name):
+			w.Wasm = name
 		case strings.ContainsAny(name, `/\`):
-			n.fail("%.100q is not a .ts or .js file; to run a program, write {exec: [%s]}", name, printable(name))
+			n.fail("%.100q is not a .ts, .js or .wasm file; to run a program, write {exec: [%s]}", name, printable(name))
 		default:
 			w.Name = name
 		}
 	})
-	both := section(key{"exec", list(&w.Exec, argument), "A program that speaks the frame protocol, and its arguments."}).then(func(n *node) {
-		if len(w.Exec) == 0 || w.Exec[0] == "" {
-			n.fail("name a built-in world, a .ts or .js file, or a program as {exec: [./my-world]}")
+	both := section(append(w.wasmKeys(),
+		key{"exec", list(&w.Exec, argument).shownIf(w.Wasm == ""), "A program that speaks the frame protocol, and its arguments."},
+	)...).then(w.checkWasm).then(func(n *node) {
+		if w.Wasm == "" && (len(w.Exec) == 0 || w.Exec[0] == "") {
+			n.fail("name a built-in world, a .ts, .js or .wasm file, or a program as {exec: [./my-world]}")
 		}
 	}).orShort(short)
-	if name != "" {
+	if name != "" && w.Data == "" && w.MemoryMB == 0 {
 		both.show = short.show
 	}
 	return both

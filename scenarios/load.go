@@ -28,8 +28,8 @@ func Builtins() []string {
 }
 
 // Load reads a scenario from a file or, if there is no such file, takes the
-// built-in of that name. A TypeScript or JavaScript file is the world of a
-// scenario with 20 bots and 10 seconds. See [Parse] for overrides and errors.
+// built-in of that name. A TypeScript, JavaScript or WebAssembly file is the world
+// of a scenario with 20 bots and 10 seconds. See [Parse] for overrides and errors.
 func Load(nameOrPath string, overrides ...string) (*Scenario, error) {
 	info, err := os.Stat(nameOrPath)
 	if name := strings.ToLower(nameOrPath); (err != nil || info.IsDir()) && slices.Contains(Builtins(), name) {
@@ -44,7 +44,7 @@ func Load(nameOrPath string, overrides ...string) (*Scenario, error) {
 		return nil, notFound(nameOrPath)
 	case err == nil && info.IsDir():
 		return nil, fmt.Errorf("%s is a folder; name the scenario's YAML file", nameOrPath)
-	case IsModule(nameOrPath):
+	case IsModule(nameOrPath), isWasm(nameOrPath):
 		return parseModule(nameOrPath, overrides)
 	}
 	file, err := os.Open(nameOrPath)
@@ -63,7 +63,7 @@ func notFound(name string) error {
 	known := Builtins()
 	neighbors, _ := os.ReadDir(filepath.Dir(name)) // only for the hint
 	for _, entry := range neighbors {
-		if ext := filepath.Ext(entry.Name()); ext == ".yaml" || ext == ".yml" || IsModule(ext) {
+		if ext := filepath.Ext(entry.Name()); ext == ".yaml" || ext == ".yml" || IsModule(ext) || isWasm(ext) {
 			known = append(known, entry.Name())
 		}
 	}

@@ -74,7 +74,7 @@ func IsModule(name string) bool {
 	return false
 }
 
-// World says where the game comes from. Exactly one field is set.
+// World says where the game comes from. Exactly one source is set.
 type World struct {
 	// Name is a world that is compiled into the binary.
 	Name string
@@ -82,6 +82,11 @@ type World struct {
 	Module string
 	// Exec is a program that speaks the frame protocol, and its arguments.
 	Exec []string
+	// Wasm is the path of a WebAssembly module. Only it goes with Data, the one folder that it may
+	// read, and MemoryMB, the most memory of each of its worlds, where 0 is 256.
+	Wasm     string `json:",omitempty"`
+	Data     string `json:",omitempty"`
+	MemoryMB int    `json:",omitempty"`
 }
 
 // Server is the `server` section.

@@ -1,7 +1,6 @@
-# The runner game as a C program that speaks the frame protocol. Build it first:
-#   cc -O2 -ffp-contract=off -o world world.c
+# The runner game in C. Run `make` first.
 version: 1
-world: {exec: [./world]}
+world: ./world.wasm # or {exec: [./world]}
 schema:
   runners:
     owned: true

@@ -14,7 +14,7 @@ import (
 
 func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "init ts|go|probe [DIR]",
+		Use:   "init ts|go|c|probe [DIR]",
 		Short: "Write a small working game and its scenario, to start from",
 		Long: `Write a small game and its scenario into DIR, or the current folder.
 If any of the files exists, nothing is written.
@@ -23,13 +23,15 @@ The Go starter is a module that builds against a checkout of simulate: the one
 given by --source, else the one around this folder, else the one that this
 program was built from.
 
+The C starter builds as WebAssembly with ` + "`make`" + `, and as a program with ` + "`make world`" + `.
+
 probe writes no game, but the module with which a Node server reports its ticks.`,
 		Example: `  simulate init ts my-game
   simulate init go my-game --source ~/src/simulate`,
-		ValidArgs: []cobra.Completion{"ts", "go", "probe"},
+		ValidArgs: []cobra.Completion{"ts", "go", "c", "probe"},
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 || len(args) > 2 || !slices.Contains(cmd.ValidArgs, args[0]) {
-				return fmt.Errorf("name a language, ts or go, or else probe, and at most one folder\nSee: %s --help", cmd.CommandPath())
+				return fmt.Errorf("name a language, ts, go or c, or else probe, and at most one folder\nSee: %s --help", cmd.CommandPath())
 			}
 			return nil
 		},
@@ -48,6 +50,9 @@ probe writes no game, but the module with which a Node server reports its ticks.
 			program = "go run ."
 		}
 		next := "  %[1]s check scenario.yaml\n  %[1]s scenario.yaml\n"
+		if args[0] == "c" {
+			files, next = starter.C(), "  make\n"+next
+		}
 		if args[0] == "probe" {
 			files, program = starter.Files{probe.FileName: []byte(probe.Source)}, probe.FileName
 			next = "  import { startProbe } from './%s';\n  setInterval(startProbe().wrap(tick), 1000 / 60);\n"

@@ -15,11 +15,12 @@ import (
 	"strings"
 
 	"simulate.example/simulate/internal/game/extern"
+	"simulate.example/simulate/internal/game/wasm"
 )
 
 // The underscore keeps the Go starter out of this module's build.
 //
-//go:embed ts/* _go/*
+//go:embed ts/* _go/* c/*
 var templates embed.FS
 
 // Files are contents by file name.
@@ -31,6 +32,13 @@ func TypeScript() Files {
 	// With this line an editor finds the types, and the user's project needs no tsconfig.json from us.
 	files["world.ts"] = append([]byte(`/// <reference path="./simulate.d.ts" />`+"\n"), files["world.ts"]...)
 	files["simulate.d.ts"] = []byte(extern.Declarations)
+	return files
+}
+
+// C returns a scenario, a world that builds as WebAssembly and as a program, and the header that it needs.
+func C() Files {
+	files := template("c")
+	files["simulate.h"] = wasm.Header
 	return files
 }
 

@@ -287,4 +287,12 @@ func (w *nativeWorld) read(b *nativeBody, into layout.Vector) {
 
 func (w *nativeWorld) Stepper() world.Stepper   { return w.stepper }
 func (w *nativeWorld) Body(slot int) world.Body { return w.slots[slot].body }
-func (w *nativeWorld) Close()                   {}
+
+// Releaser is a stepper of our own that holds more than Go collects.
+type Releaser interface{ ReleaseInstance() }
+
+func (w *nativeWorld) Close() {
+	if releaser, ok := w.stepper.(Releaser); ok {
+		releaser.ReleaseInstance()
+	}
+}

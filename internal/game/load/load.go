@@ -11,6 +11,7 @@ import (
 	"simulate.example/simulate/internal/base/suggest"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/game/extern"
+	"simulate.example/simulate/internal/game/wasm"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
 	"simulate.example/simulate/world/arena"
@@ -31,6 +32,9 @@ func Game(ctx context.Context, scenario *scenarios.Scenario, extra []world.Defin
 }
 
 func findSource(ctx context.Context, scenario *scenarios.Scenario, extra []world.Definition) (game.Source, error) {
+	if scenario.World.Wasm != "" {
+		return wasm.Load(ctx, scenario)
+	}
 	if scenario.World.Name == "" {
 		return extern.Load(ctx, scenario)
 	}

@@ -1,0 +1,116 @@
+package wasm
+
+import (
+	"cmp"
+	"debug/dwarf"
+	"encoding/binary"
+	"path"
+	"slices"
+)
+
+// symbols are what DWARF says of the game's own variables. The game is the source files in
+// the folder of the one that has its hooks. Any other code is a library, such as its solver.
+type symbols struct {
+	// world and body are the structs SimWorld and SimBody, or nil.
+	world, body dwarf.Type
+	statics     []static
+	// own has the names of the game's structs.
+	own map[string]bool
+}
+
+type static struct {
+	name    string
+	address uint32
+	kind    dwarf.Type
+}
+
+func readSymbols(data *dwarf.Data) *symbols {
+	s := &symbols{own: map[string]bool{}}
+	if data == nil {
+		return s
+	}
+	type declared struct {
+		entry  *dwarf.Entry
+		folder string
+	}
+	var found []declared
+	var lines *dwarf.LineReader
+	var gameFolder string
+	for r := data.Reader(); ; {
+		e, _ := r.Next()
+		if e == nil {
+			break
+		}
+		if e.Tag == dwarf.TagCompileUnit {
+			lines, _ = data.LineReader(e) // a unit with no lines is passed over
+		}
+		isStruct := e.Tag == dwarf.TagStructType || e.Tag == dwarf.TagClassType
+		if lines == nil || !isStruct && (e.Tag != dwarf.TagVariable || staticAddress(e) == 0) {
+			continue
+		}
+		file, name := fileOf(lines, declaration(data, e), dwarf.AttrDeclFile), nameOf(data, e)
+		if name == "sim_game" || name == "SimWorld" && gameFolder == "" && file != "" {
+			gameFolder = path.Dir(file)
+		}
+		if file != "" && name != "" && path.Base(file) != "simulate.h" {
+			found = append(found, declared{e, path.Dir(file)})
+		}
+	}
+	for _, d := range found {
+		name := nameOf(data, d.entry)
+		if d.entry.Tag == dwarf.TagVariable {
+			offset, _ := cmp.Or(d.entry.Val(dwarf.AttrType), declaration(data, d.entry).Val(dwarf.AttrType)).(dwarf.Offset)
+			// Of the C library's variables, games depend on one: the seed of rand.
+			if kind, err := data.Type(offset); err == nil && !isConstant(kind) && (d.folder == gameFolder || name == "seed" && isNumber(kind)) {
+				s.statics = append(s.statics, static{name, staticAddress(d.entry), kind})
+			}
+			continue
+		}
+		s.own[name] = s.own[name] || d.folder == gameFolder
+		if handle := map[string]*dwarf.Type{"SimWorld": &s.world, "SimBody": &s.body}[name]; handle != nil && *handle == nil {
+			*handle, _ = data.Type(d.entry.Offset) // what cannot be read stays unnamed
+		}
+	}
+	slices.SortStableFunc(s.statics, func(a, b static) int { return cmp.Compare(a.kind.Size(), b.kind.Size()) })
+	return s
+}
+
+// staticAddress returns 0 unless a variable lies whole at a fixed address that the linker kept.
+func staticAddress(e *dwarf.Entry) uint32 {
+	const opAddress = 0x03
+	if location, _ := e.Val(dwarf.AttrLocation).([]byte); len(location) == 5 && location[0] == opAddress {
+		if address := binary.LittleEndian.Uint32(location[1:]); int32(address) > 0 {
+			return address
+		}
+	}
+	return 0
+}
+
+// bare takes a type's aliases and qualifiers off.
+func bare(kind dwarf.Type) dwarf.Type {
+	for range maxDepth {
+		switch t := kind.(type) {
+		case *dwarf.TypedefType:
+			kind = t.Type
+		case *dwarf.QualType:
+			kind = t.Type
+		}
+	}
+	return kind
+}
+
+func isConstant(kind dwarf.Type) bool {
+	if array, ok := kind.(*dwarf.ArrayType); ok {
+		kind = array.Type
+	}
+	qualified, ok := kind.(*dwarf.QualType)
+	return ok && qualified.Qual == "const"
+}
+
+func isNumber(kind dwarf.Type) bool {
+	switch bare(kind).(type) {
+	case *dwarf.FloatType, *dwarf.IntType, *dwarf.UintType, *dwarf.CharType, *dwarf.UcharType, *dwarf.BoolType, *dwarf.EnumType:
+		return slices.Contains([]int64{1, 2, 4, 8}, bare(kind).Size())
+	}
+	return false
+}

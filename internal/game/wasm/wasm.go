@@ -1,0 +1,144 @@
+// Package wasm runs a world that is a WebAssembly module in this process, on wazero. Each
+// world is one instance, which it presents to the engine as it would a Go stepper.
+// It knows nothing of prediction, networks or reports.
+package wasm
+
+import (
+	"context"
+	"crypto/sha256"
+	"debug/dwarf"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tetratelabs/wazero"
+
+	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/game/extern"
+	"simulate.example/simulate/internal/model/fault"
+	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/internal/sys/subprocess"
+	"simulate.example/simulate/scenarios"
+)
+
+// Header is simulate.h, with which a game in C or C++ builds as a module or as a program.
+//
+//go:embed simulate.h
+var Header []byte
+
+const (
+	maxFileBytes    = 256 << 20
+	defaultMemoryMB = 256
+	// patience is how long one call may take. It is under the engine's, since we know the line.
+	patience = engine.Patience - time.Second
+)
+
+// module is a compiled file, and what a scenario gives each of its instances. Hosts share it.
+type module struct {
+	*rewritten
+	name     string
+	runtime  wazero.Runtime
+	compiled wazero.CompiledModule
+	// has says which hooks the game filled in.
+	has [hookCount]bool
+
+	params      map[string]any
+	paramsJSON  []byte
+	files       wazero.FSConfig
+	memoryLimit uint64
+	patience    time.Duration
+	printer     *subprocess.Printer
+
+	// dwarf is nil for a module without it.
+	dwarf *dwarf.Data
+	// framesAt has the []frame of each offset that has been looked up.
+	framesAt sync.Map
+	symbols  func() *symbols
+}
+
+// Load compiles a scenario's module, and asks it what it exports. Its error is
+// a mistake in the user's input, or a [*fault.Fault].
+func Load(ctx context.Context, scenario *scenarios.Scenario) (game.Source, error) {
+	return load(ctx, scenario, patience)
+}
+
+func load(ctx context.Context, scenario *scenarios.Scenario, patience time.Duration) (game.Source, error) {
+	m, err := configure(scenario)
+	if err != nil {
+		return game.Source{}, err
+	}
+	m.patience = patience
+	file, err := read(scenario.Path(m.name))
+	if err == nil {
+		err = m.compile(ctx, file)
+	}
+	if err != nil {
+		return game.Source{}, fmt.Errorf("%s: cannot use %s: %w", scenario.Where("world"), m.name, err)
+	}
+	hash := sha256.Sum256(file)
+	source := game.Source{Name: m.name, Build: fmt.Sprintf("%x", hash[:8]), Predicts: true}
+	source.NewHost = func(schema *layout.Schema) (engine.Host, error) { return m.newHost(schema), nil }
+	description, err := m.probe()
+	if _, failed := errors.AsType[*fault.Fault](err); failed && len(scenario.Schema) > 0 {
+		// The first world fails in the same way, and then gets a report like any other fault.
+		description, err = []byte("{}"), nil
+	}
+	if err == nil {
+		err = extern.Adopt(description, scenario, &source)
+	}
+	source.Runtime = strings.TrimPrefix(source.Runtime+", WebAssembly", ", ")
+	if m.dwarf == nil {
+		source.Notes = append(source.Notes, fmt.Sprintf("%s has no debug information, so no line or variable can be named. Build it with -g, which costs no speed.", m.name))
+	}
+	return source, err
+}
+
+func configure(scenario *scenarios.Scenario) (m *module, err error) {
+	w := scenario.World
+	m = &module{
+		name: w.Wasm, params: scenario.Params, paramsJSON: []byte("{}"), files: wazero.NewFSConfig(),
+		memoryLimit: defaultMemoryMB << 20, printer: &subprocess.Printer{To: os.Stderr},
+	}
+	if w.MemoryMB != 0 {
+		m.memoryLimit = uint64(w.MemoryMB) << 20
+	}
+	if scenario.Params != nil {
+		if m.paramsJSON, err = json.Marshal(scenario.Params); err != nil {
+			return nil, fmt.Errorf("%s: %w", scenario.Where("params"), err)
+		}
+	}
+	if w.Data == "" {
+		return m, nil
+	}
+	// wazero's own mounts let a path or a link lead out of the folder. A Root does not, and its FS only reads.
+	dir := scenario.Path(w.Data)
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; name a folder, by its path from the scenario's", scenario.Where("world.data"), err)
+	}
+	// The game opens a file by the path that its exec build would.
+	mount, err := filepath.Rel(scenario.Dir, dir)
+	if err != nil || !filepath.IsLocal(mount) {
+		mount = filepath.Base(dir)
+	}
+	m.files = m.files.WithFSMount(root.FS(), filepath.ToSlash(filepath.Join("/", mount)))
+	return m, nil
+}
+
+func read(path string) ([]byte, error) {
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist), err == nil && !info.Mode().IsRegular():
+		return nil, errors.New("there is no such file; build it first, and write its path from the scenario's folder")
+	case err == nil && info.Size() > maxFileBytes:
+		return nil, fmt.Errorf("it is %d MB, where the limit is %d MB", info.Size()>>20, maxFileBytes>>20)
+	}
+	return os.ReadFile(path)
+}
