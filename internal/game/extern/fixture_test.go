@@ -3,7 +3,6 @@ package extern
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -96,11 +95,7 @@ func startHost(t testing.TB, g *game.Game) engine.Host {
 // cScenario builds the C example, and returns its scenario.
 func cScenario(t testing.TB) *scenarios.Scenario {
 	t.Helper()
-	program := filepath.Join(t.TempDir(), "world.exe")
-	cc := exec.Command(testenv.Need(t, "cc"), "-O2", "-Wall", "-Werror", "-ffp-contract=off", "-o", program, "../../../scenarios/c-world/world.c")
-	if output, err := cc.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	program := testenv.CProgram(t, "../../../scenarios/c-world/world.c")
 	return runnerScenario(t, scenarios.World{Exec: []string{program}})
 }
 
