@@ -70,9 +70,9 @@ func TestAFileThatCannotBeAWorldIsRefusedByName(t *testing.T) {
 	rename := func(from, to string) []byte { return bytes.ReplaceAll(toy, []byte(from), []byte(to)) }
 	for want, module := range map[string][]byte{
 		`it is not WebAssembly: it lacks the header "\x00asm", and starts with "\x7fELF"`: []byte("\x7fELF"),
-		"it is not WebAssembly":                      {},
-		"it is a component":                          []byte("\x00asm\x0d\x00\x01\x00"),
-		"cut short":                                  toy[:1000],
+		"it is not WebAssembly": {},
+		"it is a component":     []byte("\x00asm\x0d\x00\x01\x00"),
+		"cut short":             toy[:1000],
 		"does not export sim_buffer, sim_open, sim_": []byte(magic + "\x05\x03\x01\x00\x01"),
 		"does not export sim_read_pose;":             rename("sim_read_pose", "sim_read_nose"),
 		`does not export its memory`:                 rename("\x06memory", "\x06memoir"),

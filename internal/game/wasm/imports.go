@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
@@ -93,7 +94,7 @@ func (in *instance) noteImpurity(read engine.Impurity, stack experimental.StackI
 		function := stack.Function()
 		for _, f := range h.module.frames(function.Definition().Name(), int(function.SourceOffsetForPC(stack.ProgramCounter()))) {
 			if f.isGames() {
-				read.Call, read.Location = figure.Clean(called), figure.Clean(f.location())
+				read.Call, read.Location = figure.Clean(strings.TrimLeft(called, "_")), figure.Clean(f.location())
 				break
 			}
 			called = f.function

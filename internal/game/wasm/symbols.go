@@ -11,11 +11,10 @@ import (
 // symbols are what DWARF says of the game's own variables. The game is the source files in
 // the folder of the one that has its hooks. Any other code is a library, such as its solver.
 type symbols struct {
-	// world and body are the structs SimWorld and SimBody, or nil.
-	world, body dwarf.Type
-	statics     []static
-	// own has the names of the game's structs.
-	own map[string]bool
+	statics []static
+	// own has the game's structs, and defined those with names, for a file that only declares one.
+	own     map[*dwarf.StructType]bool
+	defined map[string]*dwarf.StructType
 }
 
 type static struct {
@@ -25,7 +24,7 @@ type static struct {
 }
 
 func readSymbols(data *dwarf.Data) *symbols {
-	s := &symbols{own: map[string]bool{}}
+	s := &symbols{own: map[*dwarf.StructType]bool{}, defined: map[string]*dwarf.StructType{}}
 	if data == nil {
 		return s
 	}
@@ -52,7 +51,7 @@ func readSymbols(data *dwarf.Data) *symbols {
 		if name == "sim_game" || name == "SimWorld" && gameFolder == "" && file != "" {
 			gameFolder = path.Dir(file)
 		}
-		if file != "" && name != "" && path.Base(file) != "simulate.h" {
+		if file != "" && (name != "" || isStruct) && path.Base(file) != "simulate.h" {
 			found = append(found, declared{e, path.Dir(file)})
 		}
 	}
@@ -66,13 +65,27 @@ func readSymbols(data *dwarf.Data) *symbols {
 			}
 			continue
 		}
-		s.own[name] = s.own[name] || d.folder == gameFolder
-		if handle := map[string]*dwarf.Type{"SimWorld": &s.world, "SimBody": &s.body}[name]; handle != nil && *handle == nil {
-			*handle, _ = data.Type(d.entry.Offset) // what cannot be read stays unnamed
+		if d.folder != gameFolder && name != "SimWorld" && name != "SimBody" {
+			continue
+		}
+		kind, _ := data.Type(d.entry.Offset) // what cannot be read stays unnamed
+		if t, ok := kind.(*dwarf.StructType); ok && !t.Incomplete {
+			s.own[t], s.defined[name] = true, t
 		}
 	}
 	slices.SortStableFunc(s.statics, func(a, b static) int { return cmp.Compare(a.kind.Size(), b.kind.Size()) })
 	return s
+}
+
+// definition returns the game's struct that a pointer leads to, or nil if it leads to anything else.
+func (s *symbols) definition(pointer *dwarf.PtrType) *dwarf.StructType {
+	switch target, ok := bare(pointer.Type).(*dwarf.StructType); {
+	case ok && s.own[target]:
+		return target
+	case ok && target.Incomplete:
+		return s.defined[target.StructName]
+	}
+	return nil
 }
 
 // staticAddress returns 0 unless a variable lies whole at a fixed address that the linker kept.

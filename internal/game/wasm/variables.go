@@ -43,12 +43,16 @@ func (s *stepper) cells() []cell {
 		w.seen[visit{b.address, "SimBody"}] = true
 	}
 	for _, b := range s.bodies {
-		w.walk(b.slot, "{body}", b.address, w.symbols.body, 0)
+		if kind := w.symbols.defined["SimBody"]; kind != nil {
+			w.walk(b.slot, "{body}", b.address, kind, 0)
+		}
 	}
 	for _, v := range w.symbols.statics {
 		w.walk(engine.NoBody, "{static}"+v.name, v.address, v.kind, 0)
 	}
-	w.walk(engine.NoBody, "{world}", s.world, w.symbols.world, 0)
+	if kind := w.symbols.defined["SimWorld"]; kind != nil {
+		w.walk(engine.NoBody, "{world}", s.world, kind, 0)
+	}
 	return w.cells
 }
 
@@ -78,8 +82,8 @@ func (w *walker) walk(slot int, path string, address uint32, kind dwarf.Type, de
 			w.walk(slot, path+"["+strconv.FormatInt(i, 10)+"]", address+uint32(i*t.Type.Size()), t.Type, depth+1)
 		}
 	case *dwarf.PtrType:
-		target, ok := bare(t.Type).(*dwarf.StructType)
-		if !ok || t.Size() != 4 || !w.symbols.own[target.StructName] {
+		target := w.symbols.definition(t)
+		if target == nil || t.Size() != 4 {
 			return
 		}
 		if to := (visit{binary.LittleEndian.Uint32(w.memory[address:]), target.StructName}); to.address != 0 && !w.seen[to] {

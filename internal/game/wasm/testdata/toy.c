@@ -42,7 +42,9 @@ static __attribute__((noinline)) int deep(int n) {
 /* Each file that can be read is worth its first digit, at its own power of ten. */
 static float files(void) {
     const char *paths[] = {"data/speed", "secret", "data/../secret", "data/link"};
-    float sum = fopen("data/new", "w") || fopen("data/speed", "r+") ? -1e6 : 0;
+    FILE *changed = fopen("data/speed", "r+");
+    if (changed) fputc('1', changed), fclose(changed);
+    float sum = fopen("data/new", "w") ? -1e6 : 0;
     for (int i = 0, worth = 1; i < 4; i++, worth *= 10) {
         FILE *file = fopen(paths[i], "r");
         if (file) sum += worth * (fgetc(file) - '0'), fclose(file);
