@@ -38,6 +38,7 @@ var trials = []trial{
 	{"release", []*row{mostArenaBots}, releaseTrial, 0},
 	{"arena", []*row{arenaCPU, arenaLateness, virtualCPU}, arenaTrial, 0},
 	{"plain", []*row{plainCPU, othersCPU}, plainTrial, 0},
+	{"wasm", []*row{wasmCPU, wasmCalls}, wasmTrial, 0},
 	{"adapter", []*row{adapterLag, adapterCPU}, adapterTrial, 0},
 	{"diagnosis", []*row{diagnosisCPU, agreement}, diagnosisTrial, 2},
 	{"allocations", []*row{steadyAllocations, allocations}, allocationTrial, 1},
