@@ -3,8 +3,6 @@ package wasm
 import (
 	"context"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/model/layout"
@@ -23,9 +21,10 @@ type host struct {
 	// names are those of query sites and metrics.
 	names map[string]string
 
-	// running is the instance that was called last. While it runs, looks is 1 more than the watchdog's looks at that call.
-	running   atomic.Pointer[instance]
-	looks     atomic.Int32
+	// spare is the memory of an instance that has closed, since trials open worlds one after another.
+	spare []byte
+
+	watchdog  watchdog
 	stopWatch func()
 }
 
@@ -34,7 +33,7 @@ func (m *module) newHost(schema *layout.Schema) *host {
 	h.Host = engine.Native(&world.Definition{New: h.newStepper}, schema, m.params)
 	ctx, cancel := context.WithCancel(context.Background())
 	var watching sync.WaitGroup
-	watching.Go(func() { h.watch(ctx) })
+	watching.Go(func() { h.watchdog.watch(ctx, m.patience) })
 	h.stopWatch = func() {
 		cancel()
 		watching.Wait()
@@ -63,25 +62,4 @@ func (h *host) Close() error {
 		in.ReleaseInstance()
 	}
 	return h.Host.Close()
-}
-
-// A call has hung after so many looks. One into a world whose variables were set is given up sooner.
-const patientLooks, hastyLooks = 20, 4
-
-// watch stops a call that does not return. It counts looks and not time, so that a suspended process has not hung.
-func (h *host) watch(ctx context.Context) {
-	ticker := time.NewTicker(h.module.patience / patientLooks)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		looks := h.looks.Load()
-		if in := h.running.Load(); looks > 0 && h.looks.CompareAndSwap(looks, looks+1) && (looks > patientLooks || looks > hastyLooks && in.tampered.Load()) {
-			in.overdue.Store(true)
-			(*in.stop.Load()).Set(1)
-		}
-	}
 }

@@ -33,7 +33,9 @@ type instance struct {
 	functions [hookCount]api.Function
 	stack     [3]uint64
 	memory    []byte
-	printed   subprocess.Lines
+	// used is how much of the memory's capacity may have been written.
+	used    int
+	printed subprocess.Lines
 
 	context world.Context
 	audited bool
@@ -52,7 +54,8 @@ type instanceKey struct{}
 func instanceOf(ctx context.Context) *instance { return ctx.Value(instanceKey{}).(*instance) }
 
 func (h *host) newInstance() *instance {
-	in := &instance{host: h, printed: subprocess.Lines{Printer: h.module.printer}}
+	in := &instance{host: h, memory: h.spare, printed: subprocess.Lines{Printer: h.module.printer}}
+	h.spare, in.used = nil, cap(h.spare)
 	in.ctx = context.WithValue(context.Background(), instanceKey{}, in)
 	in.instantiate()
 	h.instances[in] = true
@@ -66,7 +69,7 @@ func (in *instance) instantiate() {
 	config := wazero.NewModuleConfig().WithName("").WithStartFunctions().WithFSConfig(m.files).
 		WithStdout(&in.printed).WithStderr(&in.printed).
 		WithSysWalltime().WithSysNanotime().WithNanosleep(in.sleep).WithRandSource(rand.Reader)
-	in.memory, in.functions = nil, [hookCount]api.Function{}
+	in.memory, in.functions = in.memory[:0], [hookCount]api.Function{}
 	var err error
 	if in.wasm, err = m.runtime.InstantiateModule(experimental.WithMemoryAllocator(in.ctx, in), m.compiled, config); err != nil {
 		panic(in.explain(err))
@@ -84,6 +87,9 @@ func (in *instance) begin() {
 func (in *instance) ReleaseInstance() {
 	delete(in.host.instances, in)
 	_ = in.wasm.Close(in.ctx) // it has only files that were read
+	if in.memory != nil {
+		in.host.spare = in.memory[:in.used:in.used]
+	}
 	in.memory, in.dead = nil, true
 }
 
@@ -97,7 +103,15 @@ func (in *instance) Reallocate(size uint64) []byte {
 	if limit := in.host.module.memoryLimit; size > limit {
 		panic(fmt.Errorf("the world's memory passed its limit of %d MB; mend the leak, or raise world.memory_mb", limit>>20))
 	}
-	in.memory = slices.Grow(in.memory, int(size)-len(in.memory))[:size]
+	if had := len(in.memory); int(size) <= cap(in.memory) {
+		in.memory = in.memory[:size]
+		clear(in.memory[had:min(in.used, int(size))])
+	} else {
+		// The system gives pages only as they are written, so room to grow costs little.
+		in.memory = append(make([]byte, 0, size+size/2), in.memory...)[:size]
+		in.used = 0
+	}
+	in.used = max(in.used, int(size))
 	return in.memory
 }
 
@@ -118,13 +132,9 @@ func (in *instance) call(which hook, arguments ...uint64) uint64 {
 	if in.functions[which] == nil {
 		in.functions[which] = in.wasm.ExportedFunction(hooks[which].name)
 	}
-	if h.running.Load() != in {
-		h.running.Store(in)
-	}
+	h.watchdog.begin(in)
 	copy(in.stack[:], arguments)
-	h.looks.Store(1)
 	err := in.functions[which].CallWithStack(in.ctx, in.stack[:])
-	h.looks.Store(0)
 	if err == nil {
 		return in.stack[0]
 	}

@@ -70,7 +70,6 @@ func (in *instance) resize(size int) {
 	if size < len(in.memory) || in.dead {
 		_ = in.wasm.Close(in.ctx) // it has only files that were read
 		in.dead = false
-		in.overdue.Store(false)
 		in.instantiate()
 	}
 	in.wasm.Memory().Grow(uint32((size - len(in.memory)) / pageSize))

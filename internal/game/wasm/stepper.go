@@ -86,9 +86,10 @@ func (s *stepper) put(numbers []float64) {
 func (s *stepper) get(numbers []float64) {
 	from := s.bytes(s.numbers, 8*len(numbers))
 	for i := range numbers {
-		if numbers[i] = math.Float64frombits(binary.LittleEndian.Uint64(from[8*i:])); s.dead {
-			numbers[i] = math.NaN()
-		}
+		numbers[i] = math.Float64frombits(binary.LittleEndian.Uint64(from[8*i:]))
+	}
+	for i := 0; s.dead && i < len(numbers); i++ {
+		numbers[i] = math.NaN()
 	}
 }
 
