@@ -24,4 +24,4 @@ prediction: {max_predicted_bodies: 40}
 behavior:
   dash: {press: 300ms, every: 1s}
 check:
-  allow: [order-sensitive, "hidden-state:heap"]
+  allow: [order-sensitive, "hidden-state:solver"]

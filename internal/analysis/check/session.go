@@ -83,7 +83,7 @@ func (s *session) start(sc *scene, side world.Side) *build {
 
 // open builds a world, and makes its bodies from rows in the order of slots.
 func (s *session) open(sc *scene, side world.Side, rows [][]float64, slots []int) *build {
-	options := engine.Options{Side: side, Audit: !s.inspects, Inspect: s.inspects, Unnamed: true, QueryCap: sc.queryCap}
+	options := engine.Options{Side: side, Audit: !s.inspects, Inspect: s.inspects, QueryCap: sc.queryCap}
 	b := &build{session: s, scene: sc, world: s.host.Open(options), side: side, order: slots, rows: slices.Clone(rows)}
 	s.beat()
 	for _, slot := range slots {

@@ -45,9 +45,6 @@ type Options struct {
 	EveryProxy bool
 	// Inspect asks for an [Inspector], which may be slower. It does not go with Audit.
 	Inspect bool
-	// Unnamed has an Inspector also list the memory that it cannot name, such as a solver's, where it
-	// can. That is large, and a change to it fits only the world that it was worked out for.
-	Unnamed bool
 }
 
 // World is one stepper. The caller numbers its bodies with small slots, which

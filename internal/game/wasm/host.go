@@ -47,7 +47,7 @@ func (h *host) Open(options engine.Options) engine.World {
 		return h.Host.Open(options)
 	}
 	options.Inspect, options.EveryProxy = false, true
-	return inspect(h.Host.Open(options), options.Unnamed)
+	return inspect(h.Host.Open(options))
 }
 
 func (h *host) Impurities() []engine.Impurity {

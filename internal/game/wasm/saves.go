@@ -16,15 +16,12 @@ type save struct {
 	// blocks are the memory. One that is all zeros is "".
 	blocks  []string
 	globals []uint64
-	// bodies are the values that CreateBody returned, and held what they were then.
-	bodies []*body
-	held   []body
-	world  uint32
+	bodies  []*body
 }
 
 // SaveWorld implements [world.Saver]. The size leaves out empty blocks, and counts shared ones.
 func (s *stepper) SaveWorld() (saved any, bytes int) {
-	kept := &save{blocks: make([]string, len(s.memory)/blockSize), bodies: slices.Clone(s.bodies), world: s.world}
+	kept := &save{blocks: make([]string, len(s.memory)/blockSize), bodies: slices.Clone(s.bodies)}
 	for i := range kept.blocks {
 		switch block := s.memory[i*blockSize:][:blockSize]; {
 		case i < len(s.lastBlocks) && string(block) == s.lastBlocks[i]:
@@ -36,9 +33,6 @@ func (s *stepper) SaveWorld() (saved any, bytes int) {
 	}
 	for _, name := range s.host.module.globals {
 		kept.globals = append(kept.globals, s.wasm.ExportedGlobal(name).Get())
-	}
-	for _, b := range s.bodies {
-		kept.held = append(kept.held, *b)
 	}
 	s.lastBlocks = kept.blocks
 	return kept, bytes
@@ -58,10 +52,7 @@ func (s *stepper) RestoreWorld(saved any) {
 	for i, name := range s.host.module.globals {
 		s.wasm.ExportedGlobal(name).(api.MutableGlobal).Set(kept.globals[i])
 	}
-	s.world, s.bodies, s.lastBlocks = kept.world, append(s.bodies[:0], kept.bodies...), kept.blocks
-	for i, b := range s.bodies {
-		*b = kept.held[i]
-	}
+	s.bodies, s.lastBlocks = append(s.bodies[:0], kept.bodies...), kept.blocks
 }
 
 // resize gives the memory a size, revives a dead instance, and leaves the contents undefined. A

@@ -25,8 +25,9 @@ type walker struct {
 	*stepper
 	symbols *symbols
 	cells   []cell
-	// seen has the address of each number, and each struct that was reached by a pointer.
-	seen map[visit]bool
+	// listed has the address of each number, and seen what pointers have led to.
+	listed map[uint32]bool
+	seen   map[visit]bool
 	// work bounds the arrays that hold no number.
 	work int
 }
@@ -38,7 +39,7 @@ type visit struct {
 
 // cells lists the bodies' variables first, so that a body in an array of the world's goes by its slot.
 func (s *stepper) cells() []cell {
-	w := &walker{stepper: s, symbols: s.host.module.symbols(), seen: map[visit]bool{{s.world, "SimWorld"}: true}}
+	w := &walker{stepper: s, symbols: s.host.module.symbols(), listed: map[uint32]bool{}, seen: map[visit]bool{{s.world, "SimWorld"}: true}}
 	for _, b := range s.bodies {
 		w.seen[visit{b.address, "SimBody"}] = true
 	}
@@ -82,20 +83,53 @@ func (w *walker) walk(slot int, path string, address uint32, kind dwarf.Type, de
 			w.walk(slot, path+"["+strconv.FormatInt(i, 10)+"]", address+uint32(i*t.Type.Size()), t.Type, depth+1)
 		}
 	case *dwarf.PtrType:
-		target := w.symbols.definition(t)
-		if target == nil || t.Size() != 4 {
-			return
-		}
-		if to := (visit{binary.LittleEndian.Uint32(w.memory[address:]), target.StructName}); to.address != 0 && !w.seen[to] {
-			w.seen[to] = true
-			w.walk(slot, path, to.address, target, depth+1)
+		if t.Size() == 4 {
+			w.follow(slot, path, binary.LittleEndian.Uint32(w.memory[address:]), t, depth)
 		}
 	default:
-		if isNumber(kind) && !w.seen[visit{address: address}] {
-			w.seen[visit{address: address}] = true
+		if isNumber(kind) && !w.listed[address] {
+			w.listed[address] = true
 			w.cells = append(w.cells, cell{engine.Variable{Slot: slot, Path: path}, address, kind})
 		}
 	}
+}
+
+// follow walks what a pointer leads to, if that is a struct of the game's, or a block from malloc of those or of numbers.
+func (w *walker) follow(slot int, path string, address uint32, pointer *dwarf.PtrType, depth int) {
+	target, block := bare(pointer.Type), w.blockSize(address)
+	if own := w.symbols.definition(pointer); own != nil {
+		target = own
+	} else if block == 0 || !isNumber(target) || target.Size() == 1 { // bytes are text, or a buffer
+		return
+	}
+	to := visit{address: address}
+	if own, ok := target.(*dwarf.StructType); ok {
+		to.name = own.StructName
+	}
+	if address == 0 || w.seen[to] || target.Size() <= 0 {
+		return
+	}
+	if w.seen[to] = true; block > 0 && (isNumber(target) || block >= target.Size()+mallocAlignment) {
+		target = &dwarf.ArrayType{Type: target, Count: block / target.Size()}
+	}
+	w.walk(slot, path, address, target, depth+1)
+}
+
+const mallocAlignment = 16
+
+// blockSize returns the bytes of the block from malloc that starts at an address, or 0. It knows dlmalloc, which wasi-libc
+// has: a word before each block has its size, a bit for being in use, and a bit for the block before being in use.
+func (w *walker) blockSize(address uint32) int64 {
+	head := func(block int64) int64 {
+		if block < mallocAlignment || block%mallocAlignment != 0 || block > int64(len(w.memory)) {
+			return 0
+		}
+		return int64(binary.LittleEndian.Uint32(w.memory[block-4:]))
+	}
+	if own := head(int64(address)); own&2 != 0 && own&^3 != 0 && head(int64(address)+own&^3)&1 != 0 {
+		return own&^3 - 4
+	}
+	return 0
 }
 
 func (c cell) in(memory []byte) []byte { return memory[c.address:][:c.kind.Size()] }

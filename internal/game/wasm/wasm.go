@@ -94,6 +94,7 @@ func load(ctx context.Context, scenario *scenarios.Scenario, patience time.Durat
 	if err == nil {
 		err = extern.Adopt(description, scenario, &source)
 	}
+	source.LacksSaves = nil
 	source.Runtime = strings.TrimPrefix(source.Runtime+", WebAssembly", ", ")
 	if m.dwarf == nil {
 		source.Notes = append(source.Notes, fmt.Sprintf("%s has no debug information, so no line or variable can be named. Build it with -g, which costs no speed.", m.name))

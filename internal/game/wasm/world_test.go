@@ -39,7 +39,7 @@ func TestCheckNamesClocksAndRandomness(t *testing.T) {
 
 func TestCheckNamesHiddenStateFromDWARF(t *testing.T) {
 	for name, want := range map[string][]string{
-		"NONE": nil, "STATIC_TIMER": {"game.dash_timer"}, "POINTED_TIMER": {"gun.heat"}, "RAND": {"seed"},
+		"NONE": nil, "STATIC_TIMER": {"game.dash_timer"}, "POINTED_TIMER": {"gun.heat"}, "LISTED_TIMER": {"spares[].heat"}, "RAND": {"seed"},
 	} {
 		var got []string
 		for _, f := range checked(t, planted(t, name, "check.allow=[order-sensitive]")).Findings {

@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 enum { NONE, BAD_ADDRESS, DIVIDES, ASSERTS, EXITS, FAILS, MISTYPES, LOOPS, RECURSES, SLEEPS, LEAKS, OVERFLOWS,
-       CLOCK, RANDOM, STATIC_TIMER, POINTED_TIMER, RAND, GROWS, READS_FILES, COUNTS, SHOOTS };
+       CLOCK, RANDOM, STATIC_TIMER, POINTED_TIMER, LISTED_TIMER, RAND, GROWS, READS_FILES, COUNTS, SHOOTS };
 
 typedef struct { short heat; } Gun;
 struct SimBody { float x, vx; int number, shoots; Gun *gun; };
-struct SimWorld { int fault, count, steps; SimBody *bodies[256]; };
+struct SimWorld { int fault, count, steps; SimBody *bodies[256]; Gun *spares; };
 
 struct { float dash_timer[256]; } game;
 static volatile int zero;
@@ -18,7 +18,7 @@ static void *volatile kept;
 
 static SimWorld *open_world(const char *params) {
     SimWorld *w = calloc(1, sizeof *w);
-    w->fault = sim_param("fault", NONE);
+    w->fault = sim_param("fault", NONE), w->spares = calloc(300, sizeof(Gun));
     return w;
 }
 
@@ -76,6 +76,7 @@ static void apply_intent(SimWorld *w, SimBody *b, const SimRecord *row) {
     case RANDOM: b->vx += getentropy(&drawn, 1) + drawn; break; /* RANDOM */
     case STATIC_TIMER: b->vx *= (game.dash_timer[b->number] += 0.25f); break;
     case POINTED_TIMER: b->vx *= --b->gun->heat % 7; break;
+    case LISTED_TIMER: b->vx *= --w->spares[b->number + 9].heat % 7; break;
     case RAND: b->vx *= rand() % 5; break;
     case GROWS: b->vx += (size_t)(kept = malloc(20000)) % 1021; break;
     case READS_FILES: b->vx = files(); break;
