@@ -169,7 +169,7 @@ func TestARoomWithASeqFieldIsSentOne(t *testing.T) {
 
 func TestAcksThatSayNothingAreNamed(t *testing.T) {
 	for _, c := range []struct{ example, file, old, replacement, want string }{
-		{"queue", "adapter.ts", "ack: lastInput", "ack: 0", "every snapshot had an ack of 0"},
+		{"queue", "adapter.ts", "ack: lastInput", "ack: 0", "none acknowledged a new input"},
 		{"colyseus", "server.js", "this.defineInput(Input, {", "this.defineInput(Input.extend({ n: t.uint32() }), { seqField: 'n',", "adapter.colyseus.seq"},
 	} {
 		t.Run(c.example, func(t *testing.T) {
@@ -207,6 +207,8 @@ func TestMistakesEndTheRunWithTheirCause(t *testing.T) {
 		{"queue", "adapter.ts", "ack: lastInput", "ack: lastInput + 1", "adapter.ts:10", 3},
 		{"queue", "adapter.ts", "me: you", "me: you + 100", "give the id of the bot's own row", 3},
 		{"queue", "adapter.ts", "snapshot({", "void ({", "the adapter gave no snapshot", 5},
+		// It waits without working, so the watchdog takes longer than a lost server does.
+		{"queue", "adapter.ts", "    snapshot({", "while (lastInput > 9) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);\nsnapshot({", "a call into the adapter did not return", 3},
 		{"queue", "scenario.yaml", "inputs: queue", "", "server.inputs: queue or newest", 3},
 		{"queue", "scenario.yaml", "adapter: ./adapter.ts", "", "bots need an adapter", 2},
 		{"queue", "scenario.yaml", "server.mjs]", "sever.mjs]", "Cannot find module", 5},

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"simulate.example/simulate/bots/adapter"
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/report"
 )
 
 // Adapter is a team's own protocol.
@@ -20,6 +18,9 @@ type Adapter struct {
 	Dial adapter.Dial
 	// Start, in place of Dial, starts a process that holds one run's connections.
 	Start func(context.Context, *game.Game) (AdapterProcess, error)
+
+	// process is set once it has been started.
+	process AdapterProcess
 }
 
 // AdapterProcess is an adapter that runs in another process.
@@ -31,6 +32,8 @@ type AdapterProcess interface {
 	Err() error
 	// Notes are what it has noticed about the server so far.
 	Notes() []string
+	// Lag is how long it now takes to act on what it is sent.
+	Lag() time.Duration
 	Close()
 }
 
@@ -46,8 +49,6 @@ type adapterConns struct {
 	open       atomic.Int64
 	heard      atomic.Bool
 	everJoined atomic.Bool
-	// unacknowledged says that a snapshot came with an ack of 0, and acknowledged that one came with more.
-	unacknowledged, acknowledged atomic.Bool
 	// lost is why the run cannot go on, if no connection is open.
 	lost atomic.Pointer[error]
 }
@@ -55,24 +56,7 @@ type adapterConns struct {
 func newAdapterConns(run *Run, remote Remote) *adapterConns {
 	a := &adapterConns{run: run, remote: remote}
 	a.ctx, a.end = context.WithCancel(context.Background())
-	run.Recorder.Amend(a.explainSilence)
 	return a
-}
-
-func (a *adapterConns) hear(ack int64) {
-	a.heard.Store(true)
-	if ack > 0 {
-		a.acknowledged.Store(true)
-	} else {
-		a.unacknowledged.Store(true)
-	}
-}
-
-// explainSilence says why nothing was judged, if the reason is that no ack ever came.
-func (a *adapterConns) explainSilence(rep *report.Report) {
-	if a.run.Game.Scenario.Server.Acknowledges() && rep.Progress.MeasuredS > 0 && a.unacknowledged.Load() && !a.acknowledged.Load() {
-		rep.Validity.Doubts = append(slices.Clip(rep.Validity.Doubts), "every snapshot had an ack of 0: the server takes no input from send(), or the adapter does not pass its ack on")
-	}
 }
 
 func (a *adapterConns) close() {
@@ -90,7 +74,7 @@ func (a *adapterConns) join(ctx context.Context, bot int) (Conn, error) {
 		return nil, err
 	}
 	a.everJoined.Store(true)
-	conn := startAdapterConn(a.ctx, a.run, bot, made, a.hear)
+	conn := startAdapterConn(a.ctx, a.run, bot, made, func() { a.heard.Store(true) })
 	a.open.Add(1)
 	a.closing.Go(func() {
 		if err := conn.wait(); a.open.Add(-1) == 0 && !errors.Is(err, context.Canceled) {
@@ -98,6 +82,12 @@ func (a *adapterConns) join(ctx context.Context, bot int) (Conn, error) {
 		}
 	})
 	return conn, nil
+}
+
+// adapterIsStuck reports whether a silence is the adapter's own, which its process will name.
+func (a *adapterConns) adapterIsStuck() bool {
+	process := a.remote.Adapter.process
+	return process != nil && process.Lag() > lookEvery*silentLooks/2
 }
 
 // watch ends the run when every connection has. Without a probe to tell a slow server from a lost one, silence ends it too.
@@ -116,7 +106,7 @@ func (a *adapterConns) watch(ctx context.Context) error {
 			return Unreachable(*lost)
 		}
 		heard := a.heard.Swap(false)
-		if everHeard = everHeard || heard; heard || open == 0 || a.remote.Probe != "" {
+		if everHeard = everHeard || heard; heard || open == 0 || a.remote.Probe != "" || a.adapterIsStuck() {
 			silent = -1
 		}
 	}

@@ -26,7 +26,7 @@ type adapterConn struct {
 	adapted    adapter.Conn
 	translator *translator
 	epoch      time.Time
-	heard      func(ack int64)
+	heard      func()
 
 	ctx context.Context
 	end context.CancelCauseFunc
@@ -71,7 +71,7 @@ type arrival struct {
 }
 
 // startAdapterConn takes over an adapter's connection until ctx ends. It calls heard for each snapshot.
-func startAdapterConn(ctx context.Context, run *Run, bot int, adapted adapter.Conn, heard func(ack int64)) *adapterConn {
+func startAdapterConn(ctx context.Context, run *Run, bot int, adapted adapter.Conn, heard func()) *adapterConn {
 	c := &adapterConn{
 		adapted: adapted, translator: newTranslator(run.Game), epoch: run.Epoch, heard: heard,
 		due: time.NewTimer(never),
@@ -190,7 +190,7 @@ func (c *adapterConn) read() error {
 		if err != nil {
 			return err
 		}
-		c.heard(snapshot.Ack)
+		c.heard()
 		c.mutex.Lock()
 		at, delivered := c.cross(c.down)
 		c.mutex.Unlock()

@@ -131,7 +131,7 @@ func (t thirdParty) startAdapter(ctx context.Context, run *Run, play func(contex
 	}
 	defer process.Close()
 	run.Recorder.Amend(func(rep *report.Report) { rep.Notes = slices.Concat(rep.Notes, process.Notes()) })
-	t.Adapter = &Adapter{Name: t.Adapter.Name, Dial: process.Dial}
+	t.Adapter = &Adapter{Name: t.Adapter.Name, Dial: process.Dial, process: process}
 	err = t.reach(ctx, run, func(ctx context.Context, server *Server) error {
 		server.Watchers, server.AdapterPID = append(server.Watchers, process.Watch), process.PID()
 		return play(ctx, server)

@@ -55,7 +55,7 @@ func (p *Process) Dial(ctx context.Context, join adapter.Join) (adapter.Conn, er
 func (c *conn) Datagram() bool { return c.process.datagram }
 
 // Lag is how long the process now takes to act on what it is sent.
-func (c *conn) Lag() time.Duration { return c.process.orders.lag() }
+func (c *conn) Lag() time.Duration { return c.process.Lag() }
 
 func (c *conn) Send(inputs adapter.Inputs) (int, error) {
 	for i, step := range inputs.Steps {

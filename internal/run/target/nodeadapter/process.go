@@ -102,6 +102,9 @@ func (p *Process) PID() int { return p.child.PID() }
 // Err says why the process has failed, and is nil until it has.
 func (p *Process) Err() error { return context.Cause(p.ctx) }
 
+// Lag is how long the process now takes to act on what it is sent.
+func (p *Process) Lag() time.Duration { return p.orders.lag() }
+
 // Notes are what the adapter has noticed about the server so far.
 func (p *Process) Notes() []string {
 	p.mutex.Lock()
