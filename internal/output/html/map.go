@@ -36,9 +36,9 @@ type spot struct {
 	Episode string  `json:"episode,omitempty"`
 }
 
-// newMap is nil if nothing has a place. Spots come in the order in which the keyboard visits them.
+// newMap is nil if nothing went wrong that has a place. Spots come in the order in which the keyboard visits them.
 func newMap(r *report.Report, episodes episodeList) *worldMap {
-	if r.Map == nil {
+	if r.Map == nil || len(r.Map.Corrections)+len(r.Map.Truncations) == 0 {
 		return nil
 	}
 	m := &worldMap{}
@@ -60,6 +60,8 @@ func newMap(r *report.Report, episodes episodeList) *worldMap {
 		} else if at >= 0 {
 			s.Class, s.Cohort = cohortColour(at), fmt.Sprint("cohort", at)
 			detail += ", cohort " + cohorts[at]
+		} else if len(cohorts) < 2 {
+			s.Class = cohortColour(0)
 		}
 		if s.Detail = figure.Clean(detail); view.Placed(p) {
 			m.Spots = append(m.Spots, s)

@@ -157,8 +157,8 @@ func TestALongRunKeepsItsSpike(t *testing.T) {
 	r := viewtest.Run("", 600)
 	plots := spansOf(r.Timeline).serverPlots(r)
 	work, stages := plots[0], plots[1]
-	if len(work.at) != mostMoments || work.labels[2] != "10 to 15 s" || work.lines[1].values[2] != 105 || !strings.Contains(work.remarks[2], "pickups 98 ms") {
-		t.Errorf("%d points, and the third is %s: %v, %s", len(work.at), work.labels[2], work.lines[1].values[2], work.remarks[2])
+	if len(work.at) != mostMoments || work.labels[2] != "10 to 15 s" || work.lines[2].values[2] != 105 || !strings.Contains(work.remarks[2], "pickups 98 ms") {
+		t.Errorf("%d points, and the third is %s: %v, %s", len(work.at), work.labels[2], work.lines[2].values[2], work.remarks[2])
 	}
 	if step := stages.lines[0]; step.name != "step" || step.values[2] != 252.0/60 {
 		t.Errorf("the costliest stage is %s, at %v", step.name, step.values[2])

@@ -125,9 +125,9 @@ func remarks(r *report.Report) (all []string) {
 	return append(all, r.Notes...)
 }
 
+// serverLacks leaves out the ticks, which the report has a note on.
 func serverLacks(r *report.Report) string {
 	costs := map[string]string{
-		"ticks":   "gives no account of its ticks, so their cost is not measured",
 		"truth":   "does not tell what happened in each step, so causes are inferred and no episode is kept",
 		"journal": "sends no journal, so the run cannot be replayed",
 	}

@@ -111,7 +111,11 @@ func (s spans) spread(title string, format func(float64) string, of view.Spreadi
 	// With under 100 samples a second, p99 is the maximum, and would hide its line.
 	if slices.Compare(p.lines[1].values, p.lines[2].values) == 0 {
 		p.lines = p.lines[:2]
+		return p
 	}
+	// The maximum keeps the colour that it has in the plots with no p99.
+	p.lines[1].class, p.lines[2].class = seriesColour(1), seriesColour(2)
+	p.lines[1], p.lines[2] = p.lines[2], p.lines[1]
 	return p
 }
 

@@ -55,15 +55,18 @@ func capacityLimit(r *report.Report) *Finding {
 		return f
 	}
 	f.Title = fmt.Sprintf("With %s, %s", figure.Plural(*c.FailsAt, "player"), Limit(c.LimitedBy))
-	if at := slices.IndexFunc(r.Thresholds, func(t report.Threshold) bool { return t.Path == string(c.LimitedBy) }); at >= 0 {
-		t := r.Thresholds[at]
-		f.Clues = []Clue{{Text: Sentence(fmt.Sprintf("%s must be %s, by `%s`. With %s it was %s", InWords(t.Path), Demand(t), t.Text, figure.Plural(c.Bots, "player"), t.ValueText()))}}
-	}
 	switch topic := topicOf(string(c.LimitedBy)); {
 	case topic == OfPrediction || topic == OfQueries:
 		f.Clues = append(f.Clues, cluesFor(r, string(c.LimitedBy))...)
 	case c.Stage != "":
 		f.Clues = append(f.Clues, Clue{Where: figure.Clean(c.Stage), Text: "This took the most of the tick at the limit.", Fix: stageAdvice(string(c.Stage))})
+	}
+	if at := slices.IndexFunc(r.Thresholds, func(t report.Threshold) bool { return t.Path == string(c.LimitedBy) }); at >= 0 {
+		t := r.Thresholds[at]
+		f.Clues = append(f.Clues, Clue{
+			Text: Sentence(fmt.Sprintf("%s must be %s. With %s it was %s", InWords(t.Path), Demand(t), figure.Plural(c.Bots, "player"), t.ValueText())),
+			Fix:  "If you can accept more, set a limit of your own in place of `" + figure.Clean(t.Text) + "`.",
+		})
 	}
 	return f
 }

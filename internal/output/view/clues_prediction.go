@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -19,6 +20,14 @@ func predictionClues(r *report.Report, path string) (clues []Clue) {
 	cohort, path := cutCohort(path)
 	if group := r.Cohorts[cohort]; cohort != "" && group != nil {
 		m = group.Mispredictions
+	}
+	if m != nil && m.Spawns != nil && strings.HasPrefix(path, "mispredictions.spawns.") {
+		made := m.Spawns.Made
+		return []Clue{{
+			Text: fmt.Sprintf("Of the rows that a step made, %s were made on both sides, %s only by the bot and %s only by the server.",
+				figure.Count(made.Both), figure.Count(made.ClientOnly), figure.Count(made.ServerOnly)),
+			Fix: "Make and move them only from state that a rebase restores.",
+		}}
 	}
 	c := Own(m)
 	if m != nil && strings.HasPrefix(path, "mispredictions.others.") {

@@ -133,7 +133,7 @@ func doubts(r *report.Report) (all []Finding) {
 			title, clue.Text, clue.Fix = evidence, "", Sentence(advice)
 		}
 		if i == 0 && r.Validity.Starved {
-			title, clue.Fix = "the bots could not keep up, so the figures describe this machine and not the game", "Use fewer bots, virtual time or more machines."
+			title, clue.Fix = "the bots could not keep up, so the figures describe this machine and not the game", "Give this machine less to do."
 			if held := r.Validity.HoldsBots; held > 0 {
 				clue.Fix += " This machine holds about " + figure.Plural(held, "bot") + " of this scenario, or more if it was busy with other work."
 			}

@@ -58,7 +58,7 @@ func (s *Standing) ofAPass(r *report.Report, findings []Finding) {
 		if ungated == "" {
 			ungated = "nothing was gated"
 		}
-		s.Detail = Sentence(ungated) + " The exit code is 0 whatever the figures say."
+		s.Detail = Sentence(ungated) + " So this pass is no reason to ship."
 		if bug >= 0 {
 			s.Headline = findings[bug].Title
 		}
