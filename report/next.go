@@ -26,6 +26,9 @@ func (r *Report) nextCommand() string {
 	// Neither the check nor a virtual run goes through an adapter.
 	adapted := r.Machine != nil && r.Machine.Adapter != ""
 	switch m := r.Mispredictions; {
+	case r.Verdict == WorldFault && !adapted && r.played():
+		// The check that began the run did not reach it.
+		return "simulate check " + scenario + " --hunt 20s"
 	case r.Verdict == WorldFault && !adapted:
 		return "simulate check " + scenario
 	case r.Verdict == WorldFault, r.Verdict == Unreachable && (remote != "" || adapted):

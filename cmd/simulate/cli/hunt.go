@@ -75,8 +75,11 @@ func printHunt(w io.Writer, h *report.Hunt, inputs []string) {
 			line("", "and %s more", figure.Count(len(lines)-mostLines))
 		}
 	}
-	line("hunt", "%s in %s, the longest of %s; %s, each %s wide", figure.Plural(h.Steps, "step"), figure.Plural(h.Plays, "play"),
-		figure.Plural(h.LongestSteps, "step"), figure.Plural(h.Places, "place"), figure.Number(h.PlaceSize))
+	places := ""
+	if h.Places > 0 { // the first play only measures how wide one is
+		places = fmt.Sprintf("; %s, each %s wide", figure.Plural(h.Places, "place"), figure.Number(h.PlaceSize))
+	}
+	line("hunt", "%s in %s, the longest of %s%s", figure.Plural(h.Steps, "step"), figure.Plural(h.Plays, "play"), figure.Plural(h.LongestSteps, "step"), places)
 	if h.Inputs != "" || len(inputs) > 0 {
 		if list("inputs", inputs); len(inputs) == 0 {
 			line("inputs", "none: the players need only wait")

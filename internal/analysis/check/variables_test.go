@@ -25,6 +25,9 @@ func named(result report.Check) string {
 		if f.Value != nil {
 			words = append(words, f.Body, fmt.Sprint(*f.Value), f.Type)
 		}
+		if strings.Contains(f.Fix, "the type degrees") {
+			words = append(words, "degrees")
+		}
 		if f.Allowed {
 			words = append(words, "allowed")
 		}
@@ -41,6 +44,7 @@ func TestSmallGamesGetTheirAnswers(t *testing.T) {
 		"empty-gun":          "hidden-state ammo",
 		"flag-overflow":      "overflow field flags players/p0 131072 u16",
 		"wide-box":           "overflow field half boxes/0 300 u8",
+		"yaw-range":          "server-only field yaw degrees",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

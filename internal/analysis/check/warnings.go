@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"simulate.example/simulate/internal/analysis/diagnose"
 	"simulate.example/simulate/internal/base/rng"
 	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/world"
@@ -50,7 +51,10 @@ func (c *checker) findServerOnly() {
 		c.play(sc, world.Client, sc.length, same, nil)
 	}
 	if d := c.finish(); d != nil {
-		c.add(serverOnly, d, "a client's build differs from the server's: %v", d)
+		f := c.add(serverOnly, d, "a client's build differs from the server's: %v", d)
+		if unit := diagnose.TurnApart(d.got, d.want); unit != "" && d.entry >= layout.PoseChannels {
+			f.Fix = "The two values are a whole turn apart. If the field is an angle, give it the type " + unit + "."
+		}
 	}
 }
 

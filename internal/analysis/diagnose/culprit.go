@@ -232,9 +232,17 @@ func hint(entry int, client, server layout.Vector) string {
 	if direction := layout.Direction(entry, client, server); direction != nil {
 		return cause.InDirection + direction.String()
 	}
+	if unit := TurnApart(client[entry], server[entry]); unit != "" {
+		return "; the two values are a whole turn apart, so give the field the type " + unit
+	}
+	return ""
+}
+
+// TurnApart returns the type of angle in which two values are a whole turn apart, if there is one.
+func TurnApart(a, b float64) string {
 	for unit, turn := range map[string]float64{"degrees": 360, "radians": 2 * math.Pi} {
-		if math.Abs(math.Abs(server[entry]-client[entry])-turn) < turn/1000 {
-			return "; the two values are a whole turn apart, so give the field the type " + unit
+		if math.Abs(math.Abs(a-b)-turn) < turn/1000 {
+			return unit
 		}
 	}
 	return ""

@@ -152,7 +152,11 @@ func (e *exam) nameSight(needed []*member) {
 		}
 	case unseen:
 		culprit.Sight = cause.OutOfView
-		e.blame(culprit, "%s was not in view", culprit.Body)
+		then := ""
+		if limit := e.game.Scenario.Server.VisibleBodies; limit > 0 && len(e.Case.Bodies) > limit {
+			then = "; try a higher server.visible_bodies"
+		}
+		e.blame(culprit, "%s was not in view%s", culprit.Body, then)
 	case gone:
 		culprit.Sight = cause.Stale
 		e.blame(culprit, "%s was stale: the client still had it, and the server no longer had it near", culprit.Body)

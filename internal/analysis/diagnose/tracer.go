@@ -62,7 +62,7 @@ func (t *Tracer) Close() {
 // that it may. Hidden-state may turn into per-frame. Its error is the fault of a world that is not repeatable.
 func (t *Tracer) Trace(ctx context.Context, proof *evidence.Proof) (err error) {
 	switch {
-	case proof.Cause != cause.OtherBody && !proof.Beneath && t.waste > maxWaste && len(t.fitted) == 0 && t.suspect == nil:
+	case proof.Cause != cause.OtherBody && len(t.fitted) == 0 && t.suspect == nil && (!proof.Beneath && t.waste > maxWaste || t.restarts > maxRestarts):
 		proof.Culprit = untraced(proof.Cause)
 		return nil
 	case t.work > maxWork || t.restarts > maxRestarts, proof.Uses != nil && proof.Retimed == nil:
@@ -93,6 +93,9 @@ func (t *Tracer) Trace(ctx context.Context, proof *evidence.Proof) (err error) {
 	default:
 		t.restarts++
 		t.Close()
+	}
+	if proof.Cause != cause.OtherBody {
+		proof.Culprit = untraced(proof.Cause)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"simulate.example/simulate/internal/model/cause"
+	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/internal/run"
 	toys "simulate.example/simulate/internal/testkit/recordingtest"
 	"simulate.example/simulate/world"
@@ -63,6 +64,15 @@ func TestHiddenStateNamesWhatIsNotRestored(t *testing.T) {
 	worst(t, cause.HiddenState, toys.Toy{Limp: true}, []string{"prediction.rebase=always"}, "a step reads Count of carts/p")
 	kick := toys.Before(100, func(row world.Row) { row.Body().(*toys.Cart).VX = 30 })
 	worst(t, cause.HiddenState, toys.Toy{Inertia: true, Rules: kick}, []string{"schema.carts.body.vx=null"}, "does not map vx")
+}
+
+func TestAProofDoesNotContradictItself(t *testing.T) {
+	others := []string{"the other bodies"}
+	s := &Story{Steps: []Step{{}}, Trials: []evidence.Trial{{Vanished: true}, {Swaps: others, Field: "x", Gap: 2}, {Swaps: others, Field: "x", Vanished: true}}}
+	var text strings.Builder
+	if toys.Must(t, s.WriteText(&text)); strings.Contains(text.String(), "stays") || !strings.Contains(text.String(), "vanishes (x is off by 0)") {
+		t.Error(&text)
+	}
 }
 
 func TestEachCauseComesBeforeASecondOfAny(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/model/cause"
+	"simulate.example/simulate/internal/model/evidence"
 )
 
 const (
@@ -117,7 +118,11 @@ func (s *Story) proof() []string {
 		return nil
 	}
 	told := []string{fmt.Sprintf("Steps %d to %d were run again in a fresh world.", s.Steps[0].Step+1, s.Step)}
-	for _, trial := range s.Trials {
+	for at, trial := range s.Trials {
+		// The other bodies are tried in ever wider circles, and only the widest counts.
+		if !trial.Vanished && len(trial.Swaps) > 0 && slices.ContainsFunc(s.Trials[at+1:], func(later evidence.Trial) bool { return slices.Equal(later.Swaps, trial.Swaps) }) {
+			continue
+		}
 		with, outcome := "With "+list(trial.Swaps), "the error stays"
 		switch control := len(trial.Swaps) == 0; {
 		case control && trial.Vanished:

@@ -108,6 +108,16 @@ var faults = []planted{
 			row.Set("score", min(math.Abs(row.Get("z"))*4, pick(mended, 255.0, 1e9)))
 		}}
 	}},
+	{"a boost that four presses start", "hidden-state", 8, func(mended bool) variant {
+		return quirk(func(_ *toy, w *walker) {
+			if w.combo == 4 {
+				w.combo, w.charge = 0, 30
+			}
+			if w.charge > 0 && !mended {
+				w.charge, w.x = w.charge-1, w.x+0.1
+			}
+		})
+	}},
 	{"a place that only room code leads to", "nondeterministic", 1, func(mended bool) variant {
 		return variant{
 			quirk: func(_ *toy, w *walker) {

@@ -24,6 +24,8 @@ type shrinker struct {
 	best  Trail
 	want  report.Finding
 	spent int
+	// slack is the steps after a finding that it has been seen to need.
+	slack int
 	err   error
 }
 
@@ -49,8 +51,16 @@ func shrink(ctx context.Context, g *game.Game, trail Trail, want report.Finding)
 
 // try keeps a trail if it has the finding.
 func (s *shrinker) try(t Trail) bool {
+	f, found := s.find(t)
+	if found {
+		s.keep(t, f)
+	}
+	return found
+}
+
+func (s *shrinker) find(t Trail) (_ report.Finding, found bool) {
 	if s.err != nil || s.spent > shrinkSteps || len(t.Players) == 0 {
-		return false
+		return report.Finding{}, false
 	}
 	cost := t.Steps + openSteps
 	if s.host == nil {
@@ -66,26 +76,38 @@ func (s *shrinker) try(t Trail) bool {
 		if f.Kind == fault.Hang {
 			s.spent = shrinkSteps + 1
 		} else if f.Kind == s.want.Kind && (f.Type == "" || f.Field == s.want.Field) {
-			s.keep(t, f)
-			return true
+			return f, true
 		}
 	}
-	return false
+	return report.Finding{}, false
 }
 
-// keep ends a trail at its finding.
+// lookAhead is more steps than a rebased world has run on past the step that it is put back to.
+const lookAhead = 8
+
+// keep ends a trail at its finding, or as soon after it as the finding still comes. Hidden
+// state can show in one step because of what a client had already predicted of later ones.
 func (s *shrinker) keep(t Trail, f report.Finding) {
-	if f.Step != nil {
-		// Room code that clamps a value does so before the next step has its number.
-		end := int(*f.Step)
-		if f.Type != "" {
-			end++
-		}
-		if end > t.From {
-			t.Steps = min(t.Steps, end)
+	if s.best = t.tidy(); f.Step == nil {
+		return
+	}
+	// Room code that clamps a value does so before the next step has its number.
+	end := int(*f.Step)
+	if f.Type != "" {
+		end++
+	}
+	for cut := t; end > t.From && s.slack <= lookAhead && end+s.slack < t.Steps; s.slack = 2*s.slack + 2 {
+		cut.Steps = end + s.slack
+		if f.Stops || s.finds(cut.tidy()) {
+			s.best = cut.tidy()
+			return
 		}
 	}
-	s.best = t.tidy()
+}
+
+func (s *shrinker) finds(t Trail) bool {
+	_, found := s.find(t)
+	return found
 }
 
 func (s *shrinker) tryInputs(inputs []Change) bool {

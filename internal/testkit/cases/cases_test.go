@@ -68,7 +68,7 @@ func TestEachGameGetsItsCulpritAndItsTwinNone(t *testing.T) {
 		"empty-gun":          {Cause: "hidden-state", Body: "players/*", Variable: "ammo"},
 		"flag-overflow":      {Cause: "overflow", Body: "players/*", Field: "flags", Value: 131072, Message: "131072 in a u16"},
 		"wide-box":           {Cause: "overflow", Body: "boxes/0", Field: "half", Value: 300, Message: "300 in a u8"},
-		"unseen-wall":        {Cause: "other-body", Body: "walls/0", Sight: "out-of-view", Message: "not in view"},
+		"unseen-wall":        {Cause: "other-body", Body: "walls/0", Sight: "out-of-view", Message: "not in view; try a higher server.visible_bodies"},
 		"conveyor":           {Cause: "other-body", Body: "belts/0", Field: "vx", Sight: "stale", Message: "stale"},
 		"idle-on-missing":    {Cause: "late-input", Message: "missing_input: repeat"},
 		"yaw-range":          {Cause: "server-only", Body: "players/*", Field: "yaw", Message: "a whole turn apart"},
@@ -84,6 +84,10 @@ func TestRandomnessFarFromTheSpawnIsReportedWithItsLine(t *testing.T) {
 	rep := play(t, open(t, cases.Write(t, "far-teleporter", false), "duration=20s"))
 	if f := rep.Check.Findings; rep.Verdict != report.WorldFault || f[0].Kind != "random" || f[0].Location == nil || !strings.HasSuffix(*f[0].Location, "world.ts:7") {
 		t.Errorf("%s: %+v", rep.Verdict, f)
+	}
+	var text strings.Builder
+	if must(t, rep.WriteText(&text)); !strings.HasSuffix(text.String(), " --hunt 20s\n") {
+		t.Errorf("the plain check passes, so the next command must be a hunt:\n%s", &text)
 	}
 	wantNothing(t, play(t, open(t, cases.Write(t, "far-teleporter", true), "duration=20s")))
 }

@@ -15,11 +15,11 @@ import (
 	"simulate.example/simulate/report"
 )
 
-// saveEpisodes runs a game, and returns its worst mispredictions as explain --save writes them.
+// saveEpisodes runs a game, and returns its two worst mispredictions as explain --save writes them.
 func saveEpisodes(t *testing.T, g *game.Game) (files [][]byte) {
 	t.Helper()
 	r := recordingtest.Open(t, recordingtest.Record(t, g, run.Options{}))
-	for _, e := range r.Episodes {
+	for _, e := range r.Episodes[:min(len(r.Episodes), 2)] {
 		var file bytes.Buffer
 		must(t, r.WriteEpisode(&file, e, ".", "."))
 		files = append(files, file.Bytes())
