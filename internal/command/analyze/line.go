@@ -110,7 +110,7 @@ func (c *columns) fill(object map[string]json.RawMessage) (*line, error) {
 		if slices.Contains(c.ignored, written) || slices.Contains(c.ignored, key) {
 			continue
 		}
-		if values[key] != nil {
+		if key = c.known(key, object); values[key] != nil {
 			return nil, fmt.Errorf("%q appears twice, in different letter case", key)
 		}
 		values[key], keys = object[written], append(keys, key)
@@ -130,6 +130,15 @@ func (c *columns) fill(object map[string]json.RawMessage) (*line, error) {
 		}
 	}
 	return l, nil
+}
+
+// known returns a state field as an earlier line spelt it, unless this line has that spelling too.
+func (c *columns) known(key string, object map[string]json.RawMessage) string {
+	state := c.names[layout.PoseChannels:]
+	if at := slices.IndexFunc(state, func(name string) bool { return strings.EqualFold(name, key) }); at >= 0 && !slices.Contains(state, key) && object[state[at]] == nil {
+		return state[at]
+	}
+	return key
 }
 
 // lostAKey counts colons, since encoding/json quietly keeps the last of a repeated key.

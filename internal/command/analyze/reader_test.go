@@ -55,6 +55,13 @@ func TestAnAccentMayBeSpeltEitherWay(t *testing.T) {
 	expect(t, analyze(t, client, server), causes{"unknown": 1}, 0)
 }
 
+func TestAStateFieldMayDifferInLetterCase(t *testing.T) {
+	expect(t, analyze(t, still(1, `"x": 0, "FUEL": 1`), still(1, `"x": 0, "fuel": 2`)), causes{"unknown": 1}, 0)
+	if m := analyze(t, still(2, `"A": 1, "a": 2`), still(2, `"a": 2, "A": 1`)).Mispredictions; m.Count != 0 || len(m.Fields) != 2 {
+		t.Errorf("two fields became one: %+v", m)
+	}
+}
+
 func TestAReplayDoesNotHideTheFirstPrediction(t *testing.T) {
 	expect(t, analyze(t, still(20, `"x": 1`)+still(20, `"x": 0`), still(20, `"x": 0`)), causes{"unknown": 1}, 1)
 }

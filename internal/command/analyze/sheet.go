@@ -105,6 +105,9 @@ func (s *sheet) findHeader(text []byte) error {
 		s.header, s.separator = cells, separator
 		return nil
 	}
+	if bytes.HasPrefix(text, []byte(`{"`)) {
+		return errors.New("this line is JSON, and what stands above it is not; remove that")
+	}
 	if s.titles++; s.titles > maxTitleRows {
 		return errNoHeader
 	}

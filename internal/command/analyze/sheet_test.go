@@ -65,6 +65,7 @@ func TestNumbersInCells(t *testing.T) {
 func TestBadRowsAreNamed(t *testing.T) {
 	for bad, want := range map[string]string{
 		"1,a,0\n2,a,0":                     ":2: no header",
+		"# a run\n" + still(1, `"x": 0`):   ":2: this line is JSON",
 		"step,body,x,X\n":                  `:1: two columns are named "x"`,
 		"step,body,x\n1,a,1,5":             `:2: cell 4, "5", has no name`,
 		"step,body,x\n\n1,a":               ":3: the row has 2 cells",
