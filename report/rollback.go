@@ -1,6 +1,10 @@
 package report
 
-import "simulate.example/simulate/internal/base/figure"
+import (
+	"fmt"
+
+	"simulate.example/simulate/internal/base/figure"
+)
 
 // Rollback counts what bots did to take their worlds back, beyond writing rows to them.
 type Rollback struct {
@@ -30,17 +34,22 @@ type RollbackCosts struct {
 
 func kilobytes(bytes float64) string { return figure.Number(bytes/1000) + " kB" }
 
+// String tells the costs in one line.
+func (c *RollbackCosts) String() string {
+	text := fmt.Sprintf("with %d bodies a step takes %s, and a rebase by rows %s", c.Bodies, figure.Millis(c.StepMs), figure.Millis(c.RowsMs))
+	if c.WorldMs != nil {
+		text += ", world " + figure.Millis(*c.WorldMs)
+	}
+	if c.SaveBytes != nil {
+		text += " and " + kilobytes(float64(*c.SaveBytes)) + " a save"
+	}
+	return text + ", rebuild " + figure.Millis(c.RebuildMs)
+}
+
 func (r *Report) rollbackSection() section {
 	s := section{label: "Rollback"}
 	if r.Check != nil && r.Check.Rollback != nil {
-		c, saving := r.Check.Rollback, ""
-		if c.WorldMs != nil {
-			saving = ", world " + figure.Millis(*c.WorldMs)
-		}
-		if c.SaveBytes != nil {
-			saving += " and " + kilobytes(float64(*c.SaveBytes)) + " a save"
-		}
-		s.say("with %s bodies a step takes %s, and a rebase by rows %s%s, rebuild %s", figure.Count(c.Bodies), figure.Millis(c.StepMs), figure.Millis(c.RowsMs), saving, figure.Millis(c.RebuildMs))
+		s.say("%s", r.Check.Rollback)
 	}
 	if r.Mispredictions == nil || r.Mispredictions.Rollback == nil {
 		return s

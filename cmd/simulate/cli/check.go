@@ -96,6 +96,9 @@ func printCheck(w io.Writer, rep *report.Report, inputs []string) {
 	if rep.Check.Hash != "" {
 		line("state hash  %s", rep.Check.Hash)
 	}
+	if rep.Check.Rollback != nil {
+		line("rollback    %s", rep.Check.Rollback)
+	}
 	if rep.Check.Hunt != nil {
 		printHunt(w, rep.Check.Hunt, inputs)
 	}

@@ -108,7 +108,7 @@ func (e *exam) errorBeneath() swaps {
 	}
 	e.beneath.offset, e.gaps = offset, gaps
 	e.judge(0, client, e.Case.Row)
-	e.Trials[len(e.Trials)-1].Swaps = []string{"only the solver's data, which is the same on both sides from here on"}
+	e.Trials[len(e.Trials)-1].Swaps = []string{"the same solver's data on both sides, as in each trial below"}
 	return all
 }
 

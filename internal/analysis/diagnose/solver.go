@@ -10,36 +10,71 @@ import (
 	"simulate.example/simulate/world"
 )
 
-// standsOut is how many times further than the solver's data moves a step it must be off, to be worth a search for variables.
-const standsOut = 3
+const (
+	// standsOut is how many times further than the solver's data moves a step it must be off, to be worth a search for variables.
+	standsOut = 3
+	// sampledStates are kept from one survey, to tell quickly whether any variable bears on a step.
+	sampledStates = 12
+)
 
 // traceBeneath is trace for a world with a solver. Most of its cases have no variable behind them, so it
-// searches only where a step stands out. It reports false if it has shown nothing either way.
+// searches only where a step stands out. It reports false if the solver's data does not bear on the case.
 func (t *Tracer) traceBeneath(e *exam, beat func()) bool {
-	t.work += 6 * (trialWork + e.Case.Steps()*len(e.Case.Bodies))
+	t.work += 8 * (trialWork + e.Case.Steps()*len(e.Case.Bodies))
 	moved := e.movedBySolver()
 	if moved == 0 {
 		return false
 	}
+	// Where a variable may yet be to blame, the solver's data must be seen to do more.
+	_, excess := e.worstGap(e.gaps)
+	enough := min(excess, 10) / 100
 	for _, suspect := range e.suspects() {
 		p := suspect.findProbe()
-		if p == nil || p.arose < standsOut*p.solverNoise() || suspect != e && !e.cameThrough(suspect.Case.Subject) || t.size == 0 && !t.inspects() {
+		if p == nil || p.arose < standsOut*p.solverNoise() || suspect != e && !e.cameThrough(suspect.Case.Subject) {
 			continue
 		}
 		s := &search{Tracer: t, probe: p, beat: beat}
-		if s.name(); p.fault != nil || p.Culprit != nil {
+		if t.size > 0 || t.inspects() {
+			if t.waste > 0 && !s.anyVariableBears() {
+				continue
+			}
+			s.name()
+		}
+		if p.fault != nil || p.Culprit != nil {
 			if e.fault, e.Cause, e.Culprit = p.fault, p.Cause, p.Culprit; suspect == e {
 				e.Narrowed, e.Held = p.Narrowed, p.Held
 			}
 			return true
 		}
+		enough = min(excess, 10) / 10
 	}
-	if _, excess := e.worstGap(e.gaps); moved < min(excess/10, 1) {
+	if moved < enough {
 		e.Culprit = untraced(e.Cause)
-		return true
+	} else {
+		e.blame(cause.Culprit{Variable: cause.Solver}, "the solver's own data, such as its contacts, differed between the two sides")
 	}
-	e.blame(cause.Culprit{Variable: cause.Solver}, "the solver's own data, such as its contacts, was not the same on both sides; given the same, they agree")
 	return true
+}
+
+// anyVariableBears reports whether the step comes out otherwise from any of a few states that play leads to.
+func (s *search) anyVariableBears() bool {
+	kind := s.subject.Collection
+	if s.sampled == nil {
+		s.sampled = map[int][][]engine.Change{}
+	}
+	if s.sampled[kind] == nil {
+		surveyed := s.survey(world.Client, nil)
+		for some := range slices.Chunk(surveyed, 1+len(surveyed)/sampledStates) {
+			s.sampled[kind] = append(s.sampled[kind], s.withSlot(some[len(some)-1], s.Case.Subject, ownSlot))
+		}
+	}
+	var states [][]engine.Change
+	for _, state := range s.sampled[kind] {
+		if len(state) > 0 {
+			states = append(states, s.withSlot(state, ownSlot, s.Case.Subject))
+		}
+	}
+	return len(states) > 0 && len(s.tryEach(world.Client, nil, states)) > 0
 }
 
 // suspects are the exam itself, and then the same case about the bot's own body, which may have passed its error on.
@@ -80,18 +115,29 @@ func (e *exam) cameThrough(slot int) bool {
 	return e.gapsOf(client, e.rowOf(server))[worst] >= e.gaps[worst]/2
 }
 
-// movedBySolver is how far, in epsilons, the span's end moves with the solver's data alone: in a fresh
-// world, in one that has settled at the start, and in one that has been to the end, as a rebased one has.
+// pasts are ways to give a world other solver's data, and leave its bodies as they were: it stays
+// fresh, it settles, or it runs ahead and is rebased, as a client's is.
+func (e *exam) pasts() []func(*scratch) {
+	ahead := func(steps int64) func(*scratch) {
+		return func(s *scratch) {
+			s.settle(settleSteps)
+			for range min(max(steps, 1), evidence.MaxSpan) {
+				s.Step(s.From, s.dt)
+			}
+			s.restart()
+		}
+	}
+	return []func(*scratch){func(*scratch) {}, func(s *scratch) { s.settle(settleSteps) }, ahead(e.Case.Lead), ahead(e.Case.Lead + 2)}
+}
+
+// movedBySolver is how far, in epsilons, the span's end moves with the solver's data alone.
 func (e *exam) movedBySolver() (most float64) {
 	var results []layout.Vector
-	for _, settledAt := range []int64{0, e.From, e.Case.Step} {
+	for _, past := range e.pasts() {
 		s, result := e.open(0, engine.Options{}), layout.Vector(nil)
-		if s.place(e.From + 1); settledAt != 0 {
-			s.settleAt(settledAt)
-		}
 		for step := e.From + 1; step <= e.Case.Step; step++ {
-			if step > e.From+1 {
-				s.place(step)
+			if s.place(step); step == e.From+1 {
+				past(s)
 			}
 			result = s.stepAndRead(step)
 		}
@@ -106,23 +152,16 @@ func (e *exam) movedBySolver() (most float64) {
 	return most
 }
 
-// settleAt settles the simulated bodies where the client had them at a step, and then rebases them.
-func (s *scratch) settleAt(step int64) {
-	starts := s.starts
-	s.starts = nil
-	for _, slot := range s.running {
-		s.starts = append(s.starts, placement{slot, s.Case.Bodies[slot].Vectors[s.index(step)]})
-	}
-	s.restart()
-	s.settle(settleSteps)
-	s.starts = starts
-	s.restart()
-}
-
 // solverNoise is how far, in epsilons, the solver's data moves the probe's step.
-func (p *probe) solverNoise() float64 {
-	settled := p.begin(world.Client, engine.Options{})
-	settled.settle(settleSteps)
-	warm, cold := p.finish(world.Client, settled), p.finish(world.Client, p.begin(world.Client, engine.Options{}))
-	return warm().less(cold()).size()
+func (p *probe) solverNoise() (most float64) {
+	var misses []func() miss
+	for _, past := range p.pasts() {
+		s := p.begin(world.Client, engine.Options{})
+		past(s)
+		misses = append(misses, p.finish(world.Client, s))
+	}
+	for _, m := range misses[1:] {
+		most = max(most, m().less(misses[0]()).size())
+	}
+	return most
 }

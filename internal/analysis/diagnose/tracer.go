@@ -44,6 +44,8 @@ type Tracer struct {
 	fitted map[world.Side][][]engine.Change
 	// suspect is the only variable that a step was seen to depend on, where no value of it fitted.
 	suspect []engine.Change
+	// sampled are a few of the states that play leads to, by the collection of the subject, which has ownSlot.
+	sampled map[int][][]engine.Change
 	// updated says for each variable's name whether update changes it.
 	updated map[string]bool
 }

@@ -109,6 +109,9 @@ func (t *teller) force() string {
 }
 
 func (t *teller) hidden() string {
+	if t.Culprit != nil && t.Culprit.Variable == cause.Solver {
+		return "The solver keeps contacts and impulses that no row holds, and the client's were not the server's. With the same on both sides, too little of the error is left to be its cause."
+	}
 	text := "The server's world held something that is not in its rows: given the same rows and inputs, a fresh world gets a different result."
 	if len(t.Trials) > 0 && !t.Trials[0].Vanished {
 		text = "The client's world held something that a rebase does not restore: given the same start and inputs, a fresh world predicts something else."

@@ -18,7 +18,7 @@ func openCulling(t *testing.T, s *spy, options engine.Options) (engine.World, *l
 	t.Helper()
 	_, cars := spyOn(t, s, nil)
 	definition := &world.Definition{New: func(world.Context) world.Stepper { return cullingSpy{s} }}
-	return engine.Native(definition, nil, nil).Open(options), cars
+	return engine.Native(definition, &layout.Schema{}, nil).Open(options), cars
 }
 
 func TestAProxyHasABodyOnlyWhileItIsInRange(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/world"
 )
 
@@ -32,7 +33,7 @@ func TestAMethodThatWouldNeverBeCalledIsAFault(t *testing.T) {
 		{readsOnly{}, "give it both ReadState and WriteState"},
 		{nil, "New returned nil"},
 	} {
-		host := engine.Native(&world.Definition{New: func(world.Context) world.Stepper { return c.stepper }}, nil, nil)
+		host := engine.Native(&world.Definition{New: func(world.Context) world.Stepper { return c.stepper }}, &layout.Schema{}, nil)
 		if host.Open(engine.Options{}); !strings.Contains(fmt.Sprint(host.Collect()), c.want) {
 			t.Errorf("%T: got %v, want %s", c.stepper, host.Collect(), c.want)
 		}
@@ -41,11 +42,11 @@ func TestAMethodThatWouldNeverBeCalledIsAFault(t *testing.T) {
 
 func TestAMistypedFieldIsAFaultAtTheGamesLine(t *testing.T) {
 	_, cars := spyOn(t, nil, nil)
-	host := engine.Native(&world.Definition{New: func(world.Context) world.Stepper { return mistyping{&spy{}} }}, nil, nil)
+	host := engine.Native(&world.Definition{New: func(world.Context) world.Stepper { return mistyping{&spy{}} }}, &layout.Schema{}, nil)
 	w := host.Open(engine.Options{})
 	w.Create(0, cars, "a", []float64{0, 0, 0})
 	w.Step(1, 1)
-	if got := fmt.Sprint(host.Collect()); !strings.Contains(got, `native_stepper_test.go:23: panic: the row has no field "og"`) {
+	if got := fmt.Sprint(host.Collect()); !strings.Contains(got, `native_stepper_test.go:24: panic: the row has no field "og"`) {
 		t.Error(got)
 	}
 }

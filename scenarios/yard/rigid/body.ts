@@ -64,8 +64,9 @@ export class Body {
   /** The least width of its thickest shape. */
   readonly thickness: number;
   readonly mass: number;
-  readonly engine: RAPIER.RigidBody;
-  readonly colliders: RAPIER.Collider[];
+  /** A restore of the scene replaces both. */
+  engine: RAPIER.RigidBody;
+  colliders: RAPIER.Collider[];
   /** Seconds spent below the sleep speed. */
   calm = 0;
 
@@ -206,6 +207,22 @@ export class Body {
   wake(): void {
     this.calm = 0;
     this.engine.wakeUp();
+  }
+
+  /** @internal Returns what puts the body back, once the scene has restored the engine. */
+  save(): () => void {
+    const [pose, center, bounds] = [{ ...this.pose }, { ...this.center }, { ...this.bounds }];
+    const values = [this.calm, this.#motion, this.#promoted, this.#written, this.#writtenAtTick, this.#forced, this.#still] as const;
+    return () => {
+      const { engine } = this.scene;
+      this.engine = engine.getRigidBody(this.engine.handle);
+      this.engine.userData = this;
+      this.colliders = this.colliders.map(({ handle }) => engine.getCollider(handle));
+      copyPose(pose, this.pose);
+      Object.assign(this.center, center);
+      Object.assign(this.bounds, bounds);
+      [this.calm, this.#motion, this.#promoted, this.#written, this.#writtenAtTick, this.#forced, this.#still] = values;
+    };
   }
 
   /** @internal Hands a written transform to the engine. */

@@ -1,6 +1,7 @@
 import type { Body } from './body.js';
 import { RAPIER } from './engine.js';
-import { UPRIGHT, ZERO, type Vec3 } from './math.js';
+import { cross, length, scale, UPRIGHT, vec, ZERO, type Quat, type Vec3 } from './math.js';
+import type { Scene } from './scene.js';
 
 /** A joint from the body that declares it to another, which need not exist yet. */
 export type JointSpec = {
@@ -10,11 +11,21 @@ export type JointSpec = {
   anchor?: Vec3;
   otherAnchor?: Vec3;
 } & (
-  | { kind: 'ball' | 'weld' }
+  | { kind: 'ball'; cone?: Cone }
+  | { kind: 'weld' }
   | { kind: 'distance'; length: number }
   // Limits are in radians for a revolute joint, and in units for a prismatic one.
   | { kind: 'revolute' | 'prismatic'; axis: Vec3; limits?: [number, number] }
 );
+
+/** A ball joint's limits, in radians from where both bodies are turned alike. */
+export interface Cone {
+  axis: Vec3;
+  /** How far the axis may lean each way. Rapier limits two directions apart, so the cone is a square one. */
+  swing: number;
+  /** How far the body may turn about the axis. */
+  twist: [number, number];
+}
 
 // Rapier has no rigid rod. A spring this stiff gives 0.1 mm under 100 kg.
 const ROD_STIFFNESS = 1e7;
@@ -31,10 +42,10 @@ interface Link {
  */
 export class Joints {
   /** By the name of the other body, whether or not it exists. */
-  readonly #linksTo = new Map<string, Link[]>();
+  #linksTo = new Map<string, Link[]>();
 
   constructor(
-    private readonly engine: RAPIER.World,
+    private readonly scene: Scene,
     private readonly bodies: ReadonlyMap<string, Body>,
   ) {}
 
@@ -70,11 +81,35 @@ export class Joints {
     return found;
   }
 
+  /** Returns what puts back the declared joints. Rapier restores those that it has made. */
+  save(): () => void {
+    const links = new Map(this.#linksTo);
+    return () => void (this.#linksTo = new Map(links));
+  }
+
   #make({ owner, spec }: Link, other: Body): void {
-    const joint = this.engine.createImpulseJoint(describe(spec), other.engine, owner.engine, true);
+    const joint = this.scene.engine.createImpulseJoint(describe(spec), other.engine, owner.engine, true);
     joint.setContactsEnabled(false);
     if ('limits' in spec && spec.limits) (joint as RAPIER.UnitImpulseJoint).setLimits(...spec.limits);
+    if (spec.kind === 'ball' && spec.cone) this.#limit(joint, spec.cone);
   }
+
+  /** Rapier's JavaScript has limits only for joints of one axis, but its engine has them for all. It twists about x. */
+  #limit(joint: RAPIER.ImpulseJoint, { axis, swing, twist }: Cone): void {
+    joint.setFrameX1(turnFromX(axis));
+    joint.setFrameX2(turnFromX(axis));
+    const { raw } = this.scene.engine.impulseJoints;
+    raw.jointSetLimits(joint.handle, RAPIER.JointAxis.AngX as number, ...twist);
+    for (const across of [RAPIER.JointAxis.AngY, RAPIER.JointAxis.AngZ]) raw.jointSetLimits(joint.handle, across as number, -swing, swing);
+  }
+}
+
+/** The shortest rotation that takes x to a direction. */
+function turnFromX(direction: Vec3): Quat {
+  const to = scale(direction, 1 / length(direction));
+  if (to.x === -1) return { x: 0, y: 1, z: 0, w: 0 };
+  const size = Math.sqrt(2 * (1 + to.x));
+  return { ...scale(cross(vec(1, 0, 0), to), 1 / size), w: size / 2 };
 }
 
 function describe(spec: JointSpec): RAPIER.JointData {

@@ -365,6 +365,67 @@ test('a ball joint keeps its anchor and turns every way', () => {
   assert.ok(body.pose.y < -1 && body.pose.z > 0.5);
 });
 
+test('a cone stops the swing and the twist of a ball joint, each at its own limit', () => {
+  const turned = (torque: Vec3, cone?: { axis: Vec3; swing: number; twist: [number, number] }) => {
+    const { cube, run } = bench(WEIGHTLESS);
+    cube(ZERO, { name: 'post', motion: 'anchored' });
+    const body = cube(ZERO, { joints: [{ kind: 'ball', to: 'post', cone }], restless: true });
+    run(60, () => body.applyForce(ZERO, torque));
+    return 2 * Math.acos(body.pose.qw);
+  };
+  const cone = { axis: DOWN, swing: 0.5, twist: [-0.1, 0.3] as [number, number] };
+  near(turned(vec(0.5, 0, 0), cone), 0.5, 0.01);
+  near(turned(vec(0, 0, -0.5), cone), 0.5, 0.01);
+  near(turned(vec(0, -0.5, 0), cone), 0.3, 0.01);
+  near(turned(vec(0, 0.5, 0), cone), 0.1, 0.01);
+  near(turned(vec(0.5, 0, 0)), 1.5, 0.05);
+});
+
+test('a drag pulls with bounded force, gives way to a wall, and there is only one', () => {
+  const { scene, cube, run } = bench(WEIGHTLESS);
+  const grip = { anchor: ZERO, frequency: 20, maxForce: 6 };
+  const [first, second] = [cube(ZERO), cube(vec(0, 5, 0))];
+  scene.drag(first, grip, vec(100, 0, 0));
+  run(30);
+  near(first.velocity, vec(3, 0, 0), 0.01);
+
+  cube(vec(3, 5, 0), { motion: 'anchored' });
+  scene.drag(second, { ...grip, maxForce: 100 }, vec(1, 5, 0));
+  run(90);
+  near(first.velocity, vec(3, 0, 0), 0.01);
+  near(second.position, vec(1, 5, 0), 0.01);
+  scene.drag(second, grip, vec(4, 5, 0));
+  run(120);
+  near(second.position, vec(2, 5, 0), 0.02);
+
+  scene.remove(second);
+  assert.deepEqual([scene.dragged, scene.engine.impulseJoints.len(), scene.engine.bodies.len()], [undefined, 0, 2]);
+});
+
+test('a restored scene goes on bit for bit, whatever came and went since the save', () => {
+  const { scene, cube, floor, run } = bench();
+  floor();
+  const pile = [0, 1, 2, 3].map((up) => cube(vec(0.3 * up, 0.5 + 1.1 * up, 0.1 * up)));
+  cube(vec(3, 3, 0), { joints: [{ kind: 'distance', to: pile[3].name, length: 2 }] });
+  scene.drag(pile[1], { anchor: ZERO, frequency: 5, maxForce: 5 }, vec(0, 1, 4));
+  run(20);
+  const saved = scene.save();
+  const outcome = () => {
+    run(60);
+    return scene.bodies.map((body) => ({ name: body.name, ...body.pose }));
+  };
+  const first = outcome();
+  scene.remove(pile[1]);
+  scene.remove(pile[3]);
+  cube(vec(0, 6, 0));
+  pile[0].setMotion('proxy');
+  assert.notDeepEqual(outcome(), first);
+  for (let again = 0; again < 2; again++) {
+    saved.restore();
+    assert.deepEqual(outcome(), first);
+  }
+});
+
 test('a weld holds', () => {
   swing({ kind: 'weld', ...ARM }, (b) => near(b.position, vec(2, 0, 0), 0.02));
 });

@@ -1,4 +1,5 @@
 import { Body, type BodySpec } from './body.js';
+import { Drag, type Grip } from './drag.js';
 import { RAPIER } from './engine.js';
 import { Joints } from './joints.js';
 import { checkedTolerances, reportLimits, requireEnabled, speedOf, spinOf, type Tolerances } from './limits.js';
@@ -27,9 +28,18 @@ export interface SceneOptions extends Partial<Settings>, Partial<Tolerances> {
 const COUNTERS = ['promotions', 'rebuilds', 'ignored_forces', 'speed_clamps', 'spin_clamps', 'unswept_moves'] as const;
 export type Counter = (typeof COUNTERS)[number];
 
+/** A scene as it was. It holds no WebAssembly memory. */
+export interface SavedScene {
+  /** The size of Rapier's snapshot. */
+  readonly byteLength: number;
+  /** Puts the scene back, with the bodies that it had then and no others. It can be called again. */
+  restore(): void;
+}
+
 /** One rigid-body world. It holds WebAssembly memory until dispose is called. */
 export class Scene {
-  readonly engine: RAPIER.World;
+  /** A restore replaces it. */
+  engine: RAPIER.World;
   readonly joints: Joints;
   ticks = 0;
   steps = 0;
@@ -41,6 +51,7 @@ export class Scene {
   readonly #tolerances: Tolerances;
   #origin: Vec3;
   #settings = DEFAULT_SETTINGS;
+  #drag: { constraint: Drag; target: Vec3 } | undefined;
 
   constructor(private readonly options: SceneOptions = {}) {
     this.#origin = { ...(options.origin ?? ZERO) };
@@ -49,7 +60,7 @@ export class Scene {
     this.engine.lengthUnit = this.#tolerances.lengthUnit;
     this.engine.maxCcdSubsteps = this.#tolerances.ccdSubsteps;
     this.engine.numSolverIterations = SOLVER_ITERATIONS;
-    this.joints = new Joints(this.engine, this.#named);
+    this.joints = new Joints(this, this.#named);
     this.configure(options);
   }
 
@@ -62,6 +73,9 @@ export class Scene {
   }
   get settings(): Readonly<Settings> {
     return this.#settings;
+  }
+  get dragged(): Body | undefined {
+    return this.#drag?.constraint.body;
   }
 
   add(spec: BodySpec): Body {
@@ -76,6 +90,7 @@ export class Scene {
 
   remove(body: Body): void {
     if (this.#named.get(body.name) !== body) return;
+    if (this.dragged === body) this.release();
     for (const neighbor of this.joints.neighbors(body)) neighbor.wake();
     this.joints.detach(body);
     this.#named.delete(body.name);
@@ -85,6 +100,39 @@ export class Scene {
 
   find(name: string): Body | undefined {
     return this.#named.get(name);
+  }
+
+  /** Draws a body toward a target until it is released. A scene has one drag, so this ends any other. */
+  drag(body: Body, grip: Grip, target: Vec3): void {
+    if (this.dragged !== body || this.#drag?.constraint.grip !== grip) this.release();
+    this.#drag = { constraint: this.#drag?.constraint ?? new Drag(this, body, grip), target: { ...target } };
+  }
+
+  release(): void {
+    this.#drag?.constraint.end();
+    this.#drag = undefined;
+  }
+
+  /** Keeps Rapier's snapshot, and all that the layer adds to it. Call it between steps. */
+  save(): SavedScene {
+    const snapshot = this.engine.takeSnapshot();
+    const bodies = this.#bodies.map((body) => [body, body.save()] as const);
+    const restoreJoints = this.joints.save();
+    const values = [this.ticks, this.steps, this.collidersStale, this.#origin, this.#settings, this.#drag] as const;
+    const restore = (): void => {
+      this.engine.free();
+      this.engine = RAPIER.World.restoreSnapshot(snapshot);
+      [this.ticks, this.steps, this.collidersStale, this.#origin, this.#settings, this.#drag] = values;
+      this.#named.clear();
+      this.#bodies.length = 0;
+      for (const [body, restoreBody] of bodies) {
+        this.#named.set(body.name, body);
+        this.#bodies.push(body);
+        restoreBody();
+      }
+      restoreJoints();
+    };
+    return { byteLength: snapshot.byteLength, restore };
   }
 
   /** Whether the groups of two bodies let them touch. */
@@ -116,6 +164,7 @@ export class Scene {
   step(dt = TIMESTEP, drive?: () => void): void {
     for (const body of this.#bodies) body.flush();
     drive?.();
+    this.#drag?.constraint.aim(this.#drag.target);
     this.#solve(dt);
     requireEnabled(this.#bodies);
     const awake = this.#writeBack(dt);
