@@ -44,7 +44,7 @@ func predictionClues(r *report.Report, path string) (clues []Clue) {
 	// The commonest stays first, since a rare bug is not what broke the limit.
 	for _, found := range slices.Concat(ranked[:min(len(ranked), 1)], faults, ranked) {
 		listed := slices.ContainsFunc(clues, func(clue Clue) bool { return clue.Cause == string(found.Name) })
-		if !listed && len(clues) < mostClues && (found.Name != cause.Unexamined || clues == nil) {
+		if !listed && len(clues) < mostClues && (found.Owner != "" || clues == nil) {
 			clues = append(clues, causeClue(c, found))
 		}
 	}

@@ -119,8 +119,8 @@ func Spent(tick *report.SlowestTick) string {
 	}
 	add("stage "+tick.Stage, tick.StageMs)
 	add("system "+tick.System, tick.SystemMs)
-	add("collector", tick.CollectorMs)
-	add("pre-empted", tick.PreemptedMs)
+	add("paused by the collector for", tick.CollectorMs)
+	add("pre-empted for", tick.PreemptedMs)
 	return strings.Join(parts, ", ")
 }
 

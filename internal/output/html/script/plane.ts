@@ -119,11 +119,11 @@ export class Plane {
     this.add(svg("circle", { class: look, cx, cy, r }));
   }
 
-  /** Writes above a point, or below it, leaning towards the middle so that the edge does not cut it. */
-  label(point: Point | undefined, text: string, below = false): void {
+  /** Writes above a point, leaning towards the middle so that the edge does not cut it. */
+  label(point: Point | undefined, text: string): void {
     if (!point) return;
     const [x, y] = this.at(point);
     const lean = ["name", "", "end"][Math.floor(3 * this.#across.share(point[0]))] ?? "";
-    this.add(svg("text", { class: `label ${lean}`, x, y: y + (below ? 24 : -14) }, text));
+    this.add(svg("text", { class: `label ${lean}`, x, y: y - 14 }, text));
   }
 }

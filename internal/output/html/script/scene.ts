@@ -63,7 +63,6 @@ export function drawPaths(host: HTMLElement, scene: Scene, at: number, axes: str
   }
   drawSides(plane, subject.seen, subject.actual, at);
   plane.dot(subject.actual[scene.parted] ?? subject.seen[scene.parted], "hollow parted", 11);
-  plane.label(subject.actual[at] ?? subject.seen[at], subject.name, true);
 }
 
 /** Draws one field against the steps. */
