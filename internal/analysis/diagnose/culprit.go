@@ -111,7 +111,9 @@ func (e *exam) narrowedTo(format string, args ...any) {
 
 // culpritIn starts the culprit of a body's field, which may be empty.
 func culpritIn(collection *layout.Collection, id, field string) cause.Culprit {
-	return cause.Culprit{Body: engine.BodyName(collection.Name, id), Field: field, Owned: collection.Owned}
+	// A row that a bot's step made never has its id again, so it is counted as the bot's own body is.
+	maker, _ := engine.SpawnedBy(collection, id)
+	return cause.Culprit{Body: engine.BodyName(collection.Name, id), Field: field, Owned: collection.Owned || maker != ""}
 }
 
 func (e *exam) subjectsCulprit(field string) cause.Culprit {
