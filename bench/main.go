@@ -37,6 +37,7 @@ var trials = []trial{
 	{"most", []*row{mostBots}, mostTrial, 2},
 	{"release", []*row{mostArenaBots}, releaseTrial, 0},
 	{"arena", []*row{arenaCPU, arenaLateness, virtualCPU}, arenaTrial, 0},
+	{"lua", []*row{luaRulesCost}, luaTrial, 0},
 	{"plain", []*row{plainCPU, othersCPU}, plainTrial, 0},
 	{"wasm", []*row{wasmCPU, wasmCalls}, wasmTrial, 0},
 	{"adapter", []*row{adapterLag, adapterCPU}, adapterTrial, 0},

@@ -62,6 +62,7 @@ type Bot struct {
 	inView int
 
 	patterns *behave.Driver
+	sender   *behave.Sender
 	script   engine.Script
 	view     world.View
 	decision engine.Decision
@@ -107,6 +108,9 @@ func New(config Config, now time.Duration) *Bot {
 		b.script, b.decision.Input = config.Host.Script(name, random), make([]float64, len(b.input))
 	} else {
 		b.patterns = behave.New(g.Layout, b.cohort.Behavior, g.Timestep, random)
+	}
+	if tables := g.Scenario.EventTables; len(tables) > 0 {
+		b.sender = behave.NewSender(tables, g.Timestep, rng.New(g.Scenario.Seed, config.Number, "event tables"))
 	}
 	b.outbox = newOutbox(g.Layout.Input, b.cohort.Prediction, g.Scenario.Server)
 	b.predictor = predict.Config{
@@ -432,14 +436,21 @@ func (b *Bot) Finish(now time.Duration) (events []world.Event, err error) {
 	b.turn.Lead = int(b.predictor.Present() - b.predictor.Latest())
 	b.config.Batch.Turns = append(b.config.Batch.Turns, b.turn)
 	b.turn, b.lastTurn = measure.Turn{Delays: b.turn.Delays[:0]}, now
+	if b.sender != nil && b.playing {
+		events = b.sender.Append(nil)
+		for i := range events {
+			events[i].Player, events[i].Step = b.config.Number, b.predictor.Latest()
+		}
+	}
 	if b.script == nil || !b.playing || !b.framed {
-		return nil, nil
+		return events, nil
 	}
 	// These were decided on the view of the last turn.
-	events, b.decision.Events = b.decision.Events, nil
-	for i := range events {
-		events[i].Player, events[i].Step = b.config.Number, b.view.SeenStep+b.stepsAhead
+	for _, event := range b.decision.Events {
+		event.Player, event.Step = b.config.Number, b.view.SeenStep+b.stepsAhead
+		events = append(events, event)
 	}
+	b.decision.Events = nil
 	b.view.Bot = b.config.Number
 	b.predictor.View(&b.view)
 	b.script.Decide(&b.view, &b.decision)

@@ -186,7 +186,7 @@ func (r route) needsWallClock(modelled bool) bool {
 			return false
 		}
 		switch h.name {
-		case "cost", "bot_lag_ms", "cpu_ms", "collector", "preempted", "send_queues", "own_delay_ms":
+		case "cost", "sim_ms", "script_ms", "physics_ms", "network_ms", "avg_ms", "bot_lag_ms", "cpu_ms", "collector", "preempted", "send_queues", "own_delay_ms":
 			return true
 		case "overruns", "overrun_rate", "work_ms", "late_ms", "total_ms", "mean_ms", "max_ms", "share":
 			return inTick && !modelled

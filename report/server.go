@@ -23,6 +23,8 @@ type Tick struct {
 	// Stages divide the work. Systems are the game's callbacks inside them.
 	Stages  map[string]Stage `json:"stages"`
 	Systems map[string]Stage `json:"systems"`
+	// Profiler is nil without Lua scripts.
+	Profiler *Profiler `json:"profiler,omitzero"`
 	// Collector is the garbage collector's pauses, and Preempted the time for
 	// which the tick's thread was off its core. Both are live only.
 	Collector *Pauses `json:"collector"`
@@ -68,6 +70,8 @@ type Stage struct {
 	Share   *float64 `json:"share"`
 	// Overruns are those charged to it.
 	Overruns *int64 `json:"overruns"`
+	// Instructions has a sample for each call of a Lua system or hook.
+	Instructions *Spread `json:"instructions,omitzero"`
 }
 
 // Pauses is time inside ticks in which the game did not run.

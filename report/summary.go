@@ -35,7 +35,7 @@ func (s *section) limit(rows int) {
 func (r *Report) summary() summary {
 	sections := summary{
 		r.starvedSection(), r.failureSection(), r.culpritSection(), r.capacitySection(), r.worldSection(), r.checkSection(), r.botsSection(), r.mispredictionSection(), r.causeSection(),
-		r.othersSection(), r.spawnSection(), r.rollbackSection(), r.cohortSection(), r.tickSection(), r.querySection(), r.networkSection(), r.inputSection(), r.gameSection(),
+		r.othersSection(), r.spawnSection(), r.rollbackSection(), r.cohortSection(), r.tickSection(), r.scriptSection(), r.querySection(), r.networkSection(), r.inputSection(), r.gameSection(),
 		r.costSection(), r.thresholdSection(), r.noteSection(),
 	}
 	return slices.DeleteFunc(sections, func(s section) bool { return len(s.lines)+len(s.rows) == 0 })
@@ -65,6 +65,8 @@ func (r *Report) subject() string {
 	if r.Tick != nil && r.Progress.MeasuredS > 0 {
 		if share := r.Tick.DroppedMs / 1000 / r.Progress.MeasuredS; share >= noticeableDrop {
 			parts = append(parts, "WITH "+figure.Percent(share)+" of game time dropped")
+		} else if share > 0 {
+			parts = append(parts, "WITH "+figure.Millis(r.Tick.DroppedMs)+" of game time dropped")
 		}
 	}
 	if ungated := r.Ungated(); ungated != "" && len(parts) > 0 {

@@ -38,7 +38,7 @@ func defaults() *Scenario {
 func (s *Scenario) shape() shape {
 	return section(slices.Concat([]key{
 		{"version", version(), "The scenario format: 1."},
-		{"world", s.World.shape(), "A built-in world's name, a .ts, .js or .wasm file, or {exec: [program, arguments]}."},
+		{"world", s.World.shape(), "A built-in world's name, a .ts, .js, .lua or .wasm file, or {exec: [program, arguments]}."},
 		{"room", module(&s.Room), "A TypeScript world's server-only module."},
 		{"adapter", s.Adapter.shape(), "How bots speak to your own server: a .ts or .js file, {colyseus: {room: NAME}}, or a registered Go adapter's name."},
 		{"params", params(&s.Params), "Handed to the world."},
@@ -49,7 +49,7 @@ func (s *Scenario) shape() shape {
 		{"warmup", duration(&s.Warmup, 0, maxTime), "Unmeasured time after the last join."},
 		{"duration", duration(&s.Duration, time.Millisecond, maxTime), "The time that is measured."},
 		{"server", s.Server.shape(s.ownServerKeys()), "The server's loop."},
-	}, s.keys(), []key{
+	}, s.scriptKeys(), s.keys(), []key{
 		{"cohorts", s.cohorts(), "Groups of bots with settings and figures of their own."},
 		{"events", list(&s.Events, s.event).atMost(maxEvents).then(s.limitJoins), "What happens during the run."},
 		{"check", s.Check.shape(), "The checks of the world alone."},
@@ -81,15 +81,17 @@ func threshold(value *string) shape {
 }
 
 func (w *World) shape() shape {
-	name := cmp.Or(w.Name, w.Module, w.Wasm)
+	name := cmp.Or(w.Name, w.Module, w.Wasm, w.Lua)
 	short := text(&name).then(func(n *node) {
 		switch {
 		case IsModule(name):
 			w.Module = name
 		case isWasm(name):
 			w.Wasm = name
+		case IsLua(name):
+			w.Lua = name
 		case strings.ContainsAny(name, `/\`):
-			n.fail("%.100q is not a .ts, .js or .wasm file; to run a program, write {exec: [%s]}", name, printable(name))
+			n.fail("%.100q is not a .ts, .js, .lua or .wasm file; to run a program, write {exec: [%s]}", name, printable(name))
 		default:
 			w.Name = name
 		}
@@ -98,7 +100,7 @@ func (w *World) shape() shape {
 		key{"exec", list(&w.Exec, argument).shownIf(w.Wasm == ""), "A program that speaks the frame protocol, and its arguments."},
 	)...).then(w.checkWasm).then(func(n *node) {
 		if w.Wasm == "" && (len(w.Exec) == 0 || w.Exec[0] == "") {
-			n.fail("name a built-in world, a .ts, .js or .wasm file, or a program as {exec: [./my-world]}")
+			n.fail("name a built-in world, a .ts, .js, .lua or .wasm file, or a program as {exec: [./my-world]}")
 		}
 	}).orShort(short)
 	if name != "" && w.Data == "" && w.MemoryMB == 0 {
@@ -140,6 +142,7 @@ func (s *Server) shape(more []key) shape {
 		{"pass_cost", duration(&s.PassCost, 0, 10*time.Second), "Extra cost of each pass, standing in for game code."},
 		{"body_cost", duration(&s.BodyCost, 0, time.Second), "Extra cost of each body in each pass."},
 		{"callback_budget", duration(&s.CallbackBudget, time.Millisecond, time.Hour), "The longest that one call of room code may take."},
+		{"instruction_budget", integer(&s.InstructionBudget, 1, 1_000_000_000).shownIf(s.InstructionBudget != 0), "The instructions at which one call of Lua code is halted. Default: 1,000,000."},
 	}, append(s.inputKeys(), more...)...)...)
 }
 
@@ -199,15 +202,16 @@ func (s *Scenario) event(e *Event) shape {
 		key{"blackout", duration(&e.Blackout, time.Microsecond, maxTime).shownIf(e.Blackout > 0), "Every packet is dropped for this long."},
 		key{"cohort", cohort, "Limits a blackout to one cohort."},
 		key{"wake", boolean(&e.Wake).shownIf(e.Wake), "Each room's world is rebuilt from its rows."},
+		key{"reload", boolean(&e.Reload).shownIf(e.Reload), "The scripts start afresh, and disabled callbacks are revived."},
 		key{"join", integer(&e.Join, 1, maxBots).shownIf(e.Join > 0), "This many more bots join."},
 		key{"leave", integer(&e.Leave, 1, maxBots).shownIf(e.Leave > 0), "This many of the newest bots leave."},
 	).require("at", "10s").then(func(n *node) {
-		n.exactlyOne("stall", "blackout", "wake", "join", "leave")
+		n.exactlyOne("stall", "blackout", "wake", "reload", "join", "leave")
 		if e.Cohort != "" && e.Blackout == 0 {
 			n.child("cohort").fail("only a blackout can be limited to a cohort; remove this key")
 		}
-		if wake := n.child("wake"); wake != nil && !e.Wake {
-			wake.fail("false does nothing; write true, or remove the event")
+		if flag := cmp.Or(n.child("wake"), n.child("reload")); flag != nil && !e.Wake && !e.Reload {
+			flag.fail("false does nothing; write true, or remove the event")
 		}
 	})
 }

@@ -39,6 +39,8 @@ func collection(c *world.Collection) (*string, shape) {
 		key{"body", dictionary(&c.Body, text), "The field that holds each pose channel."},
 		key{"intents", list(&c.Intents, text), "The fields that steer a body."},
 		key{"state", list(&c.State, text), "The fields that the stepper owns and that are not a pose."},
+		key{"shape", optional(&c.Shape, solid), "What the queries of Lua scripts find: {sphere: RADIUS} or {box: [X, Y, Z]}."},
+		key{"mass", number(&c.Mass, 1e-9, 1e12).shownIf(c.Mass != 0), "What a script's impulses and forces are divided by. Default: 1."},
 		key{"spawn", dictionary(&c.Spawn, func(r *world.Range) shape { return spawn(c, r) }), "Each field's first value: a number, a name, true, false or {between: [a, b]}."},
 	).require("fields", "{x: f32, z: f32}")
 }

@@ -44,7 +44,7 @@ func Load(nameOrPath string, overrides ...string) (*Scenario, error) {
 		return nil, notFound(nameOrPath)
 	case err == nil && info.IsDir():
 		return nil, fmt.Errorf("%s is a folder; name the scenario's YAML file", nameOrPath)
-	case IsModule(nameOrPath), isWasm(nameOrPath):
+	case IsModule(nameOrPath), IsLua(nameOrPath), isWasm(nameOrPath):
 		return parseModule(nameOrPath, overrides)
 	}
 	file, err := os.Open(nameOrPath)
@@ -63,7 +63,7 @@ func notFound(name string) error {
 	known := Builtins()
 	neighbors, _ := os.ReadDir(filepath.Dir(name)) // only for the hint
 	for _, entry := range neighbors {
-		if ext := filepath.Ext(entry.Name()); ext == ".yaml" || ext == ".yml" || IsModule(ext) || isWasm(ext) {
+		if ext := filepath.Ext(entry.Name()); ext == ".yaml" || ext == ".yml" || IsModule(ext) || IsLua(ext) || isWasm(ext) {
 			known = append(known, entry.Name())
 		}
 	}

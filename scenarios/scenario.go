@@ -22,6 +22,9 @@ type Scenario struct {
 	// Room is the path of a TypeScript world's server-only module.
 	Room   string
 	Params map[string]any
+	// Scripts are Lua files that run in each room, or the names of built-in ones.
+	Scripts     []string     `json:",omitempty"`
+	EventTables []EventTable `json:",omitempty"`
 	// Schema, if given, replaces the world's own.
 	Schema world.Schema
 
@@ -80,6 +83,8 @@ type World struct {
 	Name string
 	// Module is the path of a TypeScript or JavaScript file.
 	Module string
+	// Lua is the path of a plain game in Lua.
+	Lua string `json:",omitempty"`
 	// Exec is a program that speaks the frame protocol, and its arguments.
 	Exec []string
 	// Wasm is the path of a WebAssembly module. Only it goes with Data, the one folder that it may
@@ -110,6 +115,8 @@ type Server struct {
 	PassCost, BodyCost time.Duration
 	// CallbackBudget is the longest that one call of room code may take.
 	CallbackBudget time.Duration
+	// InstructionBudget is as [Server.Instructions] gives it. 0 is the default.
+	InstructionBudget int `json:",omitempty"`
 	// SnapshotBytes is the most that one snapshot holds, over all its datagrams. 0 is one datagram.
 	SnapshotBytes int `json:",omitempty"`
 	// Inputs is "step", "queue" or "newest". Empty is "step".
@@ -215,6 +222,8 @@ type Event struct {
 	Cohort   string
 	// Wake rebuilds each room's world from its rows.
 	Wake bool
+	// Reload starts the scripts afresh, and revives every callback that was disabled.
+	Reload bool `json:",omitempty"`
 	// Join adds bots, and Leave removes the newest.
 	Join, Leave int
 }

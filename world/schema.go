@@ -28,6 +28,16 @@ type Collection struct {
 	Spawn map[string]Range `json:"spawn,omitempty"`
 	// Spawnable lets a step add and remove the collection's rows, through [Context.Rows].
 	Spawnable bool `json:"spawnable,omitempty"`
+	// Shape, if set, lets the spatial queries of Lua scripts find the rows.
+	Shape *Shape `json:"shape,omitempty"`
+	// Mass is what a script's impulses and forces are divided by. 0 is 1.
+	Mass float64 `json:"mass,omitempty"`
+}
+
+// Shape is a sphere of some Radius, or a box that reaches Half from its centre along each axis and never turns.
+type Shape struct {
+	Radius float64 `json:"radius,omitempty"`
+	Half   Vec3    `json:"half,omitzero"`
 }
 
 // Field is one named number of a row.

@@ -5,6 +5,7 @@ package game
 import (
 	"simulate.example/simulate/internal/base/pace"
 	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/game/luavm"
 	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
@@ -38,6 +39,8 @@ type Source struct {
 	NewHost func(schema *layout.Schema) (engine.Host, error)
 	// NewRules builds the rules of the room that runs in a world. It may be nil.
 	NewRules func(in engine.World, context world.Context) (world.Rules, error)
+	// Scripts are the scenario's, if it has any.
+	Scripts *luavm.Program
 	// Notes are sentences for the user, each said once.
 	Notes []string
 }

@@ -19,6 +19,9 @@ import (
 // scenario, with the tick rate filled in, the events in order of time, and
 // without the cohorts and events that cannot take part.
 func Resolve(scenario *scenarios.Scenario, source Source) (*Game, error) {
+	if err := source.addScripts(scenario); err != nil {
+		return nil, err
+	}
 	copied := *scenario
 	source.Notes = slices.Clone(source.Notes)
 	g := &Game{Scenario: &copied, Source: source, asked: scenario, loaded: source}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/net/wire"
 	"simulate.example/simulate/internal/run/sample"
 	"simulate.example/simulate/internal/run/target"
 	"simulate.example/simulate/internal/sys/alarm"
@@ -284,12 +285,12 @@ func (l *liveRun) leave(bot int) {
 	}
 }
 
-func (l *liveRun) command(stall time.Duration, wake bool) {
+func (l *liveRun) command(command wire.Command) {
 	if l.server.Control == nil {
-		l.recorder.Doubt("the server does not allow stalls or wakes, so one was skipped; start it with --allow-stalls")
+		l.recorder.Doubt("the server does not allow stalls, wakes or reloads, so one was skipped; start it with --allow-stalls")
 		return
 	}
-	l.server.Control(stall, wake)
+	l.server.Control(command)
 }
 
 func (l *liveRun) blackout(length time.Duration, affects func(bot int) bool) {

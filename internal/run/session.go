@@ -15,6 +15,7 @@ import (
 	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/net/wire"
 	"simulate.example/simulate/internal/result/collect"
 	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/internal/run/sample"
@@ -162,7 +163,7 @@ func (s *Session) Worst() []*evidence.Proof { return s.cases.Worst() }
 func (s *Session) AddBots(count int) { s.ask(action{join: max(0, count), leave: max(0, -count)}) }
 
 // Stall makes one server tick take this long.
-func (s *Session) Stall(length time.Duration) { s.ask(action{stall: length}) }
+func (s *Session) Stall(length time.Duration) { s.ask(action{command: wire.Command{Stall: length}}) }
 
 func (s *Session) ask(c action) {
 	select {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/net/wire"
 	"simulate.example/simulate/internal/result/collect"
 )
 
@@ -14,12 +15,12 @@ const never = time.Duration(math.MaxInt64)
 type action struct {
 	at time.Duration
 	// ramp brings in bot, one of the scenario's own.
-	ramp            bool
-	bot             int
-	join, leave     int
-	stall, blackout time.Duration
-	cohort          string
-	wake            bool
+	ramp        bool
+	bot         int
+	join, leave int
+	command     wire.Command
+	blackout    time.Duration
+	cohort      string
 }
 
 // driver is what a timetable can do to a run.
@@ -27,7 +28,7 @@ type driver interface {
 	// join starts a bot joining. The driver calls the timetable's settled when it has, or has failed to.
 	join(bot int)
 	leave(bot int)
-	command(stall time.Duration, wake bool)
+	command(command wire.Command)
 	blackout(length time.Duration, affects func(bot int) bool)
 }
 
@@ -100,12 +101,12 @@ func (t *timetable) perform(a action, now time.Duration) {
 		t.driver.leave(t.invited[last])
 		t.invited = t.invited[:last]
 	}
-	if a.stall > 0 {
-		t.recorder.Disturb(now, a.stall, "")
-		t.stalledUntil = max(t.stalledUntil, now+a.stall)
+	if stall := a.command.Stall; stall > 0 {
+		t.recorder.Disturb(now, stall, "")
+		t.stalledUntil = max(t.stalledUntil, now+stall)
 	}
-	if (a.stall > 0 || a.wake) && t.shard.Index == 0 {
-		t.driver.command(a.stall, a.wake)
+	if a.command != (wire.Command{}) && t.shard.Index == 0 {
+		t.driver.command(a.command)
 	}
 	if a.blackout > 0 {
 		t.recorder.Blackout(now, a.blackout, a.cohort)
@@ -138,6 +139,9 @@ func (t *timetable) schedule(begin time.Duration) {
 	}
 	t.invited = append(own, t.invited...)
 	for _, e := range scenario.Events {
-		t.actions = append(t.actions, action{at: begin + e.At, join: e.Join, leave: e.Leave, stall: e.Stall, blackout: e.Blackout, cohort: e.Cohort, wake: e.Wake})
+		t.actions = append(t.actions, action{
+			at: begin + e.At, join: e.Join, leave: e.Leave, blackout: e.Blackout, cohort: e.Cohort,
+			command: wire.Command{Stall: e.Stall, Wake: e.Wake, Reload: e.Reload},
+		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/internal/model/journal"
+	"simulate.example/simulate/internal/net/wire"
 	"simulate.example/simulate/internal/run/sample"
 	"simulate.example/simulate/internal/server/core"
 	"simulate.example/simulate/report"
@@ -221,10 +222,13 @@ func (v *virtualRun) leave(bot int) {
 	v.recorder.Left(bot)
 }
 
-func (v *virtualRun) command(stall time.Duration, wake bool) {
-	v.server.Stall(stall)
-	if wake {
+func (v *virtualRun) command(command wire.Command) {
+	v.server.Stall(command.Stall)
+	if command.Wake {
 		v.server.Wake()
+	}
+	if command.Reload {
+		v.server.Reload()
 	}
 }
 

@@ -49,6 +49,7 @@ func characters(name string, extra ...world.Field) world.Collection {
 		world.Field{Name: "jump", Type: world.U8}, world.Field{Name: "stun", Type: world.U8})
 	c.Fields = append(c.Fields, extra...)
 	c.Intents, c.State = []string{"move_x", "move_z", "jump"}, []string{"stun"}
+	c.Shape = &world.Shape{Radius: radius}
 	return c
 }
 

@@ -147,8 +147,8 @@ func (g *Game[Player, Input]) plan() (*plan, error) {
 		requireKnown("Synced", g.Synced, slices.Concat(paths(p.fields), p.unsynced)),
 		requireKnown("Types", slices.Sorted(maps.Keys(g.Types)), paths(p.fields)),
 		requireExact(slices.Sorted(maps.Keys(g.Inputs)), paths(p.inputs)),
-		p.mapVector("Position", g.Position, positionNames, 0),
-		p.mapVector("Velocity", g.Velocity, velocityNames, velocityChannels),
+		p.mapVector("Position", g.Position, inferred.PositionNames, 0),
+		p.mapVector("Velocity", g.Velocity, inferred.VelocityNames, velocityChannels),
 	)
 }
 

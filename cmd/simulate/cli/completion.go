@@ -25,7 +25,7 @@ func completeScenario(_ *cobra.Command, args []string, typed string) ([]cobra.Co
 		case strings.HasPrefix(name, "."):
 		case entry.IsDir():
 			names = append(names, name+"/")
-		case filepath.Ext(name) == ".yaml" || filepath.Ext(name) == ".yml" || filepath.Ext(name) == ".wasm" || scenarios.IsModule(name):
+		case filepath.Ext(name) == ".yaml" || filepath.Ext(name) == ".yml" || filepath.Ext(name) == ".wasm" || scenarios.IsModule(name) || scenarios.IsLua(name):
 			names = append(names, name)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // plainFix is a finding's advice for a plain game, which has no schema, factory or hooks to change.
 func plainFix(g *game.Game, f report.Finding) string {
 	synced, types := "`synced`", "`synced`"
-	if g.Scenario.World.Module == "" {
+	if g.Scenario.World.Module == "" && g.Scenario.World.Lua == "" {
 		synced, types = "Synced", "Types"
 	}
 	switch {

@@ -67,7 +67,7 @@ func Runs(base, next []*report.Report, tolerance float64) *Result {
 	r.BaseRuns, r.NewRuns, r.Settings = len(base), len(next), differences(base, next)
 	all, compared := slices.Concat(base, next), false
 	var regressions, suspicions []string
-	for _, m := range metrics {
+	for _, m := range slices.Concat(metrics, scriptMetrics(all)) {
 		before, after := m.readAll(base), m.readAll(next)
 		if before == nil && after == nil {
 			continue

@@ -98,6 +98,9 @@ func widen(g *game.Game, culprit report.Culprit, to world.Type) []candidate {
 	}
 	name := collectionOf(g, culprit).Name
 	change := fmt.Sprintf("send %s of %s as %s, not %s", culprit.Field, name, to, from)
+	if g.Scenario.World.Lua != "" && collectionOf(g, culprit).Owned {
+		return []candidate{{change: change, location: g.Name, obstacle: "a Lua game cannot be changed from outside; give the field that type in `synced`"}}
+	}
 	if g.Plain != nil && collectionOf(g, culprit).Owned {
 		return []candidate{{change: change, location: g.Name, edit: editModule(culprit.Field, "", to)}}
 	}
@@ -120,6 +123,8 @@ func syncVariable(g *game.Game, culprit report.Culprit) []candidate {
 	switch {
 	case collection == nil:
 		c.obstacle = "it belongs to no body, so no row can carry it; move it onto a body, or work it out in each step"
+	case g.Scenario.World.Lua != "":
+		c.obstacle = "a Lua game cannot be changed from outside; keep it on the player, and add it to `synced`"
 	case g.Scenario.World.Module == "" || !publicPath.MatchString(culprit.Variable):
 		c.obstacle = "only a public property of a body in TypeScript can be synced from outside; add it to `state` and to the state hooks"
 	case g.Plain != nil:

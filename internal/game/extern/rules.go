@@ -1,6 +1,7 @@
 package extern
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -131,7 +132,8 @@ func (r *rules) call(room world.Room, callback int, args arguments) {
 
 	r.mirror.sync(room)
 	r.sendEvents(room.Events())
-	request := r.world.begin(frame.Call).U32(callback).F64(float64(room.Step()), args.dt).
+	limit := r.haltAfter(room)
+	request := r.world.begin(frame.Call).U32(callback).U32(int(limit.Milliseconds())).F64(float64(room.Step()), args.dt).
 		U32(args.player).U32(r.mirror.handle(args.row)).Text(string(args.cause)).F64(appendPose(nil, args.from)...)
 	if !r.seeded {
 		r.seeded = true
@@ -152,8 +154,18 @@ func (r *rules) call(room world.Room, callback int, args arguments) {
 		// Code that keeps asking looks alive to the watchdogs. Few questions in
 		// much time may only mean a starved machine.
 		spent := time.Since(start)
-		r.answer(room, spent > execPatience && questions > 10_000 || spent > time.Minute)
+		r.answer(room, spent > cmp.Or(limit, execPatience) && questions > 10_000 || spent > time.Minute)
 	}
+}
+
+// haltAfter is when Node stops the running callback, or 0 for one that the room cannot do without.
+// It is well past the usual budget, which a virtual run does not enforce, and before the process counts as hung.
+func (r *rules) haltAfter(room world.Room) time.Duration {
+	budgeted, ok := room.(interface{ CallbackBudget() time.Duration })
+	if !ok || r.hook == "opened" {
+		return 0
+	}
+	return min(max(budgeted.CallbackBudget(), time.Second), 2500*time.Millisecond)
 }
 
 // attribute tells the room which line makes the next write.

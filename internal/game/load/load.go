@@ -11,6 +11,7 @@ import (
 	"simulate.example/simulate/internal/base/suggest"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/game/extern"
+	"simulate.example/simulate/internal/game/luagame"
 	"simulate.example/simulate/internal/game/wasm"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
@@ -19,7 +20,10 @@ import (
 )
 
 func builtins() []world.Definition {
-	return []world.Definition{arena.World(), runner.World()}
+	// The arena with no rules is for scripts to bring their own.
+	floor := arena.World()
+	floor.Name, floor.Rules = "arena-floor", nil
+	return []world.Definition{arena.World(), floor, runner.World()}
 }
 
 // Game loads a scenario's world. Extra worlds come before built-ins of the same name.
@@ -34,6 +38,9 @@ func Game(ctx context.Context, scenario *scenarios.Scenario, extra []world.Defin
 func findSource(ctx context.Context, scenario *scenarios.Scenario, extra []world.Definition) (game.Source, error) {
 	if scenario.World.Wasm != "" {
 		return wasm.Load(ctx, scenario)
+	}
+	if scenario.World.Lua != "" {
+		return luagame.Load(scenario)
 	}
 	if scenario.World.Name == "" {
 		return extern.Load(ctx, scenario)

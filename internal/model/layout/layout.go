@@ -173,6 +173,12 @@ func (c *Collection) bind() (problems []error) {
 			c.IntentFields = append(c.IntentFields, field)
 		}
 	}
+	if c.Shape != nil && c.ShapeProblem(c.Shape) != "" {
+		complain(c.ShapeProblem(c.Shape), "shape")
+	}
+	if !(c.Mass >= 0) {
+		complain("must be above 0", "mass")
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.Spawn)) {
 		if c.Field(name) < 0 {
 			complain("is not a field; add it under fields", "spawn", name)

@@ -38,6 +38,7 @@ type Tick struct {
 	Failures []Failure `json:"failures,omitempty"`
 	// Snapshots is zero for a server that does not count them.
 	Snapshots Snapshots `json:"snapshots,omitzero"`
+	Scripts   Scripts   `json:"scripts,omitzero"`
 	Tally
 }
 

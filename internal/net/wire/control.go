@@ -66,23 +66,24 @@ type Description struct {
 
 // Settings is a scenario's server section.
 type Settings struct {
-	TickRate       float64       `json:"tick_rate"`
-	SnapshotEvery  int           `json:"snapshot_every"`
-	MaxPasses      int           `json:"max_passes"`
-	MaxFrameTime   time.Duration `json:"max_frame_time"`
-	RoomSize       int           `json:"room_size"`
-	VisibleBodies  int           `json:"visible_bodies"`
-	MissingInput   string        `json:"missing_input"`
-	QueryCap       int           `json:"query_cap"`
-	History        int           `json:"history"`
-	PassCost       time.Duration `json:"pass_cost"`
-	BodyCost       time.Duration `json:"body_cost"`
-	CallbackBudget time.Duration `json:"callback_budget"`
-	SnapshotBytes  int           `json:"snapshot_bytes,omitempty"`
-	Inputs         string        `json:"inputs,omitempty"`
-	InputsPerTick  int           `json:"inputs_per_tick,omitempty"`
-	InputQueue     int           `json:"input_queue,omitempty"`
-	Latch          string        `json:"latch,omitempty"`
+	TickRate          float64       `json:"tick_rate"`
+	SnapshotEvery     int           `json:"snapshot_every"`
+	MaxPasses         int           `json:"max_passes"`
+	MaxFrameTime      time.Duration `json:"max_frame_time"`
+	RoomSize          int           `json:"room_size"`
+	VisibleBodies     int           `json:"visible_bodies"`
+	MissingInput      string        `json:"missing_input"`
+	QueryCap          int           `json:"query_cap"`
+	History           int           `json:"history"`
+	PassCost          time.Duration `json:"pass_cost"`
+	BodyCost          time.Duration `json:"body_cost"`
+	CallbackBudget    time.Duration `json:"callback_budget"`
+	InstructionBudget int           `json:"instruction_budget,omitempty"`
+	SnapshotBytes     int           `json:"snapshot_bytes,omitempty"`
+	Inputs            string        `json:"inputs,omitempty"`
+	InputsPerTick     int           `json:"inputs_per_tick,omitempty"`
+	InputQueue        int           `json:"input_queue,omitempty"`
+	Latch             string        `json:"latch,omitempty"`
 }
 
 // Gathering is the end of the wait for a sharded run's bots.
@@ -95,8 +96,9 @@ type Gathering struct {
 
 // Command is an observer's request. An empty one shows that it is still there.
 type Command struct {
-	Stall time.Duration `json:"stall,omitempty"`
-	Wake  bool          `json:"wake,omitempty"`
+	Stall  time.Duration `json:"stall,omitempty"`
+	Wake   bool          `json:"wake,omitempty"`
+	Reload bool          `json:"reload,omitempty"`
 }
 
 // Telemetry goes to each observer several times a second, from outside the

@@ -40,6 +40,7 @@ type server struct {
 	passes                 map[int]int64
 	players, bodies, rooms int
 	profile                profile
+	scripts                scripts
 	snapshots              snapshots
 	queries                report.Site
 	sites                  map[string]*report.Site
@@ -60,6 +61,7 @@ func newServer() server {
 func (s *server) add(tick *measure.Tick, period time.Duration) {
 	s.ticks.add(tick, period)
 	s.profile.add(tick, period)
+	s.scripts.add(tick)
 	s.snapshots.add(&tick.Snapshots, period)
 	if tick.CPU > 0 {
 		s.cpu.addDuration(tick.CPU)
@@ -130,6 +132,7 @@ func (r *Recorder) writeServer(out sheet, s *server) {
 	if s.count == 0 {
 		return
 	}
+	s.scripts.write(out, tick, !r.options.Virtual)
 	tick.Passes["0"], tick.Passes["1"] = 0, 0
 	for passes, count := range s.passes {
 		tick.Passes[strconv.Itoa(passes)] = count

@@ -160,7 +160,11 @@ func serverFailures(tick *report.Tick) (reasons []string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(tick.Failures)) {
 		if failure := tick.Failures[name]; failure.Disabled {
-			reasons = append(reasons, fmt.Sprintf("the callback %s was disabled: %s", name, failure.Message))
+			reason := fmt.Sprintf("the callback %s was disabled: %s", name, failure.Message)
+			if failure.Location != "" {
+				reason += ", at " + failure.Location
+			}
+			reasons = append(reasons, reason)
 		}
 	}
 	return reasons

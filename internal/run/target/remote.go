@@ -8,11 +8,9 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/net/quic"
-	"simulate.example/simulate/internal/net/wire"
 	"simulate.example/simulate/report"
 	"simulate.example/simulate/scenarios"
 )
@@ -84,7 +82,7 @@ func connectToOurs(ctx context.Context, run *Run, remote Remote, play func(conte
 	o.ourLoop = true
 	server := &Server{Join: c.joiner(run), Watchers: []func(context.Context) error{o.follow}, Ticks: o, Truth: o.truth}
 	if described := o.welcome.Server; described != nil && described.Stalls {
-		server.Control = func(stall time.Duration, wake bool) { o.command(wire.Command{Stall: stall, Wake: wake}) }
+		server.Control = o.command
 	}
 	return play(ctx, server)
 }

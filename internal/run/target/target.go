@@ -15,6 +15,7 @@ import (
 	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/net/wire"
 	"simulate.example/simulate/internal/result/collect"
 	"simulate.example/simulate/internal/sys/usage"
 	"simulate.example/simulate/report"
@@ -81,8 +82,8 @@ type Server struct {
 	Ticks TickSource
 	// Truth asks what happened in some steps.
 	Truth func(context.Context, evidence.Request) (*evidence.Truth, error)
-	// Control makes one tick last so long, or rebuilds each room's world.
-	Control func(stall time.Duration, wake bool)
+	// Control makes one tick last so long, rebuilds each room's world, or reloads its scripts.
+	Control func(wire.Command)
 	// Cost is set if the run started a team's own server, and so can measure its processes.
 	Cost *usage.TreeMeter
 	// AdapterPID is the process that holds the bots' connections, or 0 for this one.

@@ -73,8 +73,8 @@ func (t *thirdParty) check(g *game.Game) error {
 	}
 	s := g.Scenario
 	for _, event := range s.Events {
-		if event.Stall > 0 || event.Wake {
-			return fmt.Errorf("%s: a server with its own loop cannot be stalled or woken; remove the event", s.Where("events"))
+		if event.Stall > 0 || event.Wake || event.Reload {
+			return fmt.Errorf("%s: a server with its own loop cannot be stalled or woken, or have its scripts reloaded; remove the event", s.Where("events"))
 		}
 	}
 	return nil

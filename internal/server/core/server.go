@@ -42,6 +42,7 @@ type Server struct {
 
 	stall     time.Duration
 	waking    bool
+	reloading bool
 	ticks     int64
 	lastStart time.Duration
 	account   measure.Tick
@@ -134,6 +135,9 @@ func (s *Server) Stall(length time.Duration) { s.stall += length }
 
 // Wake makes the next tick rebuild every room's world from its rows.
 func (s *Server) Wake() { s.waking = true }
+
+// Reload makes the next tick load every room's scripts afresh, and revive what was disabled.
+func (s *Server) Reload() { s.reloading = true }
 
 // Deadline is when the next tick is due.
 func (s *Server) Deadline() time.Duration { return s.schedule.deadline() }

@@ -73,7 +73,7 @@ func (s *Server) open() {
 	s.account = measure.Tick{
 		Start: now, Late: now - s.schedule.deadline(),
 		Stages: last.Stages[:0], Systems: last.Systems[:0], Failures: last.Failures[:0], Tally: last.Tally,
-		Snapshots: measure.Snapshots{Stale: last.Snapshots.Stale[:0]},
+		Snapshots: measure.Snapshots{Stale: last.Snapshots.Stale[:0]}, Scripts: last.Scripts.Emptied(),
 	}
 	s.account.Passes, s.account.Dropped = s.schedule.plan(now)
 	s.ticks++
@@ -93,6 +93,12 @@ func (s *Server) prepare() error {
 	if s.waking {
 		s.waking = false
 		if err := s.run([]stage{{"wake", func(_ *Server, r *hostedRoom) error { return r.Wake() }}}); err != nil {
+			return err
+		}
+	}
+	if s.reloading {
+		s.reloading = false
+		if err := s.run([]stage{{"reload", func(_ *Server, r *hostedRoom) error { return r.Reload() }}}); err != nil {
 			return err
 		}
 	}
@@ -135,6 +141,9 @@ func (s *Server) close() *measure.Tick {
 	for _, r := range s.rooms {
 		a.Bodies += len(r.Entities())
 		r.Account(a)
+	}
+	for _, r := range s.rooms {
+		r.Profile(a)
 	}
 	return a
 }

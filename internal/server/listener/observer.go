@@ -59,6 +59,7 @@ func (o *observers) add(tick *measure.Tick) {
 		kept.Stages, kept.Systems, kept.Failures = slices.Clone(tick.Stages), slices.Clone(tick.Systems), slices.Clone(tick.Failures)
 		kept.Sites, kept.Counters, kept.Gauges = slices.Clone(tick.Sites), slices.Clone(tick.Counters), slices.Clone(tick.Gauges)
 		kept.Snapshots.Stale = slices.Clone(tick.Snapshots.Stale)
+		kept.Scripts.Calls, kept.Scripts.Lines = slices.Clone(tick.Scripts.Calls), maps.Clone(tick.Scripts.Lines)
 		t.Ticks = append(t.Ticks, kept)
 	}
 }
@@ -131,6 +132,9 @@ func (s *Server) observe(ctx context.Context, c *client) {
 			s.core.Stall(min(max(0, command.Stall), maxStall))
 			if command.Wake {
 				s.core.Wake()
+			}
+			if command.Reload {
+				s.core.Reload()
 			}
 		})
 	}

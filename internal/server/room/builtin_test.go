@@ -16,8 +16,8 @@ import (
 )
 
 // play fills a built-in game with players who change their intents about twice a second.
-func play(t testing.TB, definition world.Definition, players int, params map[string]any) *fixture {
-	scenario, err := scenarios.Parse("game.yaml", []byte("world: "+definition.Name), "server.history=10")
+func play(t testing.TB, definition world.Definition, players int, params map[string]any, overrides ...string) *fixture {
+	scenario, err := scenarios.Parse("game.yaml", []byte("world: "+definition.Name), append(overrides, "server.history=10")...)
 	must(t, err)
 	scenario.Params = params
 	g, host := resolve(t, definition, scenario)

@@ -48,7 +48,8 @@ type Entity struct {
 	spawns  *rand.Rand
 	removed bool
 	woken   bool
-	expires int64
+	// born is the last step before the row was made.
+	born, expires int64
 	// rested is the body as it was left by the last step, or by its creation.
 	rested layout.Vector
 	// unflushed are the entries of Now that the body has yet to be given.

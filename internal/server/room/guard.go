@@ -16,6 +16,15 @@ const maxFailures = 5
 type guard struct {
 	cost   measure.Cost
 	streak int
+	// script is the Lua script that the callback belongs to, if any. All of a script's share a unit.
+	script string
+	unit   *unit
+}
+
+// unit is what is disabled as one.
+type unit struct {
+	streak   int
+	disabled bool
 }
 
 func (r *Room) guard(name, stage string) *guard {
@@ -24,21 +33,28 @@ func (r *Room) guard(name, stage string) *guard {
 			return g
 		}
 	}
-	g := &guard{cost: measure.Cost{Name: name, Stage: stage}}
+	g := &guard{cost: measure.Cost{Name: name, Stage: stage}, unit: &unit{}}
 	r.guards = append(r.guards, g)
 	return g
 }
 
 // call runs a callback, unless it has no guard or has been disabled.
 func (r *Room) call(g *guard, callback func()) {
-	if g == nil || g.streak >= maxFailures || r.fault != nil {
-		return
+	if g != nil {
+		r.run(g, false, func() *fault.Fault { return attempt(callback) })
+	}
+}
+
+// run is a [luascript.Guard].
+func (r *Room) run(g *guard, decisive bool, callback func() *fault.Fault) (spent time.Duration) {
+	if g.unit.disabled || r.fault != nil {
+		return 0
 	}
 	start := r.now()
 	r.author = author{hook: g.cost.Name}
-	fault := attempt(callback)
+	fault := callback()
 	r.author = author{}
-	spent := r.now() - start
+	spent = r.now() - start
 	r.history.lent = r.history.lent[:0]
 	g.cost.Calls++
 	g.cost.Spent += spent
@@ -47,19 +63,25 @@ func (r *Room) call(g *guard, callback func()) {
 	switch budget := r.game.Scenario.Server.CallbackBudget; {
 	case fault != nil:
 		if !r.collect() {
-			return // the callback only passed on the end of the world's host
+			return spent // the callback only passed on the end of the world's host
 		}
 		failure.Message, failure.Location = fault.Message, fault.Location
 	case budget > 0 && spent > budget:
+		decisive = false // it has done its work
 		failure.Message = fmt.Sprintf("took %v, over its budget of %v", spent.Round(time.Microsecond), budget)
 	default:
-		g.streak = 0
-		return
+		g.streak, g.unit.streak = 0, 0
+		return spent
 	}
 	g.streak++
-	failure.Disabled = g.streak == maxFailures
-	r.failures = append(r.failures, failure)
+	g.unit.streak++
+	failure.Disabled = decisive || max(g.streak, g.unit.streak) >= maxFailures
+	g.unit.disabled, r.failures = failure.Disabled, append(r.failures, failure)
+	return spent
 }
+
+// CallbackBudget is the longest that one call of room code may take.
+func (r *Room) CallbackBudget() time.Duration { return r.game.Scenario.Server.CallbackBudget }
 
 func attempt(callback func()) (fault *fault.Fault) {
 	defer func() {

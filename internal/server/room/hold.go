@@ -64,9 +64,7 @@ func (r *Room) stepHolding(holds func(*Entity) bool, extra bool) bool {
 			b.obeyOwner()
 		}
 	}
-	for _, e := range r.Entities() {
-		e.writeBack()
-	}
+	r.writeBack()
 	return true
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/internal/server/luascript"
 	"simulate.example/simulate/world"
 )
 
@@ -60,6 +61,7 @@ func (r *Room) mourn() {
 	for i := 0; i < len(r.dying); i++ { // Died may kill more
 		e := r.dying[i]
 		r.call(r.script.died, func() { r.script.Died(r, e, e.death) })
+		r.inLua(func(s *luascript.Scripts) { s.Died(e, e.death) })
 		if m := e.mortal(); m != nil && m.RespawnAfter >= 0 {
 			e.respawns = r.stepAfter(m.RespawnAfter)
 		} else {
@@ -89,5 +91,6 @@ func (r *Room) respawn() {
 		e.noteWrite(1<<len(row) - 1)
 		r.author = author{}
 		r.call(r.script.respawned, func() { r.script.Respawned(r, e, from) })
+		r.inLua(func(s *luascript.Scripts) { s.Respawned(e, from) })
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"simulate.example/simulate/internal/base/rng"
+	"simulate.example/simulate/internal/server/luascript"
 )
 
 // arrival is a player who came or went since the last Joins stage.
@@ -32,10 +33,12 @@ func (r *Room) admit(player int) {
 	}
 	r.players[player] = rows
 	r.call(r.script.joined, func() { r.script.Joined(r, player) })
+	r.inLua(func(s *luascript.Scripts) { s.Joined(player) })
 }
 
 func (r *Room) dismiss(player int) {
 	r.call(r.script.left, func() { r.script.Left(r, player) })
+	r.inLua(func(s *luascript.Scripts) { s.Left(player) })
 	for _, e := range r.players[player] {
 		e.Remove()
 	}

@@ -14,6 +14,7 @@ import (
 	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/model/journal"
 	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/server/luascript"
 	"simulate.example/simulate/world"
 )
 
@@ -64,6 +65,7 @@ type Room struct {
 	history       history
 
 	script script
+	lua    *luascript.Scripts
 	guards []*guard
 	author author
 	// stepperUses are when room code took the stepper, through which it may write any body.
@@ -153,6 +155,9 @@ func (r *Room) Account(into *measure.Tick) {
 			into.Systems = append(into.Systems, g.cost)
 		}
 		g.cost.Calls, g.cost.Spent = 0, 0
+	}
+	if r.lua != nil {
+		r.lua.Account(&into.Scripts)
 	}
 	into.Failures = append(into.Failures, r.failures...)
 	into.Add(&r.tally)

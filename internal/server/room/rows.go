@@ -84,7 +84,7 @@ func (r *Room) create(c *layout.Collection, id string, player int, row []float64
 		Serial: r.serial, Layout: c, Name: id, Player: player, Maker: -1, Slot: -1,
 		Values: row, Applied: slices.Clone(row), owners: slices.Clone(row),
 		Before: c.NewVector(row), After: c.NewVector(row), Now: c.NewVector(row), rested: c.NewVector(row),
-		room: r, spawns: spawns, expires: never,
+		room: r, spawns: spawns, born: r.step, expires: never,
 	}
 	if c.Physical() {
 		e.Slot = r.takeSlot()

@@ -29,6 +29,7 @@ func (r *Room) openRules() error {
 		}
 		r.collect()
 	}
+	r.openLua()
 	return r.fault
 }
 
@@ -90,15 +91,22 @@ func (r *Room) adoptMortals(mortals []world.Mortal) error {
 		r.tables[i].mortal = nil
 	}
 	for _, declared := range mortals {
-		c := r.game.Layout.Find(declared.Collection)
-		if c == nil {
-			return fmt.Errorf("mortal: the schema has no collection %q", declared.Collection)
+		if err := r.addMortal(declared); err != nil {
+			return err
 		}
-		m := &mortal{Mortal: declared, health: c.Field(declared.Health)}
-		if declared.Health != "" && m.health < 0 {
-			return fmt.Errorf("mortal: collection %q has no field %q", c.Name, declared.Health)
-		}
-		r.tables[c.Index].mortal = m
 	}
+	return nil
+}
+
+func (r *Room) addMortal(declared world.Mortal) error {
+	c := r.game.Layout.Find(declared.Collection)
+	if c == nil {
+		return fmt.Errorf("mortal: the schema has no collection %q", declared.Collection)
+	}
+	m := &mortal{Mortal: declared, health: c.Field(declared.Health)}
+	if declared.Health != "" && m.health < 0 {
+		return fmt.Errorf("mortal: collection %q has no field %q", c.Name, declared.Health)
+	}
+	r.tables[c.Index].mortal = m
 	return nil
 }

@@ -1,20 +1,29 @@
 package room
 
-import "simulate.example/simulate/world"
+import (
+	"simulate.example/simulate/internal/server/luascript"
+	"simulate.example/simulate/world"
+)
 
 // The stages of a tick, in order. SetInput to Simulate repeat for each pass.
 
-// Update opens the tick: it delivers events, and runs the stepper's and then the
-// rules' once-per-tick hook with the seconds since the last tick.
+// Update opens the tick: it delivers events, and runs the once-per-tick hooks of the stepper,
+// the rules and the scripts with the seconds since the last tick. Pending scripts load first.
 func (r *Room) Update(dt float64) error {
 	r.events, r.inbox = r.inbox, r.events[:0]
+	r.inLua((*luascript.Scripts).Begin)
 	r.world.Update(dt)
 	r.call(r.script.update, func() { r.script.Update(r, dt) })
+	r.inLua(func(s *luascript.Scripts) { s.Update(dt) })
 	return r.fault
 }
 
 // DefaultSystems runs the systems of the default phase.
-func (r *Room) DefaultSystems(dt float64) error { return r.runSystems(world.DefaultPhase, dt) }
+func (r *Room) DefaultSystems(dt float64) error {
+	r.runSystems(world.DefaultPhase, dt)
+	r.inLua(func(s *luascript.Scripts) { s.Systems(luascript.DefaultSystems, dt) })
+	return r.fault
+}
 
 // Joins makes and removes the rows of the players who came and went.
 func (r *Room) Joins() error {
@@ -56,21 +65,23 @@ func (r *Room) PhysicsUpdate() error {
 		}
 	}
 	r.call(r.script.physicsUpdate, func() { r.script.PhysicsUpdate(r, float64(r.game.Timestep)) })
+	r.inLua(func(s *luascript.Scripts) { s.PhysicsUpdate(float64(r.game.Timestep)) })
 	return r.fault
 }
 
 // PhysicsSystems runs the systems of the physics phase.
 func (r *Room) PhysicsSystems() error {
-	return r.runSystems(world.PhysicsPhase, float64(r.game.Timestep))
+	r.runSystems(world.PhysicsPhase, float64(r.game.Timestep))
+	r.inLua(func(s *luascript.Scripts) { s.Systems(luascript.PhysicsSystems, float64(r.game.Timestep)) })
+	r.inLua((*luascript.Scripts).ApplyForces)
+	return r.fault
 }
 
 // Simulate closes a pass: it flushes what room code set, steps the world, and
 // writes the bodies back to their rows.
 func (r *Room) Simulate() error {
 	if r.fault == nil && r.flush() && r.advance() {
-		for _, e := range r.Entities() {
-			e.writeBack()
-		}
+		r.writeBack()
 		r.remember()
 	}
 	return r.fault
@@ -87,6 +98,7 @@ func (r *Room) Transforms() error {
 func (r *Room) ClearEvents() error {
 	clear(r.events)
 	r.events = r.events[:0]
+	r.inLua((*luascript.Scripts).ClearEvents)
 	return r.fault
 }
 

@@ -2,12 +2,14 @@ package room
 
 import (
 	"simulate.example/simulate/internal/game/engine"
+	"simulate.example/simulate/internal/server/luascript"
 	"simulate.example/simulate/world"
 )
 
 // flush gives bodies the entries that room code set on their rows. It reads them
 // first, because room code may also have changed a body directly.
 func (r *Room) flush() bool {
+	r.inLua((*luascript.Scripts).BeforeStep)
 	needed := false
 	for _, e := range r.Entities() {
 		if e.Slot >= 0 && len(e.unflushed) > 0 {
@@ -57,6 +59,13 @@ func (r *Room) advance() bool {
 }
 
 // writeBack takes in the result of a step.
+func (r *Room) writeBack() {
+	for _, e := range r.Entities() {
+		e.writeBack()
+	}
+	r.inLua((*luascript.Scripts).AfterStep)
+}
+
 func (e *Entity) writeBack() {
 	if e.Slot < 0 {
 		copy(e.Before, e.Now)

@@ -40,13 +40,12 @@ func (r *Room) newSystem(declared world.System) (*system, error) {
 	return s, nil
 }
 
-func (r *Room) runSystems(phase world.Phase, dt float64) error {
+func (r *Room) runSystems(phase world.Phase, dt float64) {
 	for _, s := range r.script.systems {
 		if s.Phase == phase {
 			r.call(s.guard, func() { s.run(r, dt) })
 		}
 	}
-	return r.fault
 }
 
 func (s *system) run(r *Room, dt float64) {

@@ -3,13 +3,14 @@
 import type { Death, Pose, Room, RoomEvent, RoomModule, Row, Settings, State } from 'simulate';
 import { running } from './audit.ts';
 import { describeThrown } from './fault.ts';
+import { halt, haltable, unhaltable } from './halting.ts';
 import { Kind, reply, request, toJSON } from './pipe.ts';
 import { type Copy, manifest } from './program.ts';
 import { readStream } from './random.ts';
 import { roomFor } from './room_api.ts';
 import { Rows } from './rows.ts';
 import { POSE, fillPose, restingPose } from './schema.ts';
-import { hang } from './watchdog.ts';
+import { hang, working } from './watchdog.ts';
 import type { World } from './world.ts';
 import { calls } from './writes.ts';
 
@@ -113,6 +114,7 @@ export class Rules {
   call(): void {
     const callback = this.callbacks[(calls.callback = request.u32())];
     calls.count++;
+    const limitMs = request.u32();
     this.step = request.f64();
     const args: Arguments = {
       dt: request.f64(),
@@ -123,6 +125,15 @@ export class Rules {
     };
     running.random = this.random ??= readStream();
     this.calling = true;
+    const haltedAt = haltable(limitMs, () => this.attempt(callback, args));
+    if (haltedAt) {
+      working();
+      this.sendFailure({ message: 'the callback did not return, and was halted', ...haltedAt });
+    }
+    this.calling = false;
+  }
+
+  private attempt(callback: Callback, args: Arguments): void {
     try {
       const result = callback(this.rows.state, this.room, args);
       if (result instanceof Promise) {
@@ -131,9 +142,12 @@ export class Rules {
       }
       this.sendSettings();
     } catch (thrown) {
-      reply.begin(Kind.Question).text(JSON.stringify({ ask: 'threw', fault: describeThrown(thrown) }));
+      this.sendFailure(describeThrown(thrown));
     }
-    this.calling = false;
+  }
+
+  private sendFailure(fault: ReturnType<typeof describeThrown>): void {
+    reply.begin(Kind.Question).text(JSON.stringify({ ask: 'threw', fault }));
   }
 
   private sendSettings(): void {
@@ -152,9 +166,12 @@ export class Rules {
     this.requireCall();
     const text = toJSON(question);
     reply.begin(Kind.Question).text(text);
-    this.awaitAnswer();
+    unhaltable(this.awaitAnswer);
     running.random = this.random;
-    if (request.bool()) hang();
+    if (request.bool()) {
+      halt();
+      hang();
+    }
     const refusal = request.text();
     if (refusal) throw new Error(refusal);
     return request.numbers(request.left / 8);

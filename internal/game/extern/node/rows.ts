@@ -1,6 +1,7 @@
 // A room's rows as its code sees them. simulate owns them, and hears of each assignment.
 
 import type { Fields, Row, State } from 'simulate';
+import { wrote } from './halting.ts';
 import { Kind, reply, request } from './pipe.ts';
 import { type Collection, collections, fromGame, toGame } from './schema.ts';
 import { writingLine } from './writes.ts';
@@ -116,6 +117,7 @@ function accessor(keeper: Keeper, field: number, readOnly: boolean): PropertyDes
       values[field] = fromGame(collection.words[field], given, collection.fields[field]);
       const line = owner === undefined ? '' : writingLine(collection.fields[field], assign);
       reply.begin(Kind.FieldSet).u32(handle).u32(field).f64(values[field]).text(line);
+      wrote(32 + line.length);
     },
   };
 }

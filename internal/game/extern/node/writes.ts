@@ -1,5 +1,6 @@
 // Finding the line of room code that writes a row, at little cost to the server's tick.
 
+import { wrote } from './halting.ts';
 import { Kind, reply } from './pipe.ts';
 import { trace } from './program.ts';
 
@@ -47,4 +48,5 @@ const NO_FIELD = 0xffffffff;
 export function noteHeld(handle: number, callee: Function): void {
   const line = writingLine(handle === 0 ? '(stepper)' : '(body)', callee);
   reply.begin(Kind.FieldSet).u32(handle).u32(NO_FIELD).f64(0).text(line);
+  wrote(32 + line.length);
 }
