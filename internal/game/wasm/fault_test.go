@@ -100,6 +100,22 @@ func TestOnlyTheDataFolderCanBeRead(t *testing.T) {
 	}
 }
 
+func TestTheBuildCoversTheDataAndNotWhereItLies(t *testing.T) {
+	build := func(level string) string {
+		scenario := planted(t, "NONE", "world.data=./data")
+		must(t, os.Mkdir(scenario.Path("data"), 0o700))
+		must(t, os.WriteFile(scenario.Path("data/level"), []byte(level), 0o600))
+		g := resolve(t, scenario)
+		if want := []string{scenario.Path("toy.wasm"), scenario.Path("data/level")}; !slices.Equal(g.Files, want) {
+			t.Errorf("its files are %q, want %q", g.Files, want)
+		}
+		return g.Build
+	}
+	if first := build("1"); first != build("1") || first == build("2") {
+		t.Error("the build does not follow the data's contents alone")
+	}
+}
+
 func TestCompiledCodeIsCachedAndADamagedCacheIsPassedOver(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the cache's folder is moved by a variable that only Linux reads")

@@ -135,10 +135,10 @@ func (m *module) probe() (description []byte, err error) {
 	in.begin()
 	description = []byte("{}")
 	if m.has[describe] {
-		description = []byte(in.text(uint32(in.call(describe))))
+		description = []byte(in.text(uint32(in.call(describe, arguments{}))))
 	}
 	if m.has[lacks] {
-		lacking := strings.Fields(in.text(uint32(in.call(lacks))))
+		lacking := strings.Fields(in.text(uint32(in.call(lacks, arguments{}))))
 		for i, h := range hooks {
 			m.has[i] = m.has[i] && !slices.Contains(lacking, h.name)
 		}

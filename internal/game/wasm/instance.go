@@ -31,7 +31,7 @@ type instance struct {
 	ctx       context.Context
 	wasm      api.Module
 	functions [hookCount]api.Function
-	stack     [3]uint64
+	stack     arguments
 	memory    []byte
 	// used is how much of the memory's capacity may have been written.
 	used    int
@@ -48,6 +48,9 @@ type instance struct {
 	tampered atomic.Bool
 	dead     bool
 }
+
+// arguments are those of a hook, with zeros after them.
+type arguments [3]uint64
 
 type instanceKey struct{}
 
@@ -79,8 +82,8 @@ func (in *instance) instantiate() {
 
 // begin runs the module's constructors.
 func (in *instance) begin() {
-	in.call(start)
-	in.call(initialize)
+	in.call(start, arguments{})
+	in.call(initialize, arguments{})
 }
 
 // ReleaseInstance implements [engine.Releaser].
@@ -124,7 +127,7 @@ func (in *instance) sleep(nanoseconds int64) {
 }
 
 // call returns a hook's result, or 0 if the game lacks the hook.
-func (in *instance) call(which hook, arguments ...uint64) uint64 {
+func (in *instance) call(which hook, arguments arguments) uint64 {
 	h := in.host
 	if in.dead || !h.module.has[which] {
 		return 0
@@ -133,7 +136,7 @@ func (in *instance) call(which hook, arguments ...uint64) uint64 {
 		in.functions[which] = in.wasm.ExportedFunction(hooks[which].name)
 	}
 	h.watchdog.begin(in)
-	copy(in.stack[:], arguments)
+	in.stack = arguments
 	err := in.functions[which].CallWithStack(in.ctx, in.stack[:])
 	if err == nil {
 		return in.stack[0]
@@ -170,7 +173,7 @@ func (in *instance) explain(err error) *fault.Fault {
 // bytes returns a part of the memory, which is valid until the next call.
 func (in *instance) bytes(address uint32, size int) []byte {
 	if int(address)+size > len(in.memory) {
-		panic(&fault.Fault{Kind: fault.Crash, Message: fmt.Sprintf("the world gave the address %#x, which is outside its memory", address)})
+		panic(&fault.Fault{Kind: fault.Crash, Message: "the world gave an address that is outside its memory"})
 	}
 	return in.memory[address:][:size]
 }

@@ -40,13 +40,13 @@ func (h *host) newStepper(context world.Context) world.Stepper {
 	s.context, s.audited = context, h.opening.Audit
 	s.begin()
 	_, _, measured := s.layOut()
-	if s.numbers = uint32(s.call(buffer, uint64(len(measured)))); s.numbers == 0 || s.numbers%8 != 0 {
+	if s.numbers = uint32(s.call(buffer, arguments{uint64(len(measured))})); s.numbers == 0 || s.numbers%8 != 0 {
 		panic(&fault.Fault{Kind: fault.Crash, Message: fmt.Sprintf("sim_buffer returned %#x, and must return an address that is a multiple of 8", s.numbers)})
 	}
 	params, records, contents := s.layOut()
 	copy(s.bytes(s.numbers, len(contents)), contents)
 	s.id, s.records = s.numbers+numbersSize, records
-	s.world = uint32(s.call(open, uint64(params)))
+	s.world = uint32(s.call(open, arguments{uint64(params)}))
 	if h.module.has[proxyRange] {
 		return cullingStepper{s}
 	}
@@ -78,8 +78,9 @@ func (s *stepper) layOut() (params uint32, records []uint32, contents []byte) {
 
 func (s *stepper) put(numbers []float64) {
 	into := s.bytes(s.numbers, 8*len(numbers))
-	for i, number := range numbers {
-		binary.LittleEndian.PutUint64(into[8*i:], math.Float64bits(number))
+	for _, number := range numbers {
+		binary.LittleEndian.PutUint64(into, math.Float64bits(number))
+		into = into[8:]
 	}
 }
 
@@ -101,7 +102,7 @@ func (s *stepper) CreateBody(collection, id string, record world.Record) world.B
 	text[copy(text, id)] = 0
 	s.put(record.Values)
 	b := &body{record: s.records[s.host.schema.Find(collection).Index]}
-	if b.address = uint32(s.call(createBody, uint64(s.world), uint64(s.id), uint64(b.record))); b.address == 0 {
+	if b.address = uint32(s.call(createBody, arguments{uint64(s.world), uint64(s.id), uint64(b.record)})); b.address == 0 {
 		return nil
 	}
 	s.bodies = append(s.bodies, b)
@@ -109,14 +110,17 @@ func (s *stepper) CreateBody(collection, id string, record world.Record) world.B
 }
 
 func (s *stepper) RemoveBody(b world.Body) {
-	s.call(removeBody, uint64(s.world), uint64(b.(*body).address))
+	s.call(removeBody, arguments{uint64(s.world), uint64(b.(*body).address)})
 	s.bodies = slices.DeleteFunc(s.bodies, func(other *body) bool { return other == b })
 }
 
+// restingPose is the bytes of a pose at rest at the origin.
+var restingPose, _ = binary.Append(nil, binary.LittleEndian, world.Pose{QW: 1})
+
 func (s *stepper) ReadPose(b world.Body, into *world.Pose) {
-	channels := [layout.PoseChannels]float64{layout.QW: 1}
-	s.put(channels[:])
-	s.call(readPose, uint64(s.world), uint64(b.(*body).address), uint64(s.numbers))
+	var channels [layout.PoseChannels]float64
+	copy(s.bytes(s.numbers, len(restingPose)), restingPose)
+	s.call(readPose, arguments{uint64(s.world), uint64(b.(*body).address), uint64(s.numbers)})
 	s.get(channels[:])
 	layout.Vector(channels[:]).CopyPose(into)
 }
@@ -125,14 +129,14 @@ func (s *stepper) WritePose(b world.Body, pose world.Pose) {
 	var channels [layout.PoseChannels]float64
 	layout.Vector(channels[:]).SetPose(&pose)
 	s.put(channels[:])
-	s.call(writePose, uint64(s.world), uint64(b.(*body).address), uint64(s.numbers))
+	s.call(writePose, arguments{uint64(s.world), uint64(b.(*body).address), uint64(s.numbers)})
 }
 
 // pass calls a hook with a body and its row, if the game has that hook.
 func (s *stepper) pass(which hook, b *body, record world.Record) (called bool) {
 	if called = s.host.module.has[which]; called {
 		s.put(record.Values)
-		s.call(which, uint64(s.world), uint64(b.address), uint64(b.record))
+		s.call(which, arguments{uint64(s.world), uint64(b.address), uint64(b.record)})
 	}
 	return called
 }
@@ -150,20 +154,20 @@ func (s *stepper) ReadState(b world.Body, into world.Record) {
 }
 
 func (s *stepper) SetKinematic(b world.Body, _ bool) {
-	s.call(setKinematic, uint64(s.world), uint64(b.(*body).address))
+	s.call(setKinematic, arguments{uint64(s.world), uint64(b.(*body).address)})
 }
 
-func (s *stepper) Step(dt float64)   { s.call(step, uint64(s.world), api.EncodeF64(dt)) }
-func (s *stepper) Update(dt float64) { s.call(update, uint64(s.world), api.EncodeF64(dt)) }
+func (s *stepper) Step(dt float64)   { s.call(step, arguments{uint64(s.world), api.EncodeF64(dt)}) }
+func (s *stepper) Update(dt float64) { s.call(update, arguments{uint64(s.world), api.EncodeF64(dt)}) }
 
 func (s *stepper) Configure(settings world.Settings) {
 	_, _ = binary.Encode(s.bytes(s.numbers, numbersSize), binary.LittleEndian, settings) // they fit
-	s.call(configureWorld, uint64(s.world), uint64(s.numbers))
+	s.call(configureWorld, arguments{uint64(s.world), uint64(s.numbers)})
 }
 
 // cullingStepper is the stepper of a game that is a [world.ProxyCuller].
 type cullingStepper struct{ *stepper }
 
 func (s cullingStepper) ProxyRange() float64 {
-	return api.DecodeF64(s.call(proxyRange, uint64(s.world)))
+	return api.DecodeF64(s.call(proxyRange, arguments{uint64(s.world)}))
 }

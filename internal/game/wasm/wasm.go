@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -83,8 +82,16 @@ func load(ctx context.Context, scenario *scenarios.Scenario, patience time.Durat
 	if err != nil {
 		return game.Source{}, fmt.Errorf("%s: cannot use %s: %w", scenario.Where("world"), m.name, err)
 	}
-	hash := sha256.Sum256(file)
-	source := game.Source{Name: m.name, Build: fmt.Sprintf("%x", hash[:8]), Predicts: true}
+	source, hash := game.Source{Name: m.name, Files: []string{scenario.Path(m.name)}, Predicts: true}, sha256.New()
+	hash.Write(file)
+	if scenario.World.Data != "" {
+		data, err := m.mountData(scenario, hash)
+		if err != nil {
+			return source, fmt.Errorf("%s: %w", scenario.Where("world.data"), err)
+		}
+		source.Files = append(source.Files, data...)
+	}
+	source.Build = fmt.Sprintf("%x", hash.Sum(nil)[:8])
 	source.NewHost = func(schema *layout.Schema) (engine.Host, error) { return m.newHost(schema), nil }
 	description, err := m.probe()
 	if _, failed := errors.AsType[*fault.Fault](err); failed && len(scenario.Schema) > 0 {
@@ -94,7 +101,7 @@ func load(ctx context.Context, scenario *scenarios.Scenario, patience time.Durat
 	if err == nil {
 		err = extern.Adopt(description, scenario, &source)
 	}
-	source.LacksSaves = nil
+	source.LacksSaves = nil // whatever it describes, we can save it
 	source.Runtime = strings.TrimPrefix(source.Runtime+", WebAssembly", ", ")
 	if m.dwarf == nil {
 		source.Notes = append(source.Notes, fmt.Sprintf("%s has no debug information, so no line or variable can be named. Build it with -g, which costs no speed.", m.name))
@@ -116,21 +123,6 @@ func configure(scenario *scenarios.Scenario) (m *module, err error) {
 			return nil, fmt.Errorf("%s: %w", scenario.Where("params"), err)
 		}
 	}
-	if w.Data == "" {
-		return m, nil
-	}
-	// wazero's own mounts let a path or a link lead out of the folder. A Root does not, and its FS only reads.
-	dir := scenario.Path(w.Data)
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w; name a folder, by its path from the scenario's", scenario.Where("world.data"), err)
-	}
-	// The game opens a file by the path that its exec build would.
-	mount, err := filepath.Rel(scenario.Dir, dir)
-	if err != nil || !filepath.IsLocal(mount) {
-		mount = filepath.Base(dir)
-	}
-	m.files = m.files.WithFSMount(root.FS(), filepath.ToSlash(filepath.Join("/", mount)))
 	return m, nil
 }
 
