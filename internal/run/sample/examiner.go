@@ -109,7 +109,9 @@ func (x *Examiner) examineAll(ctx context.Context, over <-chan struct{}) error {
 	if x.infers() {
 		x.Sampler.recorder.Amend(x.addInferred)
 	}
-	return engine.WatchHost(ctx, x.Host, func(beat func()) error {
+	parting, stop := x.parting(ctx)
+	defer stop()
+	return engine.WatchHost(parting, x.Host, func(beat func()) error {
 		if err := x.keepUp(ctx, over, beat); err != nil {
 			return err
 		}
@@ -120,7 +122,7 @@ func (x *Examiner) examineAll(ctx context.Context, over <-chan struct{}) error {
 		}
 		deadline := x.Now() + deferredTime
 		for _, c := range x.deferred {
-			if beat(); x.Now() > deadline || ctx.Err() != nil {
+			if beat(); x.Now() > deadline || parting.Err() != nil {
 				x.Sampler.abandon(c.Case)
 			} else if err := x.examineDeferred(c); err != nil {
 				return err

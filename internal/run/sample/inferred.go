@@ -2,7 +2,9 @@ package sample
 
 import (
 	"cmp"
+	"context"
 	"slices"
+	"time"
 
 	"simulate.example/simulate/internal/analysis/infer"
 	"simulate.example/simulate/internal/model/evidence"
@@ -11,6 +13,9 @@ import (
 
 // maxDeferredInferences is higher than maxDeferred, since such a case holds no truth.
 const maxDeferredInferences = 2000
+
+// partingTime is how long deferred cases are still inferred once a run has been cut short.
+const partingTime = time.Second
 
 // inferred is a finding, and its place in the sample.
 type inferred struct {
@@ -21,6 +26,17 @@ type inferred struct {
 
 // infers reports whether the server gives no truth, so that causes come from its snapshots alone.
 func (x *Examiner) infers() bool { return x.Truth == nil }
+
+// parting ends a little after ctx. To abandon one case is to drop all that drew a higher
+// number, so a run that was stopped, or lost its server, would keep almost none of its causes.
+func (x *Examiner) parting(ctx context.Context) (context.Context, func()) {
+	if !x.infers() {
+		return ctx, func() {}
+	}
+	parting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(partingTime, cancel) })
+	return parting, func() { stop(); cancel() }
+}
 
 // infer examines and records such a case.
 func (x *Examiner) infer(c *Case) error {
