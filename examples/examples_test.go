@@ -99,8 +99,11 @@ func requireClean(t *testing.T, rep *report.Report, bots int) {
 func TestAHealthyServerIsNeverMispredicted(t *testing.T) {
 	for _, example := range []string{"queue", "colyseus"} {
 		for name, flags := range map[string][]string{
-			"none":   {"--set", "network=none"},
-			"mobile": {"--set", "network=mobile", "--set", "events=[{at: 200ms, blackout: 400ms}]", "--duration", "3s"},
+			"none": {"--set", "network=none"},
+			"presets": {
+				"--set", "network=mobile", "--set", "events=[{at: 200ms, blackout: 400ms}]", "--duration", "3s", "--set",
+				"cohorts=[{name: a, share: 25%, network: lan}, {name: b, share: 25%, network: broadband}, {name: c, share: 25%, network: wifi}]",
+			},
 		} {
 			t.Run(example+"/"+name, func(t *testing.T) {
 				t.Parallel()

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -98,6 +99,8 @@ func (d dashboard) press(pressed tea.KeyMsg) (dashboard, tea.Cmd) {
 		return d.steer(fmt.Sprintf("Asked for %d more bots.", botsPerPress), func(run steerable) { run.AddBots(botsPerPress) })
 	case key.Matches(pressed, removeBots):
 		return d.steer(fmt.Sprintf("Asked for %d fewer bots.", botsPerPress), func(run steerable) { run.AddBots(-botsPerPress) })
+	case key.Matches(pressed, stall) && d.steerable() && !d.stallable():
+		d.notice, d.noticeLeft = "This server cannot be stalled.", noticePolls
 	case key.Matches(pressed, stall):
 		return d.steer(fmt.Sprintf("Asked for a stall of %d ms.", stallLength.Milliseconds()), func(run steerable) { run.Stall(stallLength) })
 	case key.Matches(pressed, showHelp):
@@ -140,6 +143,10 @@ func (d dashboard) choosing() bool {
 func (d dashboard) steerable() bool {
 	_, can := d.source.(steerable)
 	return can && d.report != nil && d.report.Mode == report.Live && d.report.Capacity == nil
+}
+
+func (d dashboard) stallable() bool {
+	return d.steerable() && !slices.Contains(d.report.ServerLacks, "control")
 }
 
 func (d dashboard) steer(notice string, act func(steerable)) (dashboard, tea.Cmd) {

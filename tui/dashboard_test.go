@@ -142,6 +142,17 @@ func TestAKeyIsAnsweredAtOnce(t *testing.T) {
 	wantShown(t, d.View(), "Asked for a stall of 150 ms")
 }
 
+func TestAServerThatCannotBeStalledIsNotAskedTo(t *testing.T) {
+	rep := viewtest.Run("", 1)
+	rep.ServerLacks = []string{"control"}
+	d := showing(rep, 80, 24, "")
+	d.source = obliging{}
+	d, asked := d.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{'s'}})
+	if wantShown(t, d.View(), "cannot be stalled"); asked != nil {
+		t.Error("the stall was sent")
+	}
+}
+
 func TestARunThatCannotBeSteeredSaysSo(t *testing.T) {
 	wantShown(t, showing(viewtest.Run("", 1), 80, 24, "+").View(), "Only a single live run")
 }

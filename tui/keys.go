@@ -48,7 +48,10 @@ func (d dashboard) footer(scrolls bool) string {
 		keys = append(keys, bind("↑↓", "scroll", "up"))
 	}
 	if d.steerable() {
-		keys = append(keys, bind("+/-", "bots", "+"), bind("s", "stall", "s"))
+		keys = append(keys, bind("+/-", "bots", "+"))
+	}
+	if d.stallable() {
+		keys = append(keys, bind("s", "stall", "s"))
 	}
 	return keyHelp.ShortHelpView(append(keys, showHelp, quit))
 }

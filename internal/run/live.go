@@ -287,7 +287,7 @@ func (l *liveRun) leave(bot int) {
 
 func (l *liveRun) command(command wire.Command) {
 	if l.server.Control == nil {
-		l.recorder.Doubt("the server does not allow stalls, wakes or reloads, so one was skipped; start it with --allow-stalls")
+		l.recorder.Doubt("a stall, wake or reload was skipped: %s", cmp.Or(l.options.Server.Lacks(target.Control), "the server was not started with --allow-stalls"))
 		return
 	}
 	l.server.Control(command)
