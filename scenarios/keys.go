@@ -39,7 +39,7 @@ func (s *Scenario) shape() shape {
 	return section(slices.Concat([]key{
 		{"version", version(), "The scenario format: 1."},
 		{"world", s.World.shape(), "A built-in world's name, a .ts, .js, .lua or .wasm file, or {exec: [program, arguments]}."},
-		{"room", module(&s.Room), "A TypeScript world's server-only module."},
+		{"room", module(&s.Room), "A TypeScript or JavaScript module of server-only rules."},
 		{"adapter", s.Adapter.shape(), "How bots speak to your own server: a .ts or .js file, {colyseus: {room: NAME}}, or a registered Go adapter's name."},
 		{"params", params(&s.Params), "Handed to the world."},
 		{"schema", schema(&s.Schema), "The collections of rows. Replaces the world's own."},
@@ -56,9 +56,6 @@ func (s *Scenario) shape() shape {
 		{"diagnosis", s.Diagnosis.shape(), "How many mispredictions have their cause proved: off, or {per_second: N}."},
 		{"thresholds", list(&s.Thresholds, threshold).atMost(maxEntries), "Limits on figures of the report, such as `tick.overrun_rate < 0.1%`."},
 	})...).require("world", "runner").then(func(n *node) {
-		if s.Room != "" && s.World.Module == "" {
-			n.child("room").fail("only a TypeScript or JavaScript world has a room module; remove this key")
-		}
 		s.checkOwnServer(n)
 	})
 }

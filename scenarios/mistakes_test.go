@@ -28,7 +28,6 @@ func TestMistakes(t *testing.T) {
 		"bots: [1]":                            "found a list",
 		"seed: -1":                             "expected a whole number",
 		"version: 2":                           "reads version 1",
-		"room: ./room.ts":                      "only a TypeScript or JavaScript world",
 		"server: 3":                            "expected keys and values",
 		"server: {history: 241}":               "use 0 to 240",
 		"prediction: {epsilon: nan}":           "expected a number",

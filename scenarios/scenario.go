@@ -19,7 +19,7 @@ type Scenario struct {
 	Dir string
 
 	World World
-	// Room is the path of a TypeScript world's server-only module.
+	// Room is the path of the module of server-only rules.
 	Room   string
 	Params map[string]any
 	// Scripts are Lua files that run in each room, or the names of built-in ones.

@@ -38,7 +38,8 @@ type Source struct {
 	// NewHost starts a host. The caller closes it.
 	NewHost func(schema *layout.Schema) (engine.Host, error)
 	// NewRules builds the rules of the room that runs in a world. It may be nil.
-	NewRules func(in engine.World, context world.Context) (world.Rules, error)
+	NewRules func(host engine.Host, in engine.World, context world.Context) (Rules, error)
+	Room     RoomConfig
 	// Scripts are the scenario's, if it has any.
 	Scripts *luavm.Program
 	// Notes are sentences for the user, each said once.

@@ -56,8 +56,6 @@ func (g *Game) checkPlay(prefix string, play, inherited scenarios.Play) (mistake
 	case script == "" || script == inherited.Behavior.Script || slices.Contains(g.Behaviors, script):
 	case !scenarios.IsModule(script):
 		mistakes = append(mistakes, g.mistake(prefix+"behavior", "%s", suggest.Unknown("behavior", script, g.Behaviors)))
-	case g.Scenario.World.Module == "":
-		mistakes = append(mistakes, g.mistake(prefix+"behavior", "a behavior module needs a TypeScript or JavaScript world; give a pattern for each intent instead"))
 	}
 	return mistakes
 }

@@ -26,7 +26,7 @@ func Resolve(scenario *scenarios.Scenario, source Source) (*Game, error) {
 	source.Notes = slices.Clone(source.Notes)
 	g := &Game{Scenario: &copied, Source: source, asked: scenario, loaded: source}
 	g.layInputs()
-	if err := errors.Join(g.compileSchema(), g.settleTimestep(), g.checkParams(), g.checkNames(), g.checkRollback()); err != nil {
+	if err := errors.Join(g.compileSchema(), g.layRoomConfig(), g.settleTimestep(), g.checkParams(), g.checkNames(), g.checkRollback()); err != nil {
 		return nil, err
 	}
 	if !g.Predicts {
@@ -66,7 +66,7 @@ func (g *Game) compileSchema() (err error) {
 		schema = g.Schema
 	}
 	if len(schema) == 0 && g.Scenario.World.Module != "" {
-		return g.mistake("world", "%s brings no schema; export the functions `spawn` and `step` and no `world`, or name it as the `world` of a scenario with a `schema` section", g.Name)
+		return g.mistake("world", "%s brings no schema; export the functions `spawn` and `step` and no `world`, or a default from `defineRoom`, or name it as the `world` of a scenario with a `schema` section", g.Name)
 	}
 	if len(schema) == 0 {
 		return g.mistake("world", "%s brings no schema; add a `schema` section that lists its collections", g.Name)

@@ -110,7 +110,6 @@ thresholds: [cohorts.phone.bots > 0, cohorts.default.bots > 0]`)
 s.yaml:3: unknown intent "jmup"; did you mean "jump"?
 s.yaml:4: unknown epsilon key "feul"; did you mean "fuel"?
 s.yaml:6: unknown behavior "chace"; did you mean "chase"?
-s.yaml:7: a behavior module needs a TypeScript or JavaScript world; give a pattern for each intent instead
 s.yaml:9: unknown cohort "phone"; did you mean "phones"?`
 	if diff := cmp.Diff(want, fmt.Sprint(err)); diff != "" {
 		t.Error(diff)
@@ -237,7 +236,7 @@ func TestEveryPrefixHoldsItsShare(t *testing.T) {
 func TestPanicInRulesFactoryIsAFault(t *testing.T) {
 	definition := toy(world.Tuning{})
 	definition.Rules = func(world.Context) world.Rules { panic("no level") }
-	_, err := FromGo(definition, nil).NewRules(nil, world.Context{})
+	_, err := FromGo(definition, nil).NewRules(nil, nil, world.Context{})
 	if fault, ok := errors.AsType[*fault.Fault](err); !ok || !strings.Contains(fault.Location, "resolve_test.go") {
 		t.Errorf("got %v", err)
 	}

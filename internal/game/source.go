@@ -30,13 +30,13 @@ func FromGo(definition *world.Definition, params map[string]any) Source {
 		source.adoptPlain(definition.Inferred, params)
 	}
 	if definition.Rules != nil {
-		source.NewRules = func(_ engine.World, context world.Context) (rules world.Rules, err error) {
+		source.NewRules = func(_ engine.Host, _ engine.World, context world.Context) (rules Rules, err error) {
 			defer func() {
 				if value := recover(); value != nil {
 					err = engine.Panicked(value)
 				}
 			}()
-			return definition.Rules(context), nil
+			return Rules{Rules: definition.Rules(context)}, nil
 		}
 	}
 	return source

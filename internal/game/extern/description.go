@@ -43,6 +43,7 @@ type description struct {
 	Loaded       []string `json:"loaded"`
 
 	Plain *plainDescription `json:"plain"`
+	Room  *roomConfig       `json:"room"`
 }
 
 // epsilon is a number for each name, or one number for the default.
@@ -78,13 +79,28 @@ func (p *program) adopt(text []byte, scenario *scenarios.Scenario, source *game.
 	source.Schema, source.Predicts, source.Tuning, source.Behaviors = d.Schema, !d.NoFactory, d.tuning(), d.Behaviors
 	source.Solver, source.LacksSaves = world.Solver{Workers: value(d.SolverWorkers), Precision: d.SolverPrecision}, p.lacksSaves
 	p.saves, p.maxWorlds = d.Saves, value(d.MaxWorlds)
-	source.Notes = slices.Concat(source.Notes, unknownKeys(source.Name, text), d.notes(source.Name, scenario.Schema))
-	if d.Plain == nil || p.keepPlan == nil {
-		return nil
+	if p.keep != nil {
+		if err := errors.Join(d.adoptModules(source), p.keep(&d)); err != nil {
+			return err
+		}
 	}
-	plain, err := d.Plain.read(source.Name)
-	source.Plain = plain
-	return errors.Join(err, p.keepPlan(d.Plain.Plan))
+	schema := scenario.Schema
+	if len(schema) == 0 {
+		schema = source.Schema
+	}
+	source.Notes = slices.Concat(source.Notes, unknownKeys(source.Name, text), d.notes(source.Name, schema))
+	return nil
+}
+
+// adoptModules takes in a plain game and a room config, which only the Node host describes.
+func (d *description) adoptModules(source *game.Source) (err error) {
+	if d.Room != nil {
+		err = d.Room.adopt(source)
+	}
+	if d.Plain != nil && err == nil {
+		source.Plain, err = d.Plain.read(source.Name)
+	}
+	return err
 }
 
 // unknownKeys are only notes, since a later version may add keys.

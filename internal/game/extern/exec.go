@@ -22,9 +22,6 @@ const execPatience = 5 * time.Second
 
 func prepareExec(scenario *scenarios.Scenario) (*program, error) {
 	command := scenario.World.Exec
-	if scenario.Room != "" {
-		return nil, fmt.Errorf("%s: a room module needs a TypeScript world; an exec world keeps its rules in its server-side step", scenario.Where("room"))
-	}
 	path := command[0]
 	if filepath.Base(path) != path {
 		path = scenario.Path(path)

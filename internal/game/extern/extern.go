@@ -31,6 +31,10 @@ func Load(ctx context.Context, scenario *scenarios.Scenario) (game.Source, error
 	if err != nil {
 		return game.Source{}, err
 	}
+	return p.load(ctx, scenario)
+}
+
+func (p *program) load(ctx context.Context, scenario *scenarios.Scenario) (_ game.Source, err error) {
 	p.options.Dir, p.options.Printer = scenario.Dir, &subprocess.Printer{To: os.Stderr}
 	if p.params = []byte("{}"); scenario.Params != nil {
 		if p.params, err = json.Marshal(scenario.Params); err != nil {
@@ -69,8 +73,8 @@ type program struct {
 	silenceAdvice string
 	// introduce, if set, gives a new process what it needs before any greeting.
 	introduce func(h *host, probing bool)
-	// keepPlan, if set, adds a plain game's plan to what later processes are given.
-	keepPlan func(plan json.RawMessage) error
+	// keep, if set, adds what the first process found to what later ones are given.
+	keep func(found *description) error
 }
 
 func (p *program) start(ctx context.Context, probing bool) (h *host, description []byte, err error) {

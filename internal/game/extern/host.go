@@ -179,7 +179,7 @@ func (h *host) sendSchema(schema *layout.Schema) {
 			w.Text(field.Name).U32(entry)
 		}
 	}
-	if !slices.ContainsFunc(schema.Collections, hasWords) {
+	if !h.inspects && !slices.ContainsFunc(schema.Collections, hasWords) { // our own Node host always gets the types
 		return
 	}
 	for _, c := range schema.Collections {

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -40,18 +41,23 @@ eval(code + '\n//# sourceURL=simulate-host');`
 // nodeProgram is the Program message. Each module is an index into the bundle's.
 type nodeProgram struct {
 	*bundle.Bundle
-	// Names are the paths of the modules as users are shown them. The world's is first.
+	// Names are the paths of the modules as users are shown them. The world's is first, and empty if it is no module.
 	Names     []string       `json:"names"`
 	Room      int            `json:"room,omitempty"`
 	Behaviors map[string]int `json:"behaviors"`
+	// Shared is the world module beside a room that is named alone.
+	Shared int `json:"shared,omitempty"`
+	// RoomHasWorld says that a room config builds the server's stepper.
+	RoomHasWorld bool `json:"roomHasWorld,omitempty"`
 	// Plain is the plan of a plain game.
 	Plain json.RawMessage `json:"plain,omitempty"`
 }
 
 func prepareModule(ctx context.Context, scenario *scenarios.Scenario) (*program, error) {
+	key, name := firstModule(scenario)
 	node, err := exec.LookPath("node")
 	if err != nil {
-		return nil, fmt.Errorf("%s: %s runs in Node, which is not on PATH; install Node 20 or later", scenario.Where("world"), scenario.World.Module)
+		return nil, fmt.Errorf("%s: %s runs in Node, which is not on PATH; install Node 20 or later", scenario.Where(key), name)
 	}
 	version, err := nodeVersion(ctx, node)
 	if err != nil {
@@ -67,14 +73,14 @@ func prepareModule(ctx context.Context, scenario *scenarios.Scenario) (*program,
 	}
 	if len(message) > frame.MaxSize/2 {
 		return nil, fmt.Errorf("%s: with its imports it is %d MB, where the limit is %d MB; read large data from a file instead",
-			scenario.World.Module, len(message)>>20, frame.MaxSize>>21)
+			name, len(message)>>20, frame.MaxSize>>21)
 	}
 	script, err := hostScript()
 	if err != nil {
 		return nil, err
 	}
 	p := &program{
-		source: game.Source{Name: scenario.World.Module, Runtime: "node " + version, Predicts: true, Notes: configNotes(modules.Bundle)},
+		source: game.Source{Name: name, Runtime: "node " + version, Predicts: true, Notes: configNotes(modules.Bundle)},
 		// Node's version counts, since the results of Math differ between versions.
 		build: func(loaded []string) string {
 			hash := sha256.Sum256([]byte(modules.Hash(loaded...) + version))
@@ -89,8 +95,11 @@ func prepareModule(ctx context.Context, scenario *scenarios.Scenario) (*program,
 			h.inspects = true
 			h.begin(frame.Program).Bool(probing).Text(string(message))
 		},
-		keepPlan: func(plan json.RawMessage) (err error) {
-			modules.Plain = plan
+		keep: func(found *description) (err error) {
+			if found.Plain != nil {
+				modules.Plain = found.Plain.Plan
+			}
+			modules.RoomHasWorld = found.Room != nil && found.Room.HasWorld
 			message, err = json.Marshal(modules)
 			return err
 		},
@@ -106,6 +115,18 @@ func configNotes(b *bundle.Bundle) (notes []string) {
 		notes = append(notes, figure.Clean(warning)+". The world may not be compiled as your game is.")
 	}
 	return notes
+}
+
+// firstModule is the one that messages about all of a scenario's modules name.
+func firstModule(scenario *scenarios.Scenario) (key, path string) {
+	switch {
+	case scenario.World.Module != "":
+		return "world", scenario.World.Module
+	case scenario.Room != "":
+		return "room", scenario.Room
+	}
+	named := scripts(scenario)
+	return "behavior", named[slices.IndexFunc(named, scenarios.IsModule)]
 }
 
 func nodeVersion(ctx context.Context, node string) (string, error) {
@@ -140,7 +161,11 @@ func bundleModules(scenario *scenarios.Scenario) (modules nodeProgram, err error
 		paths, modules.Names = append(paths, path), append(modules.Names, bundle.Shown(file))
 		return len(paths) - 1
 	}
-	add("world", scenario.World.Module)
+	if scenario.World.Module != "" {
+		add("world", scenario.World.Module)
+	} else {
+		paths, modules.Names = []string{""}, []string{""}
+	}
 	if scenario.Room != "" {
 		modules.Room = add("room", scenario.Room)
 	}
@@ -151,6 +176,13 @@ func bundleModules(scenario *scenarios.Scenario) (modules nodeProgram, err error
 		}
 	}
 	if err = errors.Join(mistakes...); err == nil {
+		modules.Bundle, err = bundle.Build(scenario.Dir, paths)
+	}
+	if err != nil || paths[0] == "" {
+		return modules, err
+	}
+	if shared := sharedModule(scenario.Path(paths[0]), modules.Bundle); shared != "" {
+		modules.Shared = add("world", filepath.Join(filepath.Dir(paths[0]), shared))
 		modules.Bundle, err = bundle.Build(scenario.Dir, paths)
 	}
 	return modules, err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/game/extern/frame"
 	"simulate.example/simulate/world"
@@ -56,23 +57,23 @@ type arguments struct {
 	from   world.Pose
 }
 
-func newRules(in engine.World, _ world.Context) (world.Rules, error) {
+func newRules(_ engine.Host, in engine.World, _ world.Context) (game.Rules, error) {
 	w, ok := in.(*remoteWorld)
 	if !ok {
-		return world.Rules{}, errors.New("a room module runs only beside its own world")
+		return game.Rules{}, errors.New("a room module runs only beside its own world")
 	}
 	var text []byte
 	w.begin(frame.OpenRules)
 	w.host.await(awaited{description: &text})
 	if err := w.host.Collect(); err != nil {
-		return world.Rules{}, err
+		return game.Rules{}, err
 	}
 	var exports roomExports
 	if err := json.Unmarshal(text, &exports); err != nil {
-		return world.Rules{}, fmt.Errorf("the module's exports: %w", err)
+		return game.Rules{}, fmt.Errorf("the module's exports: %w", err)
 	}
 	r := &rules{world: w, mirror: newMirror(w)}
-	return r.bind(exports), nil
+	return game.Rules{Rules: r.bind(exports)}, nil
 }
 
 func (r *rules) bind(exports roomExports) (bound world.Rules) {

@@ -1,5 +1,5 @@
-// Types for worlds, rooms and behaviours. Only `once` has code behind it, so for the rest use
-// `import type { Stepper } from 'simulate'`.
+// Types for worlds, rooms and behaviours. `once`, `defineRoom`, `entity` and the field types have code
+// behind them. For the rest, use `import type { Stepper } from 'simulate'`.
 
 declare module 'simulate' {
   /**
@@ -83,7 +83,7 @@ declare module 'simulate' {
     step(dt: number): void;
     /** Steers each simulated body, in creation order, before every step. */
     applyIntent?(collection: string, body: Body, record: Readonly<Fields>): void;
-    /** Sets the collection's state fields on `into`. A field left alone keeps its value. */
+    /** Sets the collection's state fields on `into`, which starts with the row's rounded values. */
     readState?(body: Body, into: Fields): void;
     writeState?(body: Body, state: Readonly<Fields>): void;
     /** Says that a body became a proxy: put in place before every step, and not simulated. */
@@ -200,6 +200,66 @@ declare module 'simulate' {
     /** Pushed to the stepper's `configure` before each tick's passes. Room code may change this object. */
     settings?: Partial<Settings>;
   }
+
+  export const u8: 'u8', u16: 'u16', u32: 'u32', i8: 'i8', i16: 'i16', i32: 'i32';
+  export const f32: 'f32', f64: 'f64', bool: 'bool', radians: 'radians', degrees: 'degrees';
+
+  /** One of the constants above, a list of names, or a quantised number. */
+  export type FieldType = string | readonly string[] | { type: string; scale: number };
+
+  /** The keys of a collection in a scenario's `schema`. */
+  export interface EntityOptions<Field extends string = string> {
+    physics?: { body?: { [channel in keyof Pose]?: Field }; intents?: readonly Field[]; state?: readonly Field[] };
+    /** Gives each player one row. It is the default for an entity that has intents, and neither `count` nor `spawnable`. */
+    owned?: boolean;
+    count?: number;
+    predicted?: boolean;
+    spawnable?: boolean;
+    spawn?: { [field in Field]?: number | boolean | string | { between: readonly number[] } };
+  }
+
+  export interface Entity<Types = Record<string, FieldType>, Options = EntityOptions> {
+    fields: Types;
+    /** Only for the compiler. */
+    readonly options?: Options;
+  }
+
+  /** Declares one collection of a room's schema. */
+  export function entity<const Types extends Record<string, FieldType>, const Options extends EntityOptions<keyof Types & string> = {}>(
+    fields: Types,
+    options?: Options,
+  ): Entity<Types, Options>;
+
+  type ValueOf<Type> = Type extends 'bool' ? boolean : Type extends readonly (infer Name)[] ? Name : number;
+  type BodyFields<Options> =
+    | (Options extends { physics: { body: infer Body } } ? Body[keyof Body] : never)
+    | (Options extends { physics: { state: readonly (infer Field)[] } } ? Field : never);
+
+  /** A row of an entity. The fields that belong to its body are read-only. */
+  export type RowOf<E> = E extends Entity<infer Types, infer Options>
+    ? { readonly [F in keyof Types & BodyFields<Options>]: ValueOf<Types[F]> } & { -readonly [F in Exclude<keyof Types, BodyFields<Options>>]: ValueOf<Types[F]> }
+    : never;
+
+  export type StateOf<Schema> = { readonly [Name in keyof Schema]: Map<string, RowOf<Schema[Name]>> };
+
+  /** A whole room as one default export, which `simulate room.ts` runs with no scenario. */
+  export interface RoomConfig<S = State> extends RoomModule<S> {
+    schema?: Record<string, Entity<object, unknown>>;
+    mode?: 'tick' | 'event';
+    /** Ticks in a second. It and `physics.timestep` must agree, and either will do. */
+    tickRate?: number;
+    physics?: {
+      engine?: 'custom';
+      timestep?: number;
+      /** The steps that `room.rewind` can look back, from 0 to 240. */
+      history?: number;
+      world?(context: Context): Stepper;
+    };
+    /** Each gets the events of its name, which a behaviour sends with `controls.send`. */
+    rpc?: Record<string, (state: S, data: any, context: { room: Room; player: number; step: number }) => void>;
+  }
+
+  export function defineRoom<Schema extends Record<string, Entity<object, unknown>>>(schema: Schema, config: RoomConfig<StateOf<Schema>>): RoomConfig<StateOf<Schema>>;
 
   /** Named room code, whose cost is reported by that name. */
   export interface System<S = State> {

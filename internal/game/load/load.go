@@ -29,6 +29,9 @@ func builtins() []world.Definition {
 // Game loads a scenario's world. Extra worlds come before built-ins of the same name.
 func Game(ctx context.Context, scenario *scenarios.Scenario, extra []world.Definition) (*game.Game, error) {
 	source, err := findSource(ctx, scenario, extra)
+	if err == nil {
+		source, err = extern.Beside(ctx, scenario, source)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -43,8 +43,9 @@ type Room struct {
 	fault   error
 
 	// untapped is world without the journal.
-	untapped engine.World
-	journal  *journal.RoomWriter
+	untapped   engine.World
+	closeRules func()
+	journal    *journal.RoomWriter
 
 	// Rooms draw spawn values apart from what rules draw, so neither shifts the other.
 	spawns, random *rand.Rand
@@ -109,7 +110,7 @@ func (r *Room) openWorld() {
 // Wake rebuilds the world and the rules from the rows as the wire carries them.
 // Whatever either kept outside the rows is lost.
 func (r *Room) Wake() error {
-	r.world.Close()
+	r.Close()
 	r.openWorld()
 	for _, e := range r.Entities() {
 		if e.Slot >= 0 {
@@ -121,7 +122,11 @@ func (r *Room) Wake() error {
 }
 
 // Close ends the room's world. The host stays open.
-func (r *Room) Close() { r.world.Close() }
+func (r *Room) Close() {
+	if r.world.Close(); r.closeRules != nil {
+		r.closeRules()
+	}
+}
 
 // Step is the number of the last finished step.
 func (r *Room) Step() int64 { return r.step }

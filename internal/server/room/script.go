@@ -35,11 +35,11 @@ func (r *Room) openRules() error {
 
 func (r *Room) startRules() {
 	meter := measure.Meter{Cap: r.game.Scenario.Server.QueryCap, Tally: &r.tally}
-	rules, err := r.game.NewRules(r.untapped, world.Context{
+	rules, err := r.game.NewRules(r.host, r.untapped, world.Context{
 		Side: world.Server, Params: r.game.Scenario.Params, Queries: meter, Metrics: meter,
 	})
-	if err == nil {
-		err = r.adopt(rules)
+	if r.closeRules = rules.Close; err == nil {
+		err = r.adopt(rules.Rules)
 	}
 	if err != nil {
 		fault := &fault.Fault{Kind: fault.Crash, Message: "the room's rules: " + err.Error()}

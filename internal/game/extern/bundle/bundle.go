@@ -36,8 +36,8 @@ type Bundle struct {
 	modules []string
 }
 
-// Build bundles modules, whose paths are relative to dir. Its error lists the
-// mistakes in them by file and line.
+// Build bundles modules, whose paths are relative to dir. An empty path stands for a module
+// with no exports. Its error lists the mistakes in them by file and line.
 func Build(dir string, modules []string) (*Bundle, error) {
 	dir, err := filepath.EvalSymlinks(dir) // esbuild reports real paths
 	if err != nil {
@@ -48,6 +48,10 @@ func Build(dir string, modules []string) (*Bundle, error) {
 	}
 	var entry strings.Builder
 	for _, module := range modules {
+		if module == "" {
+			entry.WriteString("__modules.push(async () => ({}));\n")
+			continue
+		}
 		if !filepath.IsAbs(module) {
 			module = "./" + module
 		}

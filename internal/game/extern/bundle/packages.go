@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	_ "embed"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,12 +32,15 @@ const (
 	required  = "required"
 )
 
+//go:embed simulate.js
+var ourModule string
+
 // resolving marks our own question to esbuild's resolver.
 type resolving struct{}
 
 func (p *packages) plugin() api.Plugin {
 	standIns := map[string]string{
-		ours:      "export const once = __host.once",
+		ours:      ourModule,
 		imported:  `import "loading"; export * from "namespace"; export { default } from "namespace"`,
 		loading:   "await __host.load(KEY); export {}",
 		namespace: "module.exports = __host.loaded(KEY)",

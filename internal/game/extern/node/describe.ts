@@ -5,11 +5,10 @@ import { memoryNotes } from './once.ts';
 import { gameExports } from './plain.ts';
 import { PLAIN_EXPORTS, inferPlain, isPlain } from './plain_describe.ts';
 import { Mistake } from './plain_shape.ts';
-import { manifest, newCopy, packages } from './program.ts';
-import { roomExports, roomMistakes, roomNotes } from './room.ts';
+import { type Copy, manifest, newCopy, packages } from './program.ts';
+import { HOOKS, roomExports, roomMistakes, roomNotes } from './room.ts';
+import { TUNING, configOf, describeConfig, factoryOf, worldExports } from './room_config.ts';
 import { buildStepper } from './world.ts';
-
-const TUNING = ['timestep', 'epsilon', 'maxPredictedBodies', 'smoothingHalfLifeMs', 'smoothingSnapUnits', 'renderLagTicks', 'maxWorlds', 'solverWorkers', 'solverPrecision'];
 
 /** Returns the Go type `description`. */
 export async function describe(): Promise<object> {
@@ -18,13 +17,13 @@ export async function describe(): Promise<object> {
   } catch (thrown) {
     const mistake = thrown instanceof Mistake ? thrown.message : packages.explain(thrown);
     if (mistake === undefined) throw thrown;
-    return { mistakes: [`${manifest.names[0]}: ${mistake}`] };
+    return { mistakes: [`${(thrown instanceof Mistake && thrown.cause) || manifest.names.find(Boolean)}: ${mistake}`] };
   }
 }
 
 async function describeModules(): Promise<object> {
   const copy = newCopy();
-  const exports = gameExports(await copy[0]());
+  const exports = gameExports(await worldExports(copy));
   const mistakes: string[] = [];
   const notes = worldNotes(exports);
   if (exports.world !== undefined && typeof exports.world !== 'function') {
@@ -32,32 +31,48 @@ async function describeModules(): Promise<object> {
   } else if (exports.world === undefined && typeof (exports.default?.world ?? exports.default) === 'function') {
     mistakes.push(`${manifest.names[0]}: export the factory by name, as \`export function world()\`, and not by default`);
   }
-  if (manifest.room) {
-    const [name, room] = [manifest.names[manifest.room], await roomExports(copy)];
-    mistakes.push(...roomMistakes(room).map((mistake) => `${name}: ${mistake}`));
-    // One file may be both modules.
-    if (mistakes.length === 0 && name !== manifest.names[0]) notes.push(...roomNotes(name, room));
-  }
+  const room = await describeRoom(copy, exports, mistakes, notes);
   for (const module of Object.values(manifest.behaviors)) {
     if (typeof (await copy[module]()).default !== 'function') {
       mistakes.push(`${manifest.names[module]}: a behavior module's default export must be a function that returns the behavior`);
     }
   }
-  const stepper = mistakes.length > 0 ? undefined : buildStepper(exports, 'server', new Meter(0, 0, false));
+  const factory = await factoryOf(copy, 'server');
+  const stepper = mistakes.length > 0 ? undefined : buildStepper(factory, 'server', new Meter(0, 0, false));
   if (stepper && !stepper.saveWorld !== !stepper.restoreWorld) notes.push(`The stepper of ${manifest.names[0]} has only one of saveWorld and restoreWorld, so it is never saved.`);
   const inferred = mistakes.length === 0 && isPlain(exports) ? inferPlain(exports, manifest.names[0]) : undefined;
   if (stepper || inferred) notes.push(...(await memoryNotes(manifest.names[0], () => newCopy()[0]())));
   return {
     ...Object.fromEntries(TUNING.map((name) => [name, exports[name]])),
     ...inferred,
+    room,
     mistakes,
     notes: [...(inferred?.notes ?? []), ...notes],
     loaded: packages.files(),
-    noFactory: exports.world === undefined && !inferred,
+    noFactory: factory.world === undefined && !inferred,
     missingHooks: stepper && (['applyIntent', 'readState', 'writeState'] as const).filter((hook) => !stepper[hook]),
     saves: typeof stepper?.saveWorld === 'function' && typeof stepper.restoreWorld === 'function',
     behaviors: Object.keys(exports.behaviors ?? {}),
   };
+}
+
+/** Checks the room module, which may be the world's own file, and describes its config if it has one. */
+async function describeRoom(copy: Copy, world: Record<string, any>, mistakes: string[], notes: string[]): Promise<object | undefined> {
+  const [name, worldName] = [manifest.names[manifest.room ?? 0], manifest.names[0]];
+  const config = configOf(await copy[manifest.room ?? 0]());
+  if (configOf(world) && name !== worldName) throw new Mistake(`it is a room already, so the scenario cannot have ${name} as its \`room\`; remove that key`);
+  if (!config && !manifest.room) return undefined;
+  const described = config && describeConfig(name, config, [...HOOKS, 'systems', 'mortal', 'settings']);
+  manifest.roomHasWorld = config?.physics?.world !== undefined;
+  if (worldName === '' || isPlain(world)) {
+    const has = manifest.roomHasWorld ? 'physics.world' : config?.schema && isPlain(world) ? 'schema' : undefined;
+    if (has) mistakes.push(`${name}: the scenario's world brings its own ${has === 'schema' ? 'schema' : 'stepper'}, so the room cannot have a ${has}; remove it`);
+  }
+  const module = await roomExports(copy);
+  mistakes.push(...roomMistakes(module).map((mistake) => `${name}: ${mistake}`));
+  // One file may be both modules, and then only its config is the room's.
+  if (mistakes.length === 0) notes.push(...(described?.notes ?? []), ...roomNotes(name, name !== worldName ? module : (config ?? {})));
+  return described?.room;
 }
 
 /** Finds the exports that look like one of ours, which the module lacks. */

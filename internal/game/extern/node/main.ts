@@ -10,6 +10,7 @@ import { Kind, redirectPrinting, reply, request, toJSON } from './pipe.ts';
 import { type Copy, install, manifest, newCopy } from './program.ts';
 import { watchReads } from './reads.ts';
 import { Rules, roomExports } from './room.ts';
+import { factoryOf } from './room_config.ts';
 import { readParams, readSchema } from './schema.ts';
 import { inspectedCopy, opening } from './scopes.ts';
 import { Script } from './script.ts';
@@ -97,7 +98,8 @@ async function open(inspected: boolean): Promise<void> {
   const meter = new Meter(id, cap, counted);
   const spawns = new Spawns();
   running.audited = audited;
-  worlds[id] = new (inspected ? InspectedWorld : World)(copy, buildStepper(await copy[0](), server ? 'server' : 'client', meter, spawns), meter, audited, spawns);
+  const side = server ? 'server' : 'client';
+  worlds[id] = new (inspected ? InspectedWorld : World)(copy, buildStepper(await factoryOf(copy, side), side, meter, spawns), meter, audited, spawns);
   opening.kept = undefined;
 }
 

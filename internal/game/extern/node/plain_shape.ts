@@ -3,7 +3,7 @@
 import { isAnyArrayBuffer, isDate, isMap, isPromise, isProxy, isRegExp, isSet, isTypedArray, isWeakMap, isWeakSet } from 'node:util/types';
 import { MAX_TEXT } from './plain_values.ts';
 
-/** Something in a plain game's exports that the user must change. */
+/** Something in a module's exports that the user must change. Its cause is the file, if that is not the world's. */
 export class Mistake extends Error {}
 
 export const MAX_DEPTH = 8;

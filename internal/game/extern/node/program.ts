@@ -19,6 +19,8 @@ export interface Manifest {
   preloaded: boolean;
   names: string[];
   room?: number;
+  shared?: number;
+  roomHasWorld?: boolean;
   behaviors: Record<string, number>;
   /** Set for a plain game, once it has been described. */
   plain?: Plan;

@@ -8,17 +8,21 @@ import { Kind, reply, request, toJSON } from './pipe.ts';
 import { type Copy, manifest } from './program.ts';
 import { readStream } from './random.ts';
 import { roomFor } from './room_api.ts';
+import { configOf, rpcSystem } from './room_config.ts';
 import { Rows } from './rows.ts';
 import { POSE, fillPose, restingPose } from './schema.ts';
 import { hang, working } from './watchdog.ts';
 import type { World } from './world.ts';
 import { calls } from './writes.ts';
 
-const HOOKS = ['opened', 'update', 'tick', 'physicsUpdate', 'joined', 'left', 'died', 'respawned'] as const;
+export const HOOKS = ['opened', 'update', 'tick', 'physicsUpdate', 'joined', 'left', 'died', 'respawned'] as const;
 
 export async function roomExports(copy: Copy): Promise<RoomModule> {
-  const exports = await copy[manifest.room!]();
-  return { ...exports.default, ...exports };
+  const exports = await copy[manifest.room ?? 0]();
+  const [module, config] = [{ ...exports.default, ...exports }, configOf(exports)];
+  // Systems of the wrong type are left for roomMistakes.
+  if (config && Array.isArray(module.systems ?? [])) module.systems = [...rpcSystem(config), ...(module.systems ?? [])];
+  return module;
 }
 
 export function roomMistakes(module: RoomModule): string[] {

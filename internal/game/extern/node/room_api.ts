@@ -1,6 +1,7 @@
 // The `room` that room code gets. Most of it is a question to simulate.
 
 import type { Fields, Past, Pose, Room } from 'simulate';
+import { manifest } from './program.ts';
 import type { Rules } from './room.ts';
 import { entryOf } from './rows.ts';
 import { CHANNELS, POSE, collections, fillPose, fromGame, params, restingPose } from './schema.ts';
@@ -35,7 +36,7 @@ function channelsOf(given: Partial<Pose>): Partial<Pose> {
 
 export function roomFor(rules: Rules): Room {
   const { world } = rules;
-  return {
+  const room: Room = {
     get step() {
       return rules.step;
     },
@@ -47,11 +48,13 @@ export function roomFor(rules: Rules): Room {
     metrics: world.meter.metrics,
     physicsCustom: {
       body: function body<Body>(collection: string, id: string) {
+        requireModule();
         const row = rules.rows.state[collection]?.get(id);
         if (row && rules.calling && entryOf(row).owner !== undefined) noteHeld(entryOf(row).handle, body);
         return world.body(collection, id) as Body | undefined;
       },
       get stepper() {
+        requireModule();
         if (!world.stepper) throw new Error('there is no stepper, since the world module exports no world()');
         if (rules.calling) noteHeld(0, noteHeld);
         return world.stepper;
@@ -84,6 +87,18 @@ export function roomFor(rules: Rules): Room {
       rules.ask({ ask: 'setLifetime', row: handleOf(row), ...finite({ seconds }) });
     },
   };
+  for (const name of ['physics', 'physics2d', 'physicsRapier2d']) {
+    Object.defineProperty(room, name, {
+      get() {
+        throw new TypeError(`a room with a stepper of its own has no room.${name}; use room.physicsCustom`);
+      },
+    });
+  }
+  return room;
+}
+
+function requireModule(): void {
+  if (manifest.names[0] === '') throw new TypeError("the world's bodies are not in Node, so room.physicsCustom cannot reach them; use room.pose and room.setPose, or assign to the row's fields");
 }
 
 function rewind(rules: Rules, requested: number): Past {

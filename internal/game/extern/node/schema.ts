@@ -21,6 +21,8 @@ export interface Collection {
   /** One for each field, and one for each state field. */
   words: Words[];
   stateWords: Words[];
+  /** For each state field, what the wire makes of a number. */
+  stateRounding: ((value: number) => number)[];
   /** A record of first values. Its copies share one hidden class, which keeps the user's code fast. */
   blank: Fields;
 }
@@ -45,11 +47,14 @@ export function readSchema(): void {
       state: state.map((f) => f.name),
       words: [],
       stateWords: [],
+      stateRounding: [],
       blank: {},
     };
   });
   for (const c of collections) {
-    c.words = c.fields.map(() => (request.left > 0 ? wordsOf(request.text()) : undefined));
+    const types = c.fields.map(() => request.text());
+    c.words = types.map(wordsOf);
+    c.stateRounding = c.state.map((name) => roundingOf(types[c.fields.indexOf(name)]));
     c.stateWords = c.state.map((name) => c.words[c.fields.indexOf(name)]);
     c.blank = Object.fromEntries(c.fields.map((name, field) => [name, toGame(c.words[field], 0)]));
   }
@@ -58,6 +63,17 @@ export function readSchema(): void {
 export function wordsOf(type: string): Words {
   if (type === 'bool') return [false, true];
   return type.startsWith('[') ? type.slice(1, -1).split(',').map((name) => name.trim()) : undefined;
+}
+
+/** Rounds as the Go type `fieldtype.Codec` does. A word is left to toGame. */
+function roundingOf(type: string): (value: number) => number {
+  if (['f32', 'radians', 'degrees'].includes(type)) return Math.fround;
+  const [, sign, bits, step = 1] = /^([iu])(\d+)(?:\*(.+))?$/.exec(type) ?? [];
+  if (!sign) return (value) => value;
+  const [scale, least] = [Number(step), sign === 'i' ? -(2 ** (Number(bits) - 1)) : 0];
+  const [greatest, perUnit] = [least + 2 ** Number(bits) - 1, Math.round(1 / scale)];
+  const clamp = (count: number): number => Math.min(Math.max(Math.round(count), least), greatest) + 0;
+  return 1 / perUnit === scale ? (value) => clamp(value * perUnit) / perUnit : (value) => clamp(value / scale) * scale;
 }
 
 /** A field's number as the game's code sees it. */

@@ -6,6 +6,7 @@ import { running } from './audit.ts';
 import { Kind, reply, request } from './pipe.ts';
 import { manifest, newCopy } from './program.ts';
 import { readStream } from './random.ts';
+import { worldExports } from './room_config.ts';
 import { type Words, collections, fromGame, readRecord, wordsOf } from './schema.ts';
 
 export class Script {
@@ -23,7 +24,7 @@ export class Script {
     const [name, random, intents] = [request.text(), readStream(), request.list(() => ({ name: request.text(), words: wordsOf(request.text()) }))];
     running.random = random;
     const own = Object.hasOwn(manifest.behaviors, name);
-    const exports = await newCopy()[own ? manifest.behaviors[name] : 0]();
+    const exports = own ? await newCopy()[manifest.behaviors[name]]() : await worldExports(newCopy());
     const factory = own ? exports.default : exports.behaviors[name];
     const behavior = typeof factory === 'function' && factory.length === 0 ? factory() : undefined;
     if (typeof behavior !== 'function') {

@@ -46,6 +46,11 @@ export function buildStepper(exports: Record<string, any>, side: Context['side']
   return stepper;
 }
 
+/** Makes the state that a body last had what its row holds. */
+function roundState({ state: names, stateWords, stateRounding }: Collection, state: Fields): void {
+  for (let i = 0; i < names.length; i++) state[names[i]] = toGame(stateWords[i], stateRounding[i](fromGame(stateWords[i], state[names[i]], names[i])));
+}
+
 export class World {
   protected readonly slots: (Slot | undefined)[] = [];
   /** The slots that have a body, by creation. */
@@ -166,7 +171,10 @@ export class World {
     const p = this.poseOut;
     if (this.audited) fillPose(p, UNFILLED, 0);
     this.stepper!.readPose(body, p);
-    if (state !== undefined) this.stepper!.readState?.(body, state);
+    if (state !== undefined && this.stepper!.readState) {
+      if (!manifest.plain) roundState(collection, state); // a plain game sets every field
+      this.stepper!.readState(body, state);
+    }
     // An unknown name throws, which must not happen in the middle of a message.
     for (let i = 0; i < collection.state.length; i++) stateRead[i] = fromGame(collection.stateWords[i], state![collection.state[i]], collection.state[i]);
     reply.begin(Kind.Vector).f64(p.x).f64(p.y).f64(p.z).f64(p.qx).f64(p.qy).f64(p.qz).f64(p.qw);
