@@ -10,7 +10,7 @@ import (
 )
 
 // Plain is what a plain game, which is a spawn and a step function, brings
-// beside its one inferred collection.
+// beside its inferred collections.
 type Plain struct {
 	// Inputs drive the intents that the scenario gives no pattern.
 	Inputs map[string]scenarios.Pattern
@@ -22,11 +22,13 @@ type Plain struct {
 	Plan json.RawMessage
 }
 
-// plainSchema puts the inferred collection before any that the scenario adds.
+// plainSchema puts the inferred collections before any that the scenario adds.
 func (g *Game) plainSchema() (world.Schema, error) {
 	players := g.Schema[0]
-	if slices.ContainsFunc(g.Scenario.Schema, func(c world.Collection) bool { return c.Name == players.Name }) {
-		return nil, g.mistake("schema."+players.Name, "the fields of %s are inferred from %s; remove this collection, and choose fields and their types with `synced`", players.Name, g.Name)
+	for _, inferred := range g.Schema {
+		if slices.ContainsFunc(g.Scenario.Schema, func(c world.Collection) bool { return c.Name == inferred.Name }) {
+			return nil, g.mistake("schema."+inferred.Name, "the fields of %s are inferred from %s; remove this collection, and choose fields and their types with `synced`", inferred.Name, g.Name)
+		}
 	}
 	players.Spawn = map[string]world.Range{}
 	for field := range g.Plain.Spawns[0] {
@@ -40,7 +42,7 @@ func (g *Game) plainSchema() (world.Schema, error) {
 			players.Spawn[players.Fields[field].Name] = world.Range{Min: values[0], Max: values[distinct-1]}
 		}
 	}
-	return slices.Concat(world.Schema{players}, g.Scenario.Schema), nil
+	return slices.Concat(world.Schema{players}, g.Schema[1:], g.Scenario.Schema), nil
 }
 
 // layInputs gives each behaviour a plain game's inputs, under its own patterns.

@@ -43,6 +43,8 @@ type Game[Player, Input any] struct {
 	// as "pos" or "vel". A velocity is per second; for one that is not, write "-".
 	Position, Velocity string
 	Tuning             world.Tuning
+	// Spawnable lists the kinds of object that steps make and remove, each a [Spawnable].
+	Spawnable []Kind[Player]
 }
 
 // Values are what bots give one input.
@@ -61,32 +63,48 @@ func Between(least, greatest float64) Values {
 // Context is what a step may know beside its player. It is valid during the call.
 type Context[Player any] struct {
 	world.Context
-	bodies   []*body[Player]
-	stepping *body[Player]
+	bodies []*body[Player]
+	// made has the objects of each kind, in order of id.
+	made []madeList
+	// stepping is the body that is stepping, and acting is its id or its maker's.
+	stepping world.Body
+	acting   string
 }
 
-// Others are the other players as this side knows them, in order of id.
+// Others are the players other than the [Context.Maker] as this side knows them, in order of id.
 func (c *Context[Player]) Others() iter.Seq[*Player] {
 	return func(yield func(*Player) bool) {
 		for _, b := range c.bodies {
-			if b != c.stepping && !yield(&b.player) {
+			if b.id != c.acting && !yield(&b.player) {
 				return
 			}
 		}
 	}
 }
 
-// collection is the name of a plain game's one collection.
+// collection is the name of a plain game's players.
 const collection = "players"
 
 // World returns the game's definition, to which Rules, Behaviors and Params may
 // be added. Room code finds a *Player in a row's body with [PlayerOf].
 func (g Game[Player, Input]) World() (world.Definition, error) {
 	p, err := g.plan()
+	if g.Spawn == nil || g.Step == nil {
+		err = errors.New("it needs both Spawn and Step")
+	}
 	if err != nil {
 		return world.Definition{}, fmt.Errorf("the plain game %q: %w", g.Name, err)
 	}
 	described := &inferred.Game{Inputs: map[string]inferred.Values{}, Notes: p.notes(g.Name)}
+	schema, plans := world.Schema{p.collection()}, []*plan{}
+	for _, kind := range g.Spawnable {
+		its, c, err := kind.describe()
+		if err != nil {
+			return world.Definition{}, fmt.Errorf("the plain game %q, in %s: %w", g.Name, c.Name, err)
+		}
+		schema, plans = append(schema, c), append(plans, its)
+		described.Notes = append(described.Notes, its.notes(g.Name+"'s "+c.Name)...)
+	}
 	for _, input := range p.inputs {
 		if given, ok := g.Inputs[input.path]; ok {
 			described.Inputs[input.name] = given.values
@@ -100,36 +118,43 @@ func (g Game[Player, Input]) World() (world.Definition, error) {
 		return row
 	}
 	return world.Definition{
-		Name: g.Name, Schema: world.Schema{p.collection()}, Tuning: g.Tuning, Inferred: described,
+		Name: g.Name, Schema: schema, Tuning: g.Tuning, Inferred: described,
 		New: func(context world.Context) world.Stepper {
-			return &stepper[Player, Input]{game: &g, plan: p, context: Context[Player]{Context: context}}
+			s := &stepper[Player, Input]{game: &g, plan: p, context: Context[Player]{Context: context}}
+			for i, its := range plans {
+				s.context.made = append(s.context.made, madeList{collection: schema[i+1].Name, plan: its})
+			}
+			return s
 		},
 	}, nil
 }
 
-// PlayerOf returns the player in the body of a plain game's row, or nil if it holds none.
+// PlayerOf returns the player, or the spawnable object, in the body of a plain game's row. It is nil if that holds none.
 func PlayerOf[Player any](of world.Body) *Player {
 	if b, ok := of.(*body[Player]); ok {
 		return &b.player
+	}
+	if m, ok := of.(*made); ok {
+		object, _ := m.object.(*Player)
+		return object
 	}
 	return nil
 }
 
 // plan is how a game's structs lie in a row: the player's fields, then the inputs.
 type plan struct {
+	// of is a nil pointer to the struct.
+	of                  any
 	fields, inputs      []field
 	unsynced, leftAlone []string
 }
 
 func (g *Game[Player, Input]) plan() (*plan, error) {
-	if g.Spawn == nil || g.Step == nil {
-		return nil, errors.New("it needs both Spawn and Step")
-	}
 	player, input := walker{synced: g.Synced, types: g.Types}, walker{}
 	if err := cmp.Or(player.walkStruct(reflect.TypeFor[Player]()), input.walkStruct(reflect.TypeFor[Input]())); err != nil {
 		return nil, err
 	}
-	p := &plan{fields: player.fields, inputs: input.fields, unsynced: player.unsynced, leftAlone: player.leftAlone}
+	p := &plan{of: (*Player)(nil), fields: player.fields, inputs: input.fields, unsynced: player.unsynced, leftAlone: player.leftAlone}
 	switch {
 	case len(input.leftAlone) > 0:
 		return nil, fmt.Errorf("the input %s is not a number or a boolean", input.leftAlone[0])

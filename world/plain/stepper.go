@@ -3,6 +3,7 @@ package plain
 import (
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"unsafe"
@@ -27,7 +28,7 @@ type stepper[Player, Input any] struct {
 
 func (s *stepper[Player, Input]) CreateBody(name, id string, record world.Record) world.Body {
 	if name != collection {
-		return nil
+		return s.createMade(name, id)
 	}
 	// What Spawn draws and no row carries then differs between a server and a client that met the row later, as in a real game.
 	var source rand.PCG
@@ -44,57 +45,74 @@ func (s *stepper[Player, Input]) CreateBody(name, id string, record world.Record
 }
 
 func (s *stepper[Player, Input]) RemoveBody(of world.Body) {
+	if m, ok := of.(*made); ok {
+		list := &s.context.made[m.kind]
+		list.bodies = slices.DeleteFunc(list.bodies, func(other *made) bool { return other == m })
+		return
+	}
 	s.context.bodies = slices.DeleteFunc(s.context.bodies, func(b *body[Player]) bool { return b == of })
 }
 
-func (s *stepper[Player, Input]) address(of world.Body) unsafe.Pointer {
-	return unsafe.Pointer(&of.(*body[Player]).player)
+// carried returns where a body's struct lies, and the fields of it that its row holds.
+func (s *stepper[Player, Input]) carried(of world.Body) (unsafe.Pointer, []field) {
+	if b, ok := of.(*body[Player]); ok {
+		return unsafe.Pointer(&b.player), s.plan.fields
+	}
+	m := of.(*made)
+	return reflect.ValueOf(m.object).UnsafePointer(), s.context.made[m.kind].plan.fields
 }
 
 func (s *stepper[Player, Input]) ReadPose(of world.Body, into *world.Pose) {
 	*into = world.Pose{QW: 1}
-	player, channels := s.address(of), channelsOf(into)
-	for i := range s.plan.fields {
-		if f := &s.plan.fields[i]; f.channel != noChannel {
+	channels := channelsOf(into)
+	player, fields := s.carried(of)
+	for i := range fields {
+		if f := &fields[i]; f.channel != noChannel {
 			*channels[f.channel] = f.read(player)
 		}
 	}
 }
 
 func (s *stepper[Player, Input]) WritePose(of world.Body, pose world.Pose) {
-	player, channels := s.address(of), channelsOf(&pose)
-	for i := range s.plan.fields {
-		if f := &s.plan.fields[i]; f.channel != noChannel {
+	channels := channelsOf(&pose)
+	player, fields := s.carried(of)
+	for i := range fields {
+		if f := &fields[i]; f.channel != noChannel {
 			f.write(player, *channels[f.channel])
 		}
 	}
 }
 
 func (s *stepper[Player, Input]) ReadState(of world.Body, into world.Record) {
-	player := s.address(of)
-	for i := range s.plan.fields {
-		if f := &s.plan.fields[i]; f.channel == noChannel {
+	player, fields := s.carried(of)
+	for i := range fields {
+		if f := &fields[i]; f.channel == noChannel {
 			into.Values[i] = f.read(player)
 		}
 	}
 }
 
 func (s *stepper[Player, Input]) WriteState(of world.Body, state world.Record) {
-	player := s.address(of)
-	for i := range s.plan.fields {
-		if f := &s.plan.fields[i]; f.channel == noChannel {
+	player, fields := s.carried(of)
+	for i := range fields {
+		if f := &fields[i]; f.channel == noChannel {
 			f.write(player, state.Values[i])
 		}
 	}
 }
 
 func (s *stepper[Player, Input]) SetKinematic(of world.Body, kinematic bool) {
-	of.(*body[Player]).proxy = kinematic
+	if m, ok := of.(*made); ok {
+		m.proxy = kinematic
+	} else {
+		of.(*body[Player]).proxy = kinematic
+	}
 }
 
 func (s *stepper[Player, Input]) ApplyIntent(_ string, of world.Body, record world.Record) {
-	b := of.(*body[Player])
-	b.intents = append(b.intents[:0], record.Values[len(s.plan.fields):]...)
+	if b, ok := of.(*body[Player]); ok {
+		b.intents = append(b.intents[:0], record.Values[len(s.plan.fields):]...)
+	}
 }
 
 func (s *stepper[Player, Input]) Step(dt float64) {
@@ -106,8 +124,9 @@ func (s *stepper[Player, Input]) Step(dt float64) {
 		for i, value := range b.intents {
 			s.plan.inputs[i].write(unsafe.Pointer(&input), value)
 		}
-		s.context.stepping, b.intents = b, b.intents[:0]
+		s.context.stepping, s.context.acting, b.intents = b, b.id, b.intents[:0]
 		s.game.Step(&b.player, input, dt, &s.context)
 	}
-	s.context.stepping = nil
+	s.stepMade(dt)
+	s.context.stepping, s.context.acting = nil, ""
 }

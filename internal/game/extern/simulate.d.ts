@@ -129,6 +129,26 @@ declare module 'simulate' {
     /** Paths such as 'entity.pos', for vectors that lack a usual name. */
     position?: string;
     velocity?: string;
+    /** The kinds of object that steps make and remove, such as bullets, by the name of their collection. */
+    spawnable?: Record<string, Spawnable<any, Player>>;
+  }
+
+  /** One kind of object in a plain game. Its schema is inferred as the player's is. */
+  export interface Spawnable<Thing extends object = object, Player = object> extends Pick<PlainGame, 'synced' | 'position' | 'velocity'> {
+    /** Makes one with every field at its first value. What `rows.add` is given is laid over it. */
+    spawn(context: { params: Context['params'] }): Thing;
+    /** Advances one by dt seconds, after all the players. It changes the object, or returns a new one. */
+    step(thing: Thing, dt: number, context: StepContext<Player>): unknown;
+    /** Lets a bot predict other players' too. It always predicts its own. */
+    predicted?: boolean;
+  }
+
+  /** What `add` and `remove` ask for happens as the step ends. */
+  export interface PlainRows {
+    add(collection: string, values?: object): void;
+    remove(thing: object): void;
+    /** The objects of a spawnable collection as this side knows them, in order of id. */
+    all<Thing = any>(collection: string): Thing[];
   }
 
   /** What bots press: for each input, a list of values or a pattern as in a scenario's `behavior`. Inputs may be nested. */
@@ -142,9 +162,12 @@ declare module 'simulate' {
     params: Context['params'];
   }
 
-  export interface StepContext<Player> extends Context {
-    /** The other players as this side knows them, in order of id. */
+  export interface StepContext<Player> extends Omit<Context, 'rows'> {
+    /** The players other than the maker as this side knows them, in order of id. */
     readonly others: Player[];
+    /** The player who is stepping, or who made the object that is. It is undefined if this side lacks that player. */
+    readonly maker: Player | undefined;
+    rows: PlainRows;
   }
 
   /** The exports of a world module. */

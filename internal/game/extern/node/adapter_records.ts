@@ -62,7 +62,8 @@ export class Snapshots {
 
   constructor(schema: Declared[], plain: Plan | null, private readonly numbered: boolean) {
     this.collections = schema.map(({ name, owned = false, fields, intents = [] }, index) => {
-      const inferred = plain && index === 0 ? fieldsOf(plain.root) : [];
+      const part = index === 0 ? plain?.root : plain?.spawnable?.[name];
+      const inferred = part ? fieldsOf(part) : [];
       const columns = fields.map(({ name, type }): Column => {
         const known = inferred.find((field) => field.name === name);
         return { name, path: known?.keys ?? name.split('.'), words: wordsOf(type), codec: known?.codec, intent: intents.includes(name) };

@@ -1,12 +1,13 @@
 // A plain game, which exports `spawn` and `step`, as a stepper.
 
-import type { Context, Fields, PlainGame, Pose, StepContext, Stepper } from 'simulate';
+import type { Context, Fields, PlainGame, PlainRows, Pose, StepContext, Stepper } from 'simulate';
 import { running } from './audit.ts';
 import { type Access, type Held, compileAccess, newKeyWatch } from './plain_access.ts';
 import { inputReader } from './plain_inputs.ts';
-import type { Plan } from './plain_plan.ts';
+import { type Field, type Plan, carriedValue, fieldsOf } from './plain_plan.ts';
 import { Mistake } from './plain_shape.ts';
-import { hash } from './plain_values.ts';
+import { kindOf, makeSpawnable } from './plain_spawnable.ts';
+import { hash, shown } from './plain_values.ts';
 import { seededStream } from './random.ts';
 import { fillPose, params } from './schema.ts';
 
@@ -57,6 +58,7 @@ class PlainBody implements Held {
 
   constructor(
     readonly id: string,
+    readonly carrier: Carrier,
     public player: object,
   ) {}
 }
@@ -64,75 +66,133 @@ class PlainBody implements Held {
 /** What room code gets for a body: in a plain game, the player itself. */
 export const playerOf = (body: unknown): unknown => (body instanceof PlainBody ? body.player : body);
 
+/** How the objects of one collection travel. */
+interface Carrier extends Access {
+  collection: string;
+  fields: Field[];
+  watchKeys(player: object): void;
+}
+
 /** What is compiled from the plan, once for all the worlds of a process. */
-let compiled: { access: Access; toInput: ReturnType<typeof inputReader>; watchKeys: (player: object) => void } | undefined;
+let compiled: { carriers: Map<string, Carrier>; toInput: ReturnType<typeof inputReader> } | undefined;
+
+function compile({ root, spawnable = {}, inputs }: Plan): typeof compiled {
+  const carriers = Object.entries({ [COLLECTION]: root, ...spawnable }).map(([collection, part]): [string, Carrier] =>
+    [collection, { ...compileAccess(part), collection, fields: fieldsOf(part), watchKeys: newKeyWatch(part) }]);
+  return { carriers: new Map(carriers), toInput: inputReader(inputs) };
+}
 
 class PlainStepper implements Stepper<PlainBody> {
-  /** In order of id, so that the order in which a client met them changes nothing. */
-  private readonly bodies: PlainBody[] = [];
+  /** By collection, the players first. Each is in order of id, so that the order in which a client met them changes nothing. */
+  private readonly bodies = new Map<string, PlainBody[]>();
+  private readonly players: PlainBody[];
   private readonly context: StepContext<object>;
   private stepping: PlainBody | undefined = undefined;
+  /** The id of the player who is stepping, or who made the row that is. */
+  private acting = '';
 
   constructor(
     private readonly game: PlainGame,
     plan: Plan,
-    context: Context,
+    private readonly outer: Context,
   ) {
-    compiled ??= { access: compileAccess(plan.root), toInput: inputReader(plan.inputs), watchKeys: newKeyWatch(plan.root) };
+    compiled ??= compile(plan);
+    for (const collection of compiled!.carriers.keys()) this.bodies.set(collection, []);
+    this.players = this.bodies.get(COLLECTION)!;
     const others = (): object[] => {
       if (plan.solitary) throw new TypeError('step read `others`, and clients keep none for a step that does not declare its context. Write it as (player, input, dt, context)');
       const players = [];
-      for (const body of this.bodies) if (body !== this.stepping) players.push(body.player);
+      for (const body of this.players) if (body.id !== this.acting) players.push(body.player);
       return players;
     };
-    this.context = Object.defineProperty({ ...context }, 'others', { get: others, enumerable: true }) as StepContext<object>;
+    const rows: PlainRows = {
+      add: (collection, values) => this.add(collection, values),
+      remove: (object) => outer.rows.remove(this.bodyOf(object)),
+      all: (collection) => (kindOf(game, collection), this.bodies.get(collection)!.map((body): any => body.player)),
+    };
+    this.context = Object.defineProperties({ ...outer, rows }, {
+      others: { get: others, enumerable: true },
+      maker: { get: () => this.players.find((body) => body.id === this.acting)?.player },
+    }) as StepContext<object>;
+  }
+
+  private add(collection: string, values: object | undefined): void {
+    const made = makeSpawnable(this.game, collection, values);
+    const { fields } = compiled!.carriers.get(collection)!;
+    this.outer.rows.add(this.stepping, collection, Object.fromEntries(fields.map((field) => [field.name, carriedValue(made, field)])));
+  }
+
+  private bodyOf(object: object): PlainBody {
+    const lists = object === this.stepping?.player ? [[this.stepping]] : this.bodies.values();
+    for (const list of lists) for (const body of list) if (body.player === object) return body;
+    throw new TypeError(`rows.remove was given ${shown(object)}; pass the object that step got, or one from rows.all`);
   }
 
   createBody(collection: string, id: string, record: Readonly<Fields>): PlainBody | undefined {
-    if (collection !== COLLECTION) return undefined;
+    const [list, carrier] = [this.bodies.get(collection), compiled!.carriers.get(collection)!];
+    if (!list) return undefined;
     // What spawn draws and no row carries then differs between a server and a client that met the row later, as in a real game.
-    const body = new PlainBody(id, spawnWith(this.game, hash(id + Object.values(record).join())));
-    this.bodies.splice(this.bodies.findLastIndex((other) => other.id < id) + 1, 0, body);
+    const made = list === this.players ? spawnWith(this.game, hash(id + Object.values(record).join())) : makeSpawnable(this.game, collection);
+    const body = new PlainBody(id, carrier, made);
+    list.splice(list.findLastIndex((other) => other.id < id) + 1, 0, body);
     return body;
   }
 
   removeBody(body: PlainBody): void {
-    this.bodies.splice(this.bodies.indexOf(body), 1);
+    const list = this.bodies.get(body.carrier.collection)!;
+    list.splice(list.indexOf(body), 1);
   }
 
   readPose(body: PlainBody, into: Pose): void {
-    compiled!.access.readPose(body.player, fillPose(into, AT_REST, 0));
+    body.carrier.readPose(body.player, fillPose(into, AT_REST, 0));
   }
 
   writePose(body: PlainBody, pose: Readonly<Pose>): void {
-    compiled!.access.writePose(body, pose);
+    body.carrier.writePose(body, pose);
   }
 
   readState(body: PlainBody, into: Fields): void {
-    compiled!.access.readState(body.player, into);
+    body.carrier.readState(body.player, into);
   }
 
   writeState(body: PlainBody, state: Readonly<Fields>): void {
-    compiled!.access.writeState(body, state);
+    body.carrier.writeState(body, state);
   }
 
   setKinematic(body: PlainBody, kinematic: boolean): void {
     body.proxy = kinematic;
   }
 
-  applyIntent(_collection: string, body: PlainBody, record: Readonly<Fields>): void {
-    body.input = compiled!.toInput(record);
+  applyIntent(collection: string, body: PlainBody, record: Readonly<Fields>): void {
+    if (collection === COLLECTION) body.input = compiled!.toInput(record);
   }
 
   step(dt: number): void {
-    for (const body of this.bodies) {
+    for (const body of this.players) {
       if (body.proxy) continue;
       this.stepping = body;
-      body.player = successor(body.player, this.game.step(body.player, body.input!, dt, this.context));
+      this.acting = body.id;
+      this.finish(body, this.game.step(body.player, body.input!, dt, this.context));
       body.input = undefined;
-      // Whatever a client's player can come to hold, the server's does too.
-      if (this.context.side === 'server') compiled!.watchKeys(body.player);
     }
+    if (this.bodies.size > 1) this.stepSpawnables(dt);
     this.stepping = undefined;
+  }
+
+  private stepSpawnables(dt: number): void {
+    for (const [collection, kind] of Object.entries(this.game.spawnable!)) {
+      for (const body of this.bodies.get(collection)!) {
+        if (body.proxy) continue;
+        this.stepping = body;
+        this.acting = body.id.slice(0, Math.max(body.id.indexOf('@'), 0));
+        this.finish(body, kind.step(body.player, dt, this.context));
+      }
+    }
+  }
+
+  private finish(body: PlainBody, result: unknown): void {
+    body.player = successor(body.player, result);
+    // Whatever a client's player can come to hold, the server's does too.
+    if (this.context.side === 'server') body.carrier.watchKeys(body.player);
   }
 }

@@ -23,7 +23,7 @@ const isPose = (field: Field): boolean => field.channel !== undefined;
 const isState = (field: Field): boolean => field.channel === undefined;
 
 /** A shallow copy that keeps the object's methods. */
-function copyOf(object: object): object {
+export function copyOf(object: object): object {
   if (Array.isArray(object) || ArrayBuffer.isView(object)) return (object as unknown[]).slice();
   const prototype = Object.getPrototypeOf(object);
   return prototype === Object.prototype ? { ...object } : Object.assign(Object.create(prototype), object);

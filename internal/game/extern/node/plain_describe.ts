@@ -6,7 +6,8 @@ import { type Input, readInputs } from './plain_inputs.ts';
 import { type Field, type Plan, Planner, fieldsOf, requireFit } from './plain_plan.ts';
 import { type Axes, findVector, isPerStep } from './plain_pose.ts';
 import { rehearse } from './plain_rehearsal.ts';
-import { Mistake, type Synced } from './plain_shape.ts';
+import { Mistake, type Shape, type Synced } from './plain_shape.ts';
+import { makeSpawnable, readKinds } from './plain_spawnable.ts';
 import { encode, knownTexts, shown } from './plain_values.ts';
 import { working } from './watchdog.ts';
 
@@ -16,7 +17,7 @@ const SPAWNS = 1024;
 const EQUAL_SPAWNS = 32;
 const DEFAULT_EPSILON = 0.01;
 
-export const PLAIN_EXPORTS = ['inputs', 'synced', 'position', 'velocity'];
+export const PLAIN_EXPORTS = ['inputs', 'synced', 'position', 'velocity', 'spawnable'];
 
 export function isPlain(exports: Record<string, any>): boolean {
   return exports.world === undefined && typeof exports.spawn === 'function' && typeof exports.step === 'function';
@@ -35,37 +36,64 @@ export function inferPlain(exports: Record<string, any>, file: string): Inferred
   const game = exports as PlainGame;
   const dt = typeof game.timestep === 'number' && game.timestep > 0 ? game.timestep : 1 / 60;
   const [inputs, synced] = [readInputs(game.inputs ?? {}), readSynced(game.synced)];
-  const { shape, readsOthers } = rehearse(game, inputs, synced, dt);
+  const kinds = readKinds(game.spawnable);
+  const kindsSynced = new Map(kinds.map(([name, kind]) => [name, about(name, () => readSynced(kind.synced))]));
+  const { shape, readsOthers, spawnable } = rehearse(game, inputs, synced, kindsSynced, dt);
   // A step that declares the context may read `others` only now and then. One of (...args) has a length of 0.
-  const solitary = !readsOthers && game.step.length >= 1 && game.step.length <= 3;
+  const solitary = kinds.length === 0 && !readsOthers && game.step.length >= 1 && game.step.length <= 3;
+  const players = inferCollection(game, shape, synced, inputs, dt);
+  const spawns = drawSpawns((seed) => spawnWith(game, seed), players.fields);
+  const schema: object[] = [{ ...players.collection, name: COLLECTION, owned: true }];
+  const notes = [`Inferred from ${file}: ${players.summary}.`, ...players.notes, ...cautions(players.position, inputs)];
+  const plan: Plan = { root: players.root, inputs, texts: [], solitary };
+  let epsilon = epsilonByField(game.epsilon, players.fields, players.perStep);
+  for (const [name, kind] of kinds) {
+    about(name, () => {
+      const made = inferCollection(kind, spawnable.get(name)!, kindsSynced.get(name), [], dt);
+      // Room code may add a row too, and what it leaves out then has these values.
+      const [first] = drawSpawns(() => makeSpawnable(game, name), made.fields);
+      const spawn = Object.fromEntries(made.fields.map((field, i) => [field.name, { min: Number(first[i]), max: Number(first[i]) }]));
+      schema.push({ ...made.collection, name, spawnable: true, predicted: kind.predicted === true, spawn });
+      notes.push(`Inferred for its ${name}: ${made.summary}.`, ...made.notes.map((note) => `In ${name}: ${note.replace('The player', 'the object')}`));
+      (plan.spawnable ??= {})[name] = made.root;
+      // A key serves every collection, so the players' fields keep their limits.
+      epsilon = epsilonByField(epsilon, made.fields.filter((field) => !players.fields.some((own) => own.name === field.name)), made.perStep);
+    });
+  }
+  plan.texts = knownTexts();
+  const patterns = Object.fromEntries(inputs.map((input) => [input.name, input.pattern]));
+  return { plain: { plan, patterns, spawns, solitary }, schema, epsilon, notes };
+}
+
+/** Words a mistake for a spawnable kind, and not for the player. */
+function about<T>(kind: string, work: () => T): T {
+  try {
+    return work();
+  } catch (thrown) {
+    throw thrown instanceof Mistake ? new Mistake(`spawnable.${kind}: ${thrown.message.replaceAll('the player', 'the object')}`) : thrown;
+  }
+}
+
+function inferCollection(named: Pick<PlainGame, 'position' | 'velocity'>, shape: Shape, synced: Synced, inputs: Input[], dt: number) {
   const planner = new Planner(synced);
   const root = planner.plan(shape);
   requireFit(root, inputs.length);
   const fields = fieldsOf(root);
   for (const input of inputs) if (fields.some((field) => field.name === input.name)) input.name = `input.${input.name}`;
 
-  const position = findVector('position', game.position, fields);
+  const position = findVector('position', named.position, fields);
   position.forEach((field, axis) => field && (field.channel = 'xyz'[axis]));
-  const velocity = findVector('velocity', game.velocity, fields, position.filter(Boolean).length);
+  const velocity = findVector('velocity', named.velocity, fields, position.filter(Boolean).length);
   const perStep = isPerStep(shape, position, velocity, dt);
   if (!perStep) velocity.forEach((field, axis) => field && (field.channel = `v${'xyz'[axis]}`));
 
-  const spawns = drawSpawns(game, fields);
-  const players = {
-    name: COLLECTION,
-    owned: true,
+  const collection = {
     fields: [...fields, ...inputs].map(({ name, type }) => ({ name, type })),
     body: Object.fromEntries(fields.flatMap(({ name, channel }) => (channel ? [[channel, name]] : []))),
     state: fields.filter((field) => !field.channel).map((field) => field.name),
     intents: inputs.map((input) => input.name),
   };
-  const patterns = Object.fromEntries(inputs.map((input) => [input.name, input.pattern]));
-  return {
-    plain: { plan: { root, inputs, texts: knownTexts(), solitary }, patterns, spawns, solitary },
-    schema: [players],
-    epsilon: epsilonByField(game.epsilon, fields, perStep ? velocity : []),
-    notes: [summary(file, fields, position, velocity, perStep, inputs, planner), ...planner.notes, ...cautions(position, inputs)],
-  };
+  return { root, fields, position, perStep: perStep ? velocity : [], collection, notes: planner.notes, summary: summary(fields, position, velocity, perStep, inputs, planner) };
 }
 
 function readSynced(given: unknown): Synced {
@@ -79,11 +107,11 @@ function readSynced(given: unknown): Synced {
 }
 
 /** Each row has a value for each field, as text, since JSON has no -0. */
-function drawSpawns(game: PlainGame, fields: Field[]): string[][] {
+function drawSpawns(spawn: (seed: number) => object, fields: Field[]): string[][] {
   const rows: string[][] = [];
   for (let seed = 0; seed < SPAWNS; seed++) {
     working();
-    const player = spawnWith(game, seed);
+    const player = spawn(seed);
     rows.push(fields.map(({ name, keys, codec, type, channel }) => {
       const held = keys.reduce((holder: any, key) => holder?.[key], player);
       const word = encode(codec, held, name);
@@ -108,7 +136,7 @@ function epsilonByField(given: unknown, fields: Field[], perStep: Axes): unknown
   return epsilon;
 }
 
-function summary(file: string, fields: Field[], position: Axes, velocity: Axes, perStep: boolean, inputs: Input[], planner: Planner): string {
+function summary(fields: Field[], position: Axes, velocity: Axes, perStep: boolean, inputs: Input[], planner: Planner): string {
   const typed = ({ name, type, codec }: Field): string => {
     if (codec === 'text' || codec === 'any') return `${name} (${codec === 'text' ? 'string' : 'any'})`;
     return type === 'f64' ? name : `${name} (${typeof type === 'string' ? type : JSON.stringify(type)})`;
@@ -124,7 +152,7 @@ function summary(file: string, fields: Field[], position: Axes, velocity: Axes, 
     ...clause('not synced', planner.unsynced, 24),
     ...clause('shared and left alone', planner.shared, 12),
   ];
-  return `Inferred from ${file}: ${clauses.join('; ')}.`;
+  return clauses.join('; ');
 }
 
 function cautions(position: Axes, inputs: Input[]): string[] {

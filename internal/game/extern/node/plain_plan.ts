@@ -2,12 +2,14 @@
 
 import type { Input } from './plain_inputs.ts';
 import { LIST_SYNCED, Mistake, SCALARS, type Shape, type Synced } from './plain_shape.ts';
-import type { Codec } from './plain_values.ts';
+import { type Codec, encode } from './plain_values.ts';
 
 /** All that a process needs to play a plain game. The first one works it out, and simulate gives it to the rest. */
 export interface Plan {
   root: Part;
   inputs: Input[];
+  /** The game's other collections, by name. */
+  spawnable?: Record<string, Part>;
   /** The strings that players have been seen to hold. */
   texts: string[];
   /** Whether `step` has no use for the other players, so that a client needs no proxies. */
@@ -40,6 +42,10 @@ export interface Field {
 }
 
 export const fieldsOf = (part: Part): Field[] => [...part.fields, ...part.parts.flatMap(fieldsOf)];
+
+/** A field of an object, as a record holds it. */
+export const carriedValue = (object: object, { name, keys, codec }: Field): number | boolean | string =>
+  encode(codec, keys.reduce((holder: any, key) => holder?.[key], object), name);
 
 export class Planner {
   readonly notes: string[] = [];
