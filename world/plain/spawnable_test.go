@@ -65,11 +65,14 @@ func TestAStepFires(t *testing.T) {
 	worldtest.Check(t, gunners(t, 0))
 	for ahead, want := range map[float64]string{0: "{24 0 0} {24 0 0} 0/240", 0.5: "{24 0 0} {24 0 0} 24/240"} {
 		scenario, err := scenarios.Parse("gunners.yaml", []byte(`{world: gunners, bots: 4, ramp: 0s, warmup: 1s, duration: 2s,
-network: {rtt: 80ms}, server: {snapshot_every: 1}, check: {allow: [side-dependent]}}`))
+network: {rtt: 80ms}, server: {snapshot_every: 1}, check: {allow: [server-only]}}`))
 		if err != nil {
 			t.Fatal(err)
 		}
-		RUN
+		rep, err := simulate.Run(t.Context(), scenario, gunners(t, ahead))
+		if err != nil {
+			t.Fatal(err)
+		}
 		if s := rep.Mispredictions.Spawns; fmt.Sprintf("%v %v %d/%d", s.Made, s.Removed, s.Count, s.Judged) != want {
 			t.Errorf("got %+v, want %s", s, want)
 		}

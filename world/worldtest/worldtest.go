@@ -129,6 +129,6 @@ func (r *Room) must(err error) {
 	if fault, ok := errors.AsType[*fault.Fault](err); ok {
 		r.t.Fatalf("%v\n%s", err, fault.Stack)
 	} else if err != nil {
-		r.t.Fatal(err)
+		r.t.Fatalf("%v", err)
 	}
 }
