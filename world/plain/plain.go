@@ -247,7 +247,7 @@ func (p *plan) notes(name string) []string {
 	}
 	notes := []string{"Inferred from " + name + ": " + strings.Join(clauses, "; ") + "."}
 	if len(position) == 0 {
-		notes = append(notes, "No position was found among the synced fields, so distances are not measured and read 0. Name it in Position.")
+		notes = append(notes, "No position was found among the synced fields, so distances are not measured. Name it in Position.")
 	}
 	return notes
 }

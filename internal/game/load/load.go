@@ -35,7 +35,14 @@ func Game(ctx context.Context, scenario *scenarios.Scenario, extra []world.Defin
 	if err != nil {
 		return nil, err
 	}
-	return game.Resolve(scenario, source)
+	g, err := game.Resolve(scenario, source)
+	if err == nil && scenario.Adapter == (scenarios.Adapter{}) {
+		err = g.RequireSharedSteps()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return g, nil
 }
 
 func findSource(ctx context.Context, scenario *scenarios.Scenario, extra []world.Definition) (game.Source, error) {

@@ -95,3 +95,9 @@ func TestMistakesWithSpawnablesAreNamed(t *testing.T) {
 		})
 	}
 }
+
+func TestSpawnsWithAQueueOfInputsAreBadInput(t *testing.T) {
+	t.Parallel()
+	_, err := loadPlain(t, files{"game.ts": cannon("true", "0")}, "server.inputs=queue")
+	contains(t, fmt.Sprint(err), "needs `server.inputs: step`")
+}

@@ -346,3 +346,11 @@ func TestAPlainGamesMistakesAreRefusedWithTheirPath(t *testing.T) {
 		})
 	}
 }
+
+func TestAGameWithNoPositionHasNoDistances(t *testing.T) {
+	t.Parallel()
+	m := playPlain(t, plainGame(t, `export const spawn = () => ({ score: 0 }), step = (p, input, dt, { side }) => { p.score += side.length + (side === 'server'); };`)).Mispredictions
+	if m.Count == 0 || m.Distance.Max != nil || m.Jump.Max != nil {
+		t.Errorf("%d mispredictions, distance %+v, jump %+v", m.Count, m.Distance, m.Jump)
+	}
+}

@@ -3,6 +3,7 @@ package collect
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/model/layout"
@@ -94,8 +95,10 @@ type corrections struct {
 
 func (c *corrections) add(m *measure.Misprediction) {
 	c.count++
-	c.distance.add(m.Distance)
-	c.jump.add(m.Jump)
+	if hasPosition(m.Collection) {
+		c.distance.add(m.Distance)
+		c.jump.add(m.Jump)
+	}
 	if m.Snapped {
 		c.snaps++
 	}
@@ -105,6 +108,11 @@ func (c *corrections) add(m *measure.Misprediction) {
 	for mask := m.Fields; mask != 0; mask &= mask - 1 {
 		c.fields[m.Collection.Fields[bits.TrailingZeros64(mask)].Name]++
 	}
+}
+
+// hasPosition is false for a collection whose distances are not measured.
+func hasPosition(c *layout.Collection) bool {
+	return slices.ContainsFunc(c.Bindings, func(b layout.Binding) bool { return b.Entry <= layout.Z })
 }
 
 func (c *corrections) diagnose(d measure.Diagnosis) {

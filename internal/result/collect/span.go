@@ -132,7 +132,9 @@ func (r *Recorder) addMisprediction(s *span, interval *interval, at time.Duratio
 		return
 	}
 	interval.own.count++
-	interval.distance.add(m.Distance)
+	if hasPosition(m.Collection) {
+		interval.distance.add(m.Distance)
+	}
 	if distance := finite(m.Distance); b.own.count == 0 || distance > b.maxDistance {
 		b.maxDistance, b.worstStep = distance, m.Step
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -77,7 +78,7 @@ func Listen(g *game.Game, options Options) (*Server, error) {
 		return nil, errors.Join(err, e.listener.Close())
 	}
 	e.hostPIDs = func() []int { return engine.PIDs(host) }
-	if e.hostPID = host.PID(); e.hostPID != 0 {
+	if e.hostPID = slices.Max(e.hostPIDs()); e.hostPID != 0 {
 		// A world in another process can take seconds to load, which the first player's tick should not pay.
 		engine.Rehearse(host, world.Server, float64(g.Timestep))
 	}

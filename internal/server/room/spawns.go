@@ -8,13 +8,12 @@ import (
 	"simulate.example/simulate/internal/model/layout"
 )
 
-// requireSharedSteps refuses spawns where a step is run for some players and undone for the rest, since its spawns could not be.
+// requireSharedSteps is for a scenario with an adapter, which loads without it.
 func requireSharedSteps(g *game.Game) error {
-	if !g.Layout.Spawns || !g.Scenario.Server.Acknowledges() {
-		return nil
+	if err := g.RequireSharedSteps(); err != nil {
+		return &fault.Fault{Kind: fault.Crash, Message: err.Error()}
 	}
-	return &fault.Fault{Kind: fault.Crash, Message: fmt.Sprintf(
-		"%s: a spawnable collection needs `server.inputs: step`; use that, or add the rows from room code", g.Scenario.Where("server.inputs"))}
+	return nil
 }
 
 // spawn removes and makes the rows that the last step asked for. It waits for the stage

@@ -157,7 +157,7 @@ function summary(fields: Field[], position: Axes, velocity: Axes, perStep: boole
 
 function cautions(position: Axes, inputs: Input[]): string[] {
   const notes = inputs.filter((input) => input.idle !== undefined).map(({ name, idle }) => `The input ${name} cannot be 0, so no input, or a behavior's 0, gives ${idle}.`);
-  if (position.length === 0) notes.push("No position was found among the synced fields, so distances are not measured and read 0. Name it, as in `export const position = 'entity.pos'`.");
+  if (position.length === 0) notes.push("No position was found among the synced fields, so distances are not measured. Name it, as in `export const position = 'entity.pos'`.");
   if (inputs.length === 0) notes.push('The game has no `inputs`, so the bots press nothing. List them, as in `export const inputs = { steer: [-1, 0, 1] }`.');
   return notes;
 }
