@@ -38,6 +38,7 @@ func (a *app) commands() []*cobra.Command {
 		a.serveCommand(),
 		a.kubeCommand(),
 		a.kubeShardCommand(),
+		a.driveCommand(),
 		a.settingsCommand(),
 		a.childCommand(),
 		a.schemaCommand(),

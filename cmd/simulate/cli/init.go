@@ -8,13 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/command/drive"
 	"simulate.example/simulate/internal/command/starter"
 	"simulate.example/simulate/internal/run/target/probe"
 )
 
 func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "init ts|go|c|probe [DIR]",
+		Use:   "init ts|go|c|probe|test [DIR]",
 		Short: "Write a small working game and its scenario, to start from",
 		Long: `Write a small game and its scenario into DIR, or the current folder.
 If any of the files exists, nothing is written.
@@ -25,13 +26,14 @@ program was built from.
 
 The C starter builds as WebAssembly with ` + "`make`" + `, and as a program with ` + "`make world`" + `.
 
-probe writes no game, but the module with which a Node server reports its ticks.`,
+probe writes no game, but the module with which a Node server reports its ticks.
+test writes the module with which your own tests in Node step a room by hand.`,
 		Example: `  simulate init ts my-game
   simulate init go my-game --source ~/src/simulate`,
-		ValidArgs: []cobra.Completion{"ts", "go", "c", "probe"},
+		ValidArgs: []cobra.Completion{"ts", "go", "c", "probe", "test"},
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 || len(args) > 2 || !slices.Contains(cmd.ValidArgs, args[0]) {
-				return fmt.Errorf("name a language, ts, go or c, or else probe, and at most one folder\nSee: %s --help", cmd.CommandPath())
+				return fmt.Errorf("name a language, ts, go or c, or else probe or test, and at most one folder\nSee: %s --help", cmd.CommandPath())
 			}
 			return nil
 		},
@@ -56,6 +58,10 @@ probe writes no game, but the module with which a Node server reports its ticks.
 		if args[0] == "probe" {
 			files, program = starter.Files{probe.FileName: []byte(probe.Source)}, probe.FileName
 			next = "  import { startProbe } from './%s';\n  setInterval(startProbe().wrap(tick), 1000 / 60);\n"
+		}
+		if args[0] == "test" {
+			files, program = starter.Files{drive.ClientFile: []byte(drive.Client)}, drive.ClientFile
+			next = "  import { openRoom } from './%s';\n  const t = openRoom('room.ts');\n"
 		}
 		written, err := files.Write(dir)
 		if err != nil {

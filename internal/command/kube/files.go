@@ -108,7 +108,7 @@ func isScript(path string) bool {
 }
 
 func (l *fileList) addBundles(scenario *scenarios.Scenario) error {
-	if scenarios.IsModule(scenario.World.Module) {
+	if extern.HasModules(scenario) {
 		if err := l.addBundle(extern.Bundle(scenario)); err != nil {
 			return err
 		}

@@ -281,6 +281,9 @@ func (w *nativeWorld) read(b *nativeBody, into layout.Vector) {
 	w.stepper.ReadPose(b.body, &w.pose)
 	into.SetPose(&w.pose)
 	if b.stateful && w.state != nil {
+		for _, field := range b.collection.StateFields {
+			b.stateRow[field] = b.collection.Codecs[field].Round(b.stateRow[field])
+		}
 		w.state.ReadState(b.body, b.collection.Record(b.stateRow))
 	}
 }

@@ -43,6 +43,7 @@ func Beside(ctx context.Context, scenario *scenarios.Scenario, source game.Sourc
 		source.Build = fmt.Sprintf("%x", hash[:8])
 	}
 	source.Notes, source.Room = slices.Concat(source.Notes, modules.Notes), modules.Room
+	source.Files = slices.Concat(source.Files, modules.Files)
 	if len(source.Schema) == 0 {
 		source.Schema = modules.Schema
 	}
