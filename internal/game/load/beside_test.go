@@ -3,7 +3,6 @@ package load_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -46,15 +45,11 @@ func beside(t *testing.T, world string, modules files, overrides ...string) (*ga
 
 func TestARoomAndABehaviourRunBesideAnyWorld(t *testing.T) {
 	t.Parallel()
+	const source = "../../../scenarios/c-world/world.c"
 	for name, build := range map[string]func(*testing.T) string{
-		"Go": func(*testing.T) string { return "runner" },
-		"exec": func(t *testing.T) string {
-			program := filepath.Join(t.TempDir(), "world.exe")
-			if output, err := exec.Command(testenv.Need(t, "cc"), "-ffp-contract=off", "-o", program, "../../../scenarios/c-world/world.c").CombinedOutput(); err != nil {
-				t.Fatalf("%v\n%s", err, output)
-			}
-			return "{exec: ['" + program + "']}"
-		},
+		"Go":   func(*testing.T) string { return "runner" },
+		"exec": func(t *testing.T) string { return "{exec: ['" + testenv.CProgram(t, source) + "']}" },
+		"wasm": func(t *testing.T) string { return "'" + testenv.Wasm(t, source) + "'" },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
