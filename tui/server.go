@@ -12,5 +12,6 @@ func serverPage(r *report.Report, width int) block {
 		}
 		return table(t, width)
 	}
-	return stack(ifAny(view.Failures(r.Tick)), table(view.Sites(r.Queries), width), table(view.Stages(r.Tick), width), ifAny(view.Metrics(r)))
+	return stack(ifAny(view.Failures(r.Tick)), table(view.Sites(r.Queries), width), table(view.Stages(r.Tick), width),
+		ifAny(view.Scripts(r.Tick)), ifAny(view.HotLines(r.Tick)), ifAny(view.Metrics(r)))
 }

@@ -115,6 +115,22 @@ func TestReleasedReportsRender(t *testing.T) {
 	}
 }
 
+func TestWhatOnlySomeGamesHaveIsShown(t *testing.T) {
+	r := viewtest.Run("", 1)
+	if page := written(t, r); strings.Contains(page, "Hottest lines") || strings.Contains(page, "spawns") || strings.Contains(page, "Rollback") {
+		t.Error("a game has tables for what it does not use")
+	}
+	r.Mispredictions.Spawns = &report.Spawns{Made: report.Sides{Both: 70, ClientOnly: 3}}
+	r.Mispredictions.Rollback, r.Check.Rollback = &report.Rollback{Restores: 41}, &report.RollbackCosts{Bodies: 9, RowsMs: 0.5}
+	r.Tick.Profiler = &report.Profiler{
+		Instructions: report.Spread{Count: 1, Max: new(9000.0)}, InstructionsTotal: 1000,
+		Scripts: map[string]report.ScriptCost{"loot": {Calls: 4, Instructions: 250}}, HotLines: []report.HotLine{{Location: "loot.lua:7", Instructions: 800}},
+	}
+	r.Thresholds[1] = r.Evaluate(report.Threshold{Path: "tick.profiler.instructions.max", Op: "<", Limit: 100})
+	wantInOrder(t, written(t, r), "was 9,000, and must be under 100", "loot.lua:7 This line takes 80%", "Made on both sides 70 Made only by the bot 3", "Restores 41",
+		"loot.lua:7 800 80%", "loot 4 250 n/a", "with 9 bodies By rollback: rows 0.5 ms By rollback: world n/a")
+}
+
 func TestAPageStaysSmall(t *testing.T) {
 	long := slices.Repeat([]string{"-1234.5678"}, 96)
 	scene := Scene{Notes: long, Fields: slices.Repeat([]Field{{Predicted: long, True: long}}, 64), Bodies: []recording.Path{{True: make([]*[3]float32, 96)}}}

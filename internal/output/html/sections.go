@@ -50,7 +50,15 @@ func sections(r *report.Report) []section {
 		"Paused by the collector", "tick.collector.total_ms",
 		"Pre-empted", "tick.preempted.total_ms")
 	server.percentiles(r, "tick.")
-	server.ifAny(view.Metrics(r))
+	if r.Tick != nil && r.Tick.Profiler != nil {
+		server.figures(r, "Lua",
+			"Instructions in a tick, p50", "tick.profiler.instructions.p50",
+			"Instructions in a tick, p99", "tick.profiler.instructions.p99",
+			"Instructions in a tick, at most", "tick.profiler.instructions.max",
+			"Script time in a tick", "tick.profiler.script_ms",
+			"Script memory", "tick.profiler.memory_mb")
+	}
+	server.ifAny(view.HotLines(r.Tick), view.Scripts(r.Tick), view.Metrics(r))
 	if _, timed := r.Figure("tick.work_ms.count"); timed {
 		server.ifAny(view.Stages(r.Tick))
 	}

@@ -114,7 +114,10 @@ func cluesFor(r *report.Report, path string) []Clue {
 	case OfPrediction:
 		return predictionClues(r, path)
 	case OfServer:
-		return tickClues(r)
+		if strings.Contains(path, "instructions") || strings.HasPrefix(path, "tick.profiler.") {
+			return scriptClues(r.Tick)
+		}
+		return append(tickClues(r), scriptClues(r.Tick)...)
 	case OfQueries:
 		return siteClues(r.Queries)
 	case OfNetwork:

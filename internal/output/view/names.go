@@ -22,6 +22,7 @@ var figureNames = map[string]string{
 	"tick.late_ms":               "tick lateness",
 	"tick.passes_max":            "the most passes in a tick",
 	"tick.dropped_ms":            "the game time dropped",
+	"tick.profiler.instructions": "the number of script instructions in a tick",
 	"queries.truncated":          "the number of truncated queries",
 	"queries.dropped_hits":       "the number of hits that queries dropped",
 	"network.snapshot_age_ms":    "snapshot age",
