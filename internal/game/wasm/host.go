@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 
+	"github.com/tetratelabs/wazero/api"
+
 	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/world"
@@ -16,7 +18,6 @@ type host struct {
 	schema *layout.Schema
 	// opening is for the world that Open is building.
 	opening    engine.Options
-	instances  map[*instance]bool
 	impurities []engine.Impurity
 	// names are those of query sites and metrics.
 	names map[string]string
@@ -24,12 +25,15 @@ type host struct {
 	// spare is the memory of an instance that has closed, since trials open worlds one after another.
 	spare []byte
 
+	// instantiated has each open api.Module, for Close. That may come while cancelled work is still running.
+	instantiated sync.Map
+
 	watchdog  watchdog
 	stopWatch func()
 }
 
 func (m *module) newHost(schema *layout.Schema) *host {
-	h := &host{module: m, schema: schema, instances: map[*instance]bool{}, names: map[string]string{}}
+	h := &host{module: m, schema: schema, names: map[string]string{}}
 	h.Host = engine.Native(&world.Definition{New: h.newStepper}, schema, m.params)
 	ctx, cancel := context.WithCancel(context.Background())
 	var watching sync.WaitGroup
@@ -56,10 +60,16 @@ func (h *host) Impurities() []engine.Impurity {
 	return found
 }
 
+// drop lets wazero forget an instance.
+func (h *host) drop(module api.Module) {
+	h.instantiated.Delete(module)
+	_ = module.Close(context.Background()) // it has only files that were read
+}
+
 func (h *host) Close() error {
 	h.stopWatch()
-	for in := range h.instances {
-		in.ReleaseInstance()
+	for module := range h.instantiated.Range {
+		h.drop(module.(api.Module))
 	}
 	return h.Host.Close()
 }

@@ -61,7 +61,6 @@ func (h *host) newInstance() *instance {
 	h.spare, in.used = nil, cap(h.spare)
 	in.ctx = context.WithValue(context.Background(), instanceKey{}, in)
 	in.instantiate()
-	h.instances[in] = true
 	return in
 }
 
@@ -77,6 +76,7 @@ func (in *instance) instantiate() {
 	if in.wasm, err = m.runtime.InstantiateModule(experimental.WithMemoryAllocator(in.ctx, in), m.compiled, config); err != nil {
 		panic(in.explain(err))
 	}
+	in.host.instantiated.Store(in.wasm, nil)
 	in.stop.Store(new(in.wasm.ExportedGlobal(stopExport).(api.MutableGlobal)))
 }
 
@@ -88,8 +88,7 @@ func (in *instance) begin() {
 
 // ReleaseInstance implements [engine.Releaser].
 func (in *instance) ReleaseInstance() {
-	delete(in.host.instances, in)
-	_ = in.wasm.Close(in.ctx) // it has only files that were read
+	in.host.drop(in.wasm)
 	if in.memory != nil {
 		in.host.spare = in.memory[:in.used:in.used]
 	}

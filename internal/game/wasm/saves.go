@@ -59,7 +59,7 @@ func (s *stepper) RestoreWorld(saved any) {
 // memory cannot shrink, and malloc would notice a larger one, so that takes a new instance.
 func (in *instance) resize(size int) {
 	if size < len(in.memory) || in.dead {
-		_ = in.wasm.Close(in.ctx) // it has only files that were read
+		in.host.drop(in.wasm)
 		in.dead = false
 		in.instantiate()
 	}

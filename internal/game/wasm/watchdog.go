@@ -36,15 +36,15 @@ func (w *watchdog) begin(in *instance) {
 func (w *watchdog) watch(ctx context.Context, patience time.Duration) {
 	ticker := time.NewTicker(patience / patientLooks)
 	defer ticker.Stop()
-	for {
+	for ended := false; !ended; {
 		select {
-		case <-ctx.Done():
-			return
+		case <-ctx.Done(): // a last look stops any call that was left running
+			ended = true
 		case <-ticker.C:
 		}
 		w.mutex.Lock()
 		if in := w.latest.Load(); in != nil {
-			if looks := w.looks.Add(1); looks > patientLooks || looks > hastyLooks && in.tampered.Load() {
+			if looks := w.looks.Add(1); ended || looks > patientLooks || looks > hastyLooks && in.tampered.Load() {
 				in.setOverdue(true)
 			}
 		}
