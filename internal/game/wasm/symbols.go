@@ -15,6 +15,8 @@ type symbols struct {
 	// own has the game's structs, and defined those with names, for a file that only declares one.
 	own     map[*dwarf.StructType]bool
 	defined map[string]*dwarf.StructType
+	// classes have the fields of the structs that have base classes or static members.
+	classes map[*dwarf.StructType][]*dwarf.StructField
 }
 
 type static struct {
@@ -24,7 +26,7 @@ type static struct {
 }
 
 func readSymbols(data *dwarf.Data) *symbols {
-	s := &symbols{own: map[*dwarf.StructType]bool{}, defined: map[string]*dwarf.StructType{}}
+	s := &symbols{own: map[*dwarf.StructType]bool{}, defined: map[string]*dwarf.StructType{}, classes: map[*dwarf.StructType][]*dwarf.StructField{}}
 	if data == nil {
 		return s
 	}
@@ -35,10 +37,20 @@ func readSymbols(data *dwarf.Data) *symbols {
 	var found []declared
 	var lines *dwarf.LineReader
 	var gameFolder string
+	var parents []dwarf.Offset
 	for r := data.Reader(); ; {
 		e, _ := r.Next()
 		if e == nil {
 			break
+		}
+		switch last := len(parents) - 1; {
+		case e.Children:
+			parents = append(parents, e.Offset)
+		case last < 0:
+		case e.Tag == 0:
+			parents = parents[:last]
+		case e.Tag == dwarf.TagInheritance, e.Tag == dwarf.TagMember && e.Val(dwarf.AttrDeclaration) != nil:
+			s.amendClass(data, parents[last], e)
 		}
 		if e.Tag == dwarf.TagCompileUnit {
 			lines, _ = data.LineReader(e) // a unit with no lines is passed over
@@ -75,6 +87,30 @@ func readSymbols(data *dwarf.Data) *symbols {
 	}
 	slices.SortStableFunc(s.statics, func(a, b static) int { return cmp.Compare(a.kind.Size(), b.kind.Size()) })
 	return s
+}
+
+// amendClass does what debug/dwarf does not: it makes a base class a field with no name, and takes a static member away.
+func (s *symbols) amendClass(data *dwarf.Data, at dwarf.Offset, member *dwarf.Entry) {
+	kind, _ := data.Type(at) // what cannot be read stays unnamed
+	class, ok := kind.(*dwarf.StructType)
+	if !ok {
+		return
+	}
+	fields := slices.Clone(s.fields(class))
+	baseAt, _ := member.Val(dwarf.AttrType).(dwarf.Offset)
+	if offset, fixed := member.Val(dwarf.AttrDataMemberLoc).(int64); member.Tag == dwarf.TagMember {
+		fields = slices.DeleteFunc(fields, func(f *dwarf.StructField) bool { return f.Name == member.Val(dwarf.AttrName) })
+	} else if base, err := data.Type(baseAt); err == nil && fixed {
+		fields = append(fields, &dwarf.StructField{Type: base, ByteOffset: offset})
+	}
+	s.classes[class] = fields
+}
+
+func (s *symbols) fields(t *dwarf.StructType) []*dwarf.StructField {
+	if fields, amended := s.classes[t]; amended {
+		return fields
+	}
+	return t.Field
 }
 
 // definition returns the game's struct that a pointer leads to, or nil if it leads to anything else.

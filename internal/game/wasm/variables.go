@@ -5,12 +5,13 @@ import (
 	"encoding/binary"
 	"math"
 	"strconv"
+	"strings"
 
 	"simulate.example/simulate/internal/game/engine"
 )
 
 // maxDepth bounds how far a variable may be from a body, the world or a static.
-const maxDepth = 12
+const maxDepth = 24
 
 // cell is where a variable lies in one world. Worlds of a game lay out
 // their heaps differently, so between them a variable goes by its path.
@@ -71,11 +72,14 @@ func (w *walker) walk(slot int, path string, address uint32, kind dwarf.Type, de
 		if t.Kind == "union" || t.StructName == "SimBody" && depth > 0 {
 			return // which member is in use is unknown, and so is a body that has no slot
 		}
-		for _, field := range t.Field {
-			if name := "." + field.Name; field.BitSize == 0 && field.Name != "" {
+		for _, field := range w.symbols.fields(t) {
+			name := "." + field.Name
+			// Nobody knows a unique_ptr or a vector by its insides, and a vector's end leads past its items.
+			if field.Name == "" || strings.HasPrefix(field.Name, "__") && !isNumber(field.Type) {
+				name = ""
+			}
+			if field.BitSize == 0 && !strings.HasPrefix(field.Name, "__end") {
 				w.walk(slot, path+name, address+uint32(field.ByteOffset), field.Type, depth+1)
-			} else if field.BitSize == 0 {
-				w.walk(slot, path, address+uint32(field.ByteOffset), field.Type, depth+1)
 			}
 		}
 	case *dwarf.ArrayType:

@@ -53,6 +53,13 @@ func TestCheckNamesHiddenStateFromDWARF(t *testing.T) {
 	}
 }
 
+func TestCheckNamesHiddenStateInClasses(t *testing.T) {
+	module := built(t, "testdata/classes.cpp", "-std=c++20", "-fno-exceptions", "--driver-mode=g++")
+	if found := checked(t, scenarioWith(t, module)).Findings; len(found) != 1 || found[0].Variable != "jumper.coyote" {
+		t.Errorf("got %+v", found)
+	}
+}
+
 func TestARestoreIsExactAfterMemoryHasGrown(t *testing.T) {
 	// Each step allocates, and moves by the address that it got.
 	s := openSlider(t, resolve(t, planted(t, "GROWS")), engine.Options{})

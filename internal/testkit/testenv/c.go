@@ -4,21 +4,23 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"sync"
 	"testing"
 )
 
 // hasWasmLibrary is false where clang is installed without what it links WebAssembly with, as on macOS.
-var hasWasmLibrary = sync.OnceValue(func() bool {
+func hasWasmLibrary(language, header string) bool {
 	_, noLinker := exec.LookPath("wasm-ld")
-	return noLinker == nil && exec.Command("clang", "--target=wasm32-wasi", "-E", "-x", "c", "-include", "stdio.h", "-").Run() == nil
-})
+	return noLinker == nil && exec.Command("clang", "--target=wasm32-wasi", "-E", "-x", language, "-include", header, "-").Run() == nil
+}
 
-// Wasm builds a C world as WebAssembly, as the starter does, and returns the module's path.
+// Wasm builds a C or C++ world as WebAssembly, as the starter does, and returns the module's path.
 func Wasm(t testing.TB, source string, flags ...string) string {
 	t.Helper()
-	if !hasWasmLibrary() {
+	if !hasWasmLibrary("c", "stdio.h") {
 		Missing(t, "clang with lld and wasi-libc")
+	}
+	if filepath.Ext(source) == ".cpp" && !hasWasmLibrary("c++", "new") {
+		Missing(t, "libc++ for WebAssembly")
 	}
 	return compile(t, "clang", "world.wasm", slices.Concat([]string{"--target=wasm32-wasi", "-mexec-model=reactor", "-Wl,--stack-first", "-g"}, flags, []string{source}))
 }
