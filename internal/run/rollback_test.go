@@ -118,3 +118,11 @@ func TestTheNetworkAndOtherPlayersAreNamedBeneathASolver(t *testing.T) {
 		t.Errorf("with another player, causes = %v and culprits = %v", shared.Others.Causes, shared.Others.Culprits)
 	}
 }
+
+func TestABodyThatASnapshotLeftOutIsStaleAndNotRounded(t *testing.T) {
+	t.Parallel()
+	m := playPile(t, pile.Toy{Wind: 5}, "server.snapshot_bytes=250", "prediction.rollback=world", "duration=1s")
+	if causedBy(m, cause.Precision) != 0 || causedBy(m, cause.OtherBody) == 0 || causedBy(m, cause.ServerOnly) < countOf(m)/2 {
+		t.Errorf("causes = %v and %v", m.Causes, m.Others.Causes)
+	}
+}

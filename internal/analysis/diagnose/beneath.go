@@ -22,6 +22,9 @@ type beneath struct {
 	starts map[world.Side]*scratch
 	// offset takes the trial that stands for the server to the real server's result.
 	offset layout.Vector
+	// stale leaves a body that the last snapshot did not bring up to date where the client had it. Otherwise it
+	// starts every trial as the server would have sent it, and the trials explain the error that grew from there.
+	stale bool
 }
 
 func canSave(w engine.World) bool {
@@ -72,7 +75,12 @@ func (e *exam) proveBeneath() cause.Kind {
 		return cause.Unexamined
 	}
 	e.Beneath = true
-	if all := e.errorBeneath(); all != 0 {
+	all := e.errorBeneath()
+	if all == 0 && !e.startsInDrift() && e.anyStale() {
+		e.beneath.stale = true
+		all = e.errorBeneath()
+	}
+	if all != 0 {
 		e.fetch = nil // more truth would change the trial that stands for the server
 		return e.causeOf(minimal(all, e.try))
 	}
@@ -232,9 +240,49 @@ func (s *scratch) placeBeneath(step int64, taken func(serial uint32) bool) {
 	}
 }
 
+// startBeneath is start, but keeps rounding apart from being out of date, which is a matter of the other bodies.
 func (s *scratch) startBeneath(b *evidence.Body, taken bool) layout.Vector {
-	if truth := s.shown(b, s.From); taken && truth != nil && !b.Own && b != s.subject {
+	vector, truth := s.start(b, s.set), s.shown(b, s.From)
+	switch {
+	case truth == nil || s.always.has(unrounded):
+		return vector
+	case taken && !b.Own && b != s.subject:
 		return truth
 	}
-	return s.start(b, s.set)
+	client := b.Vectors[s.index(s.From)]
+	for _, binding := range s.collection(b).Bindings {
+		switch at := binding.Entry; {
+		case binding.Same(client[at], truth[at]):
+		case s.beneath.stale && !taken:
+			vector[at] = client[at]
+		case vector[at] != truth[at]:
+			vector[at] = binding.Round(truth[at])
+		}
+	}
+	return vector
+}
+
+// anyStale reports whether a simulated body began the span further from the server's than rounding takes it.
+func (e *exam) anyStale() bool {
+	for i := range e.Case.Bodies {
+		b := &e.Case.Bodies[i]
+		if truth := e.shown(b, e.From); b.Vectors != nil && truth != nil {
+			client := b.Vectors[e.index(e.From)]
+			if slices.ContainsFunc(e.collection(b).Bindings, func(binding layout.Binding) bool { return !binding.Same(client[binding.Entry], truth[binding.Entry]) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// nameOtherBeneath is nameOtherBody, where the subject's own start may be what was stale.
+func (e *exam) nameOtherBeneath() {
+	e.blend = &blend{}
+	alone := e.beneath.stale && e.try(others)
+	if e.blend = nil; alone {
+		e.blameStale(e.subjectsCulprit(""))
+	} else {
+		e.nameOtherBody()
+	}
 }

@@ -76,7 +76,9 @@ func (e *exam) nameCulprit() {
 		e.nameFirstToPart()
 	case cause.OtherBody:
 		// It may turn out to be an overflow, and a cause cannot wait. Nor can the saved worlds.
-		if e.othersOverflow() || e.beneath != nil {
+		if e.beneath != nil {
+			e.nameOtherBeneath()
+		} else if e.othersOverflow() {
 			e.nameOtherBody()
 		}
 	case cause.Timestep:

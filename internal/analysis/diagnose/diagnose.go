@@ -88,6 +88,10 @@ func (e *exam) prove() cause.Kind {
 	if e.startsInDrift() && !e.spanHoldsError() {
 		return cause.Unexamined
 	}
+	// With a stale body, the unrounded start would pass off the solver's earlier errors as rounding.
+	if e.saves && e.anyStale() && e.solverMatters() {
+		return e.proveBeneath()
+	}
 	for _, swap := range ownSwaps {
 		if e.changes(swap) && e.try(swap) {
 			return e.causeOf(swap)

@@ -129,7 +129,7 @@ func untraced(kind cause.Kind) *cause.Culprit {
 	if kind == cause.PerFrame {
 		return &cause.Culprit{Cause: kind, Hook: "update", Message: "update changes something that a step reads, and a replay does not run update"}
 	}
-	return &cause.Culprit{Cause: kind, Message: "no variable was found; the state may lie in an engine's own objects, in WebAssembly, or in another language"}
+	return &cause.Culprit{Cause: kind, Message: "no variable was found; the state may lie in an engine's own objects, or in code whose variables cannot be listed"}
 }
 
 func (t *Tracer) inspects() bool {

@@ -29,7 +29,7 @@ type candidate struct {
 var suggesters = map[cause.Kind]func(*game.Game, report.Culprit) []candidate{
 	cause.LateInput:   forLateInput,
 	cause.OtherBody:   forOtherBody,
-	cause.HiddenState: syncVariable,
+	cause.HiddenState: forHiddenState,
 	cause.Overflow:    widenToFit,
 	cause.Precision:   widenToExact,
 	cause.Timestep: func(g *game.Game, _ report.Culprit) []candidate {
