@@ -134,6 +134,7 @@ func TestTheWorldProvesCauses(t *testing.T) {
 		{queued.Fault{Drop: 0.02}, habit{replays: true}, cause.DroppedInput, "took no step"},
 		{queued.Fault{Double: 0.02}, habit{marks: true}, cause.RepeatedInput, "more than one step"},
 		{queued.Fault{Timestep: 0.016}, habit{}, cause.Timestep, "the server moves as if it stepped by 16 ms"},
+		{queued.Fault{Timestep: 0.016}, habit{replays: true, always: true}, cause.Timestep, "the server moves as if it stepped by 16 ms"},
 		{queued.Fault{}, habit{replays: true, timestep: 0.017}, cause.Timestep, "the client moves as if it stepped by 17 ms"},
 		{queued.Fault{AckBehind: true}, habit{replays: true, rebases: true}, cause.TickOffset, "one input more"},
 		{queued.Fault{RoundState: true}, habit{}, cause.Precision, "multiples of 0.01"},

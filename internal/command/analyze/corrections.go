@@ -54,6 +54,8 @@ func (a *analysis) firstPredictions(lines []*line) (firsts []*line, err error) {
 type corrections struct {
 	at     map[int64][]correction
 	logged int64
+	// rebased has the steps that a replay started from. Some clients rebase on every snapshot, right or wrong.
+	rebased map[int64]bool
 	// rough says that some were not logged, or could not be placed.
 	rough bool
 
@@ -70,15 +72,21 @@ func (j *judge) findCorrections(lines, firsts []*line, truths map[int64][]*line)
 	if !marks && len(lines) == len(firsts) {
 		return nil
 	}
-	c := &corrections{at: map[int64][]correction{}, judge: j, truths: truths, held: map[int64]*line{}, taken: map[int64]int{}}
+	c := &corrections{at: map[int64][]correction{}, rebased: map[int64]bool{}, judge: j, truths: truths, held: map[int64]*line{}, taken: map[int64]int{}}
 	revised, logsRebases := false, c.startsWithRebases(lines)
 	for i, l := range lines {
 		old := c.held[l.step]
 		revised = revised || old != nil && !old.equals(l)
+		replays := old != nil && l.step <= lines[i-1].step
+		if replays && logsRebases && truths[l.step] != nil {
+			c.rebased[l.step] = true
+		} else if replays {
+			c.rebased[l.step-1] = true
+		}
 		switch {
 		case l.corrected:
 			c.addMarked(l, old)
-		case !marks && old != nil && l.step <= lines[i-1].step:
+		case !marks && replays:
 			// A replay starts with the step after the snapshot's, or with the snapshot itself.
 			if !c.add(c.held[l.step-1]) && logsRebases {
 				c.add(old)

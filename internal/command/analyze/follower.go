@@ -98,7 +98,7 @@ func (f *follower) judge(p *pair, found []correction) ([]correction, []infer.Fin
 		findings, f.findings, f.corrected = append(findings, finding), append(f.findings, finding), p.step()
 		row = f.row(found[len(found)-1].server, nil)
 	}
-	if len(found) > 0 || difference.Fields != 0 {
+	if len(found) > 0 || difference.Fields != 0 || f.track.log != nil && f.track.log.rebased[p.step()] {
 		f.rebase(row)
 	} else if difference.Exact {
 		f.anchor = p.step()
@@ -155,6 +155,7 @@ func (f *follower) recount(p *pair, begun []correction, wrong bool) []correction
 	if !wrong {
 		return nil
 	}
+	f.analysis.recounted = true
 	held := *p.server
 	held.values = slices.Clone(held.values)
 	row := f.row(p.server, nil)

@@ -107,6 +107,9 @@ func (a *analysis) notes() (notes []string) {
 	case a.rough:
 		note("the count is a floor, since the world does not repeat all that the client did: log each replayed step again")
 	}
+	if a.recounted {
+		note("the count is that of a client which rebases only when it is past epsilon; for this client's own, log each replayed step again")
+	}
 	if a.model != nil && len(a.model.findings) > 0 {
 		note("each body was stepped alone in %s, so a collision that only the server had reads as server-side", a.model.game.Name)
 	}

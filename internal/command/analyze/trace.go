@@ -114,6 +114,8 @@ type analysis struct {
 	// logged counts the corrections that the client logged. Rough says that some count is only a floor.
 	logged int64
 	rough  bool
+	// recounted says that some corrections are the world's, since the client logged none.
+	recounted bool
 }
 
 // read takes in both traces to their ends, so that no bad line goes unseen.
