@@ -33,6 +33,8 @@ func (r *Report) nextCommand() string {
 		return "simulate check " + scenario
 	case r.Verdict == WorldFault, r.Verdict == Unreachable && (remote != "" || adapted):
 		return again
+	case r.Verdict == Unreachable && r.Bots.Failed > 0: // the server ran, and virtual time needs no handshake
+		return run + " --virtual"
 	case r.Verdict == Unreachable:
 		return "simulate serve " + scenario + " --listen 127.0.0.1:0"
 	case r.Validity.Starved && adapted:

@@ -148,6 +148,13 @@ func TestNextCommand(t *testing.T) {
 	}
 }
 
+func TestBotsThatCouldNotJoinOurOwnServerAreNotToldToStartIt(t *testing.T) {
+	rep := &Report{Verdict: Unreachable, Mode: Live, Scenario: "a.yaml", Bots: Bots{Requested: 2, Failed: 2}}
+	if text := rendered(t, rep.WriteText); !strings.HasSuffix(text, "Next: simulate a.yaml --virtual\n") {
+		t.Error(text)
+	}
+}
+
 func TestACallbackThatThrewIsInTheFirstLinesOfAPass(t *testing.T) {
 	rep := &Report{Verdict: Pass, Scenario: "a.yaml", Tick: &Tick{Failures: map[string]Failure{"tick": {Count: 3, Message: "oops", Location: "room.ts:7"}}}}
 	const want = "PASS  a.yaml, WITH 3 failures in room code\n\nCallbacks     tick failed 3 times at room.ts:7: oops\n"

@@ -78,7 +78,7 @@ programs must be in the image.`,
 			a.notef("sending the pods %s", figure.Clip(strings.Join(job.Sent, ", "), 1000))
 		}
 		if len(job.LeftOut) > 0 {
-			a.notef("The image must have these in its working directory, since they are too large to send or hold a private key: %s", figure.Clip(strings.Join(job.LeftOut, ", "), 1000))
+			a.notef("The image must have these in its working directory, since they are too large to send, hidden or hold a private key: %s", figure.Clip(strings.Join(job.LeftOut, ", "), 1000))
 		}
 		if *printOnly {
 			return a.printManifest(cmd.Context(), job, cluster.watch.Kubectl)

@@ -12,6 +12,7 @@ import (
 
 	"simulate.example/simulate/internal/game/extern"
 	"simulate.example/simulate/internal/game/extern/bundle"
+	"simulate.example/simulate/internal/game/luavm"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -26,6 +27,8 @@ type fileList struct {
 	bundles []*bundle.Bundle
 	// dir is the scenario's folder, and scenario its file, which a built-in one lacks.
 	dir, scenario string
+	// data is a WebAssembly world's folder, which must be there even if it is empty.
+	data string
 }
 
 func listFiles(scenario *scenarios.Scenario, read, include []string) (*fileList, error) {
@@ -45,6 +48,12 @@ func listFiles(scenario *scenarios.Scenario, read, include []string) (*fileList,
 	}
 	if err := list.addBundles(scenario); err != nil {
 		return nil, err
+	}
+	// A world that is in the image alone was not loaded, and so has not listed its scripts.
+	if scripts, err := luavm.Scripts(scenario); err != nil {
+		return nil, err
+	} else if scripts != nil {
+		read = slices.Concat(read, scripts.Paths())
 	}
 	for _, path := range read {
 		list.addData(scenario, path)
@@ -77,7 +86,7 @@ func (l *fileList) name(path string) string {
 }
 
 // namesCode matches the keys whose value may be the path of a world, a script or an adapter.
-var namesCode = regexp.MustCompile(`^(world(\..+)?|room|adapter|(cohorts\..+\.)?behavior)$`)
+var namesCode = regexp.MustCompile(`^(world(\..+)?|room|adapter|scripts\.\d+|(cohorts\..+\.)?behavior)$`)
 
 // addNamed adds the files that the scenario names. An exec world's program is sent only
 // if it is a script, since one that was compiled here may not run in the image.
@@ -86,14 +95,23 @@ func (l *fileList) addNamed(scenario *scenarios.Scenario) error {
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		name, argument := settings[key], strings.HasPrefix(key, "world.exec.")
 		switch path := filepath.Join(l.dir, strings.ReplaceAll(name, `\`, "/")); {
+		case key == "world.data" && name != "" && !filepath.IsAbs(name):
+			l.data = path
+			l.reach(path)
+		case key == "world.data" && name != "":
+			return notInPods(scenario, key, name)
 		case !namesCode.MatchString(key) || !isFile(scenario.Path(name)) || !argument && filepath.Ext(name) == "":
 		case filepath.IsAbs(name) && !argument:
-			return fmt.Errorf("%s: the pods have no %s; write the path from the scenario's folder", scenario.Where(key), name)
+			return notInPods(scenario, key, name)
 		case !filepath.IsAbs(name) && (key != "world.exec.0" || isScript(path)):
 			l.add(&l.wanted, path)
 		}
 	}
 	return nil
+}
+
+func notInPods(scenario *scenarios.Scenario, key, path string) error {
+	return fmt.Errorf("%s: the pods have no %s; write the path from the scenario's folder", scenario.Where(key), path)
 }
 
 func isScript(path string) bool {
@@ -157,6 +175,12 @@ func (l *fileList) addData(scenario *scenarios.Scenario, path string) {
 			l.reach(filepath.Dir(link))
 		}
 	}
+}
+
+// hiddenInData is true of a file such as .env that a data folder happens to hold.
+func (l *fileList) hiddenInData(path string) bool {
+	relative, err := filepath.Rel(l.data, path)
+	return err == nil && filepath.IsLocal(relative) && strings.Contains("/"+filepath.ToSlash(relative), "/.")
 }
 
 func isFile(path string) bool {

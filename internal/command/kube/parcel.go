@@ -48,8 +48,9 @@ type Order struct {
 	Wait time.Duration `json:"wait_ns"`
 	// Start is when shards begin to measure a server that cannot count their bots.
 	Start time.Time `json:"start,omitzero"`
-	// Dir is the scenario's folder among the parcel's files, and Links are those of workspace packages.
+	// Dir is the scenario's folder among the parcel's files, and Data its world's. Links are those of workspace packages.
 	Dir   string            `json:"dir,omitempty"`
+	Data  string            `json:"data,omitempty"`
 	Links map[string]string `json:"links,omitempty"`
 	// Checked is the world as it was where the Job was made.
 	Checked Checked `json:"checked,omitzero"`
@@ -58,7 +59,7 @@ type Order struct {
 // Parcel is all that a pod is sent.
 type Parcel struct {
 	Order Order
-	// Sent and LeftOut name the files that the world needs. Those left out did not fit.
+	// Sent and LeftOut name the files that the world needs. Those left out did not fit, or may be secret.
 	Sent, LeftOut    []string
 	files, authority []byte
 }
@@ -74,6 +75,9 @@ func Pack(order Order, scenario *scenarios.Scenario, world game.Source, include 
 	// A built-in scenario's paths start from the working directory, so a pod moves there.
 	if order.Dir = list.name(list.dir); list.scenario != "" {
 		order.Scenario = list.name(list.scenario)
+	}
+	if list.data != "" {
+		order.Data = list.name(list.data)
 	}
 	order.Links = map[string]string{}
 	for link, folder := range list.links {
@@ -125,7 +129,7 @@ func (p *Parcel) archive(list *fileList) error {
 			continue
 		}
 		name := list.name(path)
-		if holdsKey(path) {
+		if holdsKey(path) || list.hiddenInData(path) {
 			p.LeftOut = append(p.LeftOut, name)
 		} else if err := add(name, fileAt(path)); errors.Is(err, errTooLarge) {
 			p.LeftOut = append(p.LeftOut, name)

@@ -48,8 +48,9 @@ func TestWhatAPodIsSent(t *testing.T) {
 	noise := make([]byte, maxParcel)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	project(t, map[string]string{
-		"ca.pem": "an authority", "game/unused.py": "", "game/world.py": "new", "game/compiled": "\x7fELF", "game/server.js": "",
-		"game/scenario.yaml": "world: {exec: [./compiled, world.py]}\nadapter: mine\nserver: {url: 'ws://127.0.0.1:1', command: [node, server.js]}",
+		"ca.pem": "an authority", "game/unused.py": "", "game/world.py": "new", "game/compiled": "\x7fELF",
+		"game/rules.lua": `require("loot")`, "game/loot.lua": "",
+		"game/scenario.yaml": "world: {exec: [./compiled, world.py]}\nscripts: [rules.lua]",
 		"levels/one.txt":     "", "levels/.env": "", "game/small.bin": "", "game/large.bin": string(noise), "game/key.pem": "-----BEGIN PRIVATE KEY-----",
 	})
 	scenario := load(t, "game/scenario.yaml", "params.greeting=$(HOME)")
@@ -73,8 +74,24 @@ func TestWhatAPodIsSent(t *testing.T) {
 		}
 	}
 	files, _ := fs.Glob(os.DirFS("."), "*/*")
-	if want := []string{"game/scenario.yaml", "game/small.bin", "game/world.py", "levels/one.txt"}; !slices.Equal(files, want) {
+	if want := []string{"game/loot.lua", "game/rules.lua", "game/scenario.yaml", "game/small.bin", "game/world.py", "levels/one.txt"}; !slices.Equal(files, want) {
 		t.Errorf("the pod has %q", files)
+	}
+}
+
+func TestADataFolderTravelsWithoutItsHiddenFiles(t *testing.T) {
+	project(t, map[string]string{"game/s.yaml": "world: {wasm: ./w.wasm, data: ../assets}", "game/w.wasm": "", "assets/.env": ""})
+	scenario := load(t, "game/s.yaml")
+	parcel, err := Pack(Order{}, scenario, game.Source{Files: []string{scenario.Path("../assets/.env")}}, nil)
+	if err != nil || !slices.Equal(parcel.LeftOut, []string{"assets/.env"}) {
+		t.Fatal(parcel.LeftOut, err)
+	}
+	project(t, nil)
+	if _, err := Unpack(mount(t, parcel)); err != nil {
+		t.Fatal(err)
+	}
+	if entries, err := os.ReadDir("assets"); err != nil || len(entries) > 0 {
+		t.Error(entries, err)
 	}
 }
 

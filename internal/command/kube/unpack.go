@@ -103,7 +103,7 @@ func (u *Unpacked) layOut(archive *zip.Reader) error {
 			return err
 		}
 	}
-	return here.MkdirAll(cmp.Or(u.Dir, "."), 0o777)
+	return errors.Join(here.MkdirAll(cmp.Or(u.Dir, "."), 0o777), here.MkdirAll(cmp.Or(u.Data, "."), 0o777))
 }
 
 func (u *Unpacked) adoptBundles(archive fs.FS) error {
