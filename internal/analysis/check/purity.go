@@ -15,7 +15,11 @@ const mostRepeats = 96
 func (c *checker) pure() bool {
 	if c.mayDifferByProcess() {
 		if d := c.inNewProcess(c.replayRecording); d != nil {
-			c.blame(d, nondeterministic, "in another process")
+			where := "in another process"
+			if c.host.PID() == 0 {
+				where = "in another instance"
+			}
+			c.blame(d, nondeterministic, where)
 			return false
 		}
 	}

@@ -45,7 +45,7 @@ func (f frame) location() string {
 	return fmt.Sprintf("%s:%d", file, f.line)
 }
 
-var libraryFile = regexp.MustCompile(`(^|/)(simulate\.h$|libc-(top|bottom)-half/|dlmalloc/|rustc/|c\+\+/v?\d+/|libcxx(abi)?/|compiler-rt/|lib/std/)`)
+var libraryFile = regexp.MustCompile(`(^|/)(simulate\.h$|libc-(top|bottom)-half/|dlmalloc/|rustc(-[\d.]+)?/|library/(std|core|alloc|panic_abort)/|c\+\+/v?\d+/|libcxx(abi)?/|compiler-rt/|lib/std/)`)
 
 // isGames reports whether a frame is known to be in the game's code, and not in its language's library or our header.
 func (f frame) isGames() bool { return f.line != 0 && !libraryFile.MatchString(f.file) }

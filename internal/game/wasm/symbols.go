@@ -63,7 +63,8 @@ func readSymbols(data *dwarf.Data) *symbols {
 		if name == "sim_game" || name == "SimWorld" && gameFolder == "" && file != "" {
 			gameFolder = path.Dir(file)
 		}
-		if file != "" && (name != "" || isStruct) && path.Base(file) != "simulate.h" {
+		// Rust gives its structs no file.
+		if name == "SimWorld" || name == "SimBody" || file != "" && (name != "" || isStruct) && path.Base(file) != "simulate.h" {
 			found = append(found, declared{e, path.Dir(file)})
 		}
 	}
