@@ -153,7 +153,9 @@ func conclude(g *game.Game, result report.Check, err error) (report.Check, error
 }
 
 // external reports whether a host has its own watchdog, and shares nothing with another.
-func (c *checker) external() bool { return c.host.PID() != 0 || c.game.Scenario.World.Wasm != "" }
+func (c *checker) external() bool {
+	return c.host.PID() != 0 || c.game.Scenario.World.Wasm != "" || c.game.Scenario.World.Lua != ""
+}
 
 // driven are the scenes in which bodies are steered.
 func (c *checker) driven() []*scene {

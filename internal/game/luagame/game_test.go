@@ -19,7 +19,7 @@ import (
 
 const push = "inputs = {push = {-1, 0, 1}} "
 
-func open(t *testing.T, code string, overrides ...string) (*game.Game, error) {
+func open(t testing.TB, code string, overrides ...string) (*game.Game, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "game.lua")
 	if err := os.WriteFile(path, []byte(code), 0o644); err != nil {
@@ -32,7 +32,7 @@ func open(t *testing.T, code string, overrides ...string) (*game.Game, error) {
 	return load.Game(t.Context(), scenario, nil)
 }
 
-func mustOpen(t *testing.T, code string, overrides ...string) *game.Game {
+func mustOpen(t testing.TB, code string, overrides ...string) *game.Game {
 	t.Helper()
 	g, err := open(t, code, overrides...)
 	if err != nil {
@@ -41,7 +41,7 @@ func mustOpen(t *testing.T, code string, overrides ...string) *game.Game {
 	return g
 }
 
-func play(t *testing.T, g *game.Game) *report.Report {
+func play(t testing.TB, g *game.Game) *report.Report {
 	t.Helper()
 	result, err := run.Virtual(t.Context(), g, run.Options{})
 	if err != nil {
@@ -175,5 +175,12 @@ func TestAFieldThatAppearsLateIsNamed(t *testing.T) {
 	result, err := run.Virtual(t.Context(), g, run.Options{})
 	if err != nil || result.Verdict != report.WorldFault || !strings.Contains(result.Reasons[0], "the player gained tired") {
 		t.Errorf("got %v, %q", err, result.Reasons)
+	}
+}
+
+func BenchmarkAVirtualRun(b *testing.B) {
+	g := mustOpen(b, everyKind, "bots=50")
+	for b.Loop() {
+		play(b, g)
 	}
 }

@@ -55,6 +55,7 @@ func (vm *VM) openLibraries() {
 		RawSetString("_VERSION", lua.LString(lua.LuaVersion))
 	numbers := open("math", "abs acos asin atan atan2 ceil cos cosh deg exp floor fmod frexp ldexp log log10 max min modf pow rad sin sinh sqrt tan tanh",
 		Functions{"random": random, "randomseed": func(*lua.LState) int { return 0 }})
+	numbers.RawSetString("mod", numbers.RawGetString("fmod"))
 	numbers.RawSetString("pi", lua.LNumber(math.Pi))
 	numbers.RawSetString("huge", lua.LNumber(math.Inf(1)))
 	ofStrings := NewTable()

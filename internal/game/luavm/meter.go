@@ -17,7 +17,8 @@ const bytesPerInstruction = 64
 type meter struct {
 	budget, used int
 	halted       *fault.Fault
-	// line is the last that ran, in proto, whose lines are lineOf.
+	// The last instruction that ran is at pc in proto, whose lines are lineOf.
+	pc     int
 	line   int32
 	proto  *lua.FunctionProto
 	lineOf []int32
@@ -65,7 +66,7 @@ func (t *thread) Done() <-chan struct{} {
 	if proto := at.Fn.Proto; proto != vm.proto {
 		vm.proto, vm.lineOf = proto, vm.program.lineOf[proto]
 	}
-	vm.line = vm.lineOf[at.Pc-1]
+	vm.pc, vm.line = at.Pc-1, vm.lineOf[at.Pc-1]
 	if vm.spend(1); uint64(costly)>>at.running().opcode()&1 != 0 {
 		t.foresee(at.running())
 	}

@@ -130,6 +130,13 @@ func (vm *VM) describe(value lua.LValue) *fault.Fault {
 		}
 		failure.Location, failure.Message = parts[1]+":"+parts[2], parts[3]
 	}
+	if failure.Message == "attempt to call a non-function object" && failure.Location == vm.Location() && vm.line != 0 {
+		for _, call := range vm.proto.DbgCalls {
+			if call.Pc == vm.pc && call.Name != "?" {
+				failure.Message = fmt.Sprintf("attempt to call %.100s, which is not a function", call.Name)
+			}
+		}
+	}
 	failure.Message = figure.CleanLines(failure.Message)
 	return failure
 }

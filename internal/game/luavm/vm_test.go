@@ -115,6 +115,7 @@ func TestMemoryIsBoundedByWhatIsHeld(t *testing.T) {
 func TestErrorsHaveTheirLine(t *testing.T) {
 	for code, want := range map[string]string{
 		"\nerror('100%')": "main.lua:2: 100%",
+		"\ntryPickup(1)":  "main.lua:2: attempt to call tryPickup, which is not a function",
 		"\nerror({})":     "main.lua:2: the error was a table",
 		"local function f() error('theirs', 2) end\nf()":                  "main.lua:2: theirs",
 		"local co = coroutine.wrap(function()\nerror('inner') end)\nco()": "main.lua:2: inner",
