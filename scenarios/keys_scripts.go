@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/world"
 )
 
@@ -39,6 +40,7 @@ func (s *Scenario) scriptKeys() []key {
 	})
 	return []key{
 		{"scripts", scripts, "Lua files that run in the server's tick, or a built-in script's name."},
+		{"shapes", dictionary(&s.Shapes, solid).atMost(layout.MaxCollections), "A shape by collection, for a schema that the world brings."},
 		{"event_tables", ordered(&s.EventTables, eventTable).atMost(maxEventTables), "Events that the bots send, and that scripts read as tables of these names."},
 	}
 }

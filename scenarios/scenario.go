@@ -25,6 +25,8 @@ type Scenario struct {
 	// Scripts are Lua files that run in each room, or the names of built-in ones.
 	Scripts     []string     `json:",omitempty"`
 	EventTables []EventTable `json:",omitempty"`
+	// Shapes, by collection, replace those of the schema.
+	Shapes map[string]world.Shape `json:",omitempty"`
 	// Schema, if given, replaces the world's own.
 	Schema world.Schema
 

@@ -55,6 +55,9 @@ type Game struct {
 	// Cohorts are those that have bots, then "default" if any bot is in none.
 	Cohorts []Cohort
 
+	// EventTables are the globals through which scripts read events.
+	EventTables []string
+
 	cohortOf []uint16
 	// asked and loaded are what Resolve was given.
 	asked  *scenarios.Scenario

@@ -26,12 +26,13 @@ func Resolve(scenario *scenarios.Scenario, source Source) (*Game, error) {
 	source.Notes = slices.Clone(source.Notes)
 	g := &Game{Scenario: &copied, Source: source, asked: scenario, loaded: source}
 	g.layInputs()
-	if err := errors.Join(g.compileSchema(), g.layRoomConfig(), g.settleTimestep(), g.checkParams(), g.checkNames(), g.checkRollback()); err != nil {
+	if err := errors.Join(g.compileSchema(), g.layRoomConfig(), g.settleTimestep(), g.checkParams(), g.checkNames(), g.checkShapes(), g.checkRollback()); err != nil {
 		return nil, err
 	}
 	if !g.Predicts {
 		g.note("%s has no world factory, so only room code moves rows and bots interpolate.", g.Name)
 	}
+	g.nameEventTables()
 	g.formCohorts()
 	g.noteLongLinks()
 	g.noteClampedIntents()

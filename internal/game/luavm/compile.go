@@ -74,6 +74,9 @@ func explainSyntax(name string, text []byte, mistake *parse.Error) error {
 	return &syntaxError{name, line, message}
 }
 
+// firstConstant is where an operand stops naming registers.
+const firstConstant = 256
+
 // instruction is one word of a function's code.
 type instruction uint32
 

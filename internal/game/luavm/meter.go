@@ -109,7 +109,6 @@ func (t *thread) foresee(next instruction) {
 
 // operand is a register or a constant.
 func (t *thread) operand(index int) lua.LValue {
-	const firstConstant = 256
 	if index >= firstConstant {
 		return t.vm.proto.Constants[index-firstConstant]
 	}

@@ -46,6 +46,9 @@ type Program struct {
 	// Strings are all that the code spells out.
 	Strings []string
 
+	// counted are the globals whose count is read, and assigned the names that anything is stored under.
+	counted, assigned []string
+
 	scenario *scenarios.Scenario
 	printer  *subprocess.Printer
 	files    []*File
@@ -202,6 +205,27 @@ func findModule(name string, folders ...string) string {
 	return ""
 }
 
+func (p *Program) noteNames(proto *lua.FunctionProto, pc int) {
+	switch at := instruction(proto.Code[pc]); {
+	case at.opcode() == lua.OP_SETGLOBAL:
+		p.assigned = append(p.assigned, at.constant(lua.OP_SETGLOBAL, proto))
+	case at.opcode() == lua.OP_SETTABLEKS && at.b() >= firstConstant:
+		p.assigned = append(p.assigned, proto.Constants[at.b()-firstConstant].String())
+	case at.opcode() == lua.OP_GETTABLEKS && at.c() >= firstConstant && pc > 0 && proto.Constants[at.c()-firstConstant] == lua.LString("count"):
+		if before := instruction(proto.Code[pc-1]); before.a() == at.b() {
+			p.counted = append(p.counted, before.constant(lua.OP_GETGLOBAL, proto))
+		}
+	}
+}
+
+// CountedGlobals lists the globals that the code never sets, and reads as in NAME.count. An engine would have made them.
+func (p *Program) CountedGlobals() []string {
+	own := New(p, 0, nil).Globals
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(p.counted))), func(name string) bool {
+		return name == "" || slices.Contains(p.assigned, name) || own.RawGetString(name) != lua.LNil
+	})
+}
+
 // index numbers the lines of a function and of those inside it, and returns the names that they require.
 func (p *Program) index(proto *lua.FunctionProto, numbered map[int]int32) (required []string) {
 	lines, line := make([]int32, len(proto.Code)), max(proto.LineDefined, 1)
@@ -214,6 +238,7 @@ func (p *Program) index(proto *lua.FunctionProto, numbered map[int]int32) (requi
 		if pc > 0 && instruction(proto.Code[pc-1]).constant(lua.OP_GETGLOBAL, proto) == "require" {
 			required = append(required, instruction(code).constant(lua.OP_LOADK, proto))
 		}
+		p.noteNames(proto, pc)
 	}
 	p.lineOf[proto] = lines
 	for _, constant := range proto.Constants {

@@ -62,8 +62,8 @@ func (s *Scripts) openAPI() {
 	root.RawSetString("Params", luavm.FromJSON(s.game.Scenario.Params))
 	globals.RawSetString("game", root)
 	globals.RawSetString("Quaternion", quaternionLibrary())
-	for _, declared := range s.game.Scenario.EventTables {
-		globals.RawSetString(declared.Name, s.eventTable(declared.Name).value)
+	for _, name := range s.game.EventTables {
+		globals.RawSetString(name, s.eventTable(name).value)
 	}
 }
 

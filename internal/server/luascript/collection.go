@@ -33,6 +33,9 @@ func (s *Scripts) describeCollections() {
 	s.collections = map[string]*collection{}
 	for _, compiled := range s.game.Layout.Collections {
 		c := &collection{Collection: compiled, fields: map[string]int{}, shape: compiled.Shape}
+		if shape, stated := s.game.Scenario.Shapes[c.Name]; stated {
+			c.shape = &shape
+		}
 		for i, field := range c.Fields {
 			c.fields[field.Name] = i
 		}

@@ -21,7 +21,7 @@ const defaultSleepSpeed = 0.6
 func (s *Scripts) physicsService() *lua.LTable {
 	var fallHeight lua.LValue = lua.LNil
 	return service("Physics", luavm.Functions{
-		"Raycast": s.raycast, "OverlapSphere": s.overlapSphere, "OverlapBox": s.overlapBox, "Shapecast": s.shapecast, "SetShape": s.setShape,
+		"Raycast": s.raycast, "OverlapSphere": s.overlapSphere, "OverlapBox": s.overlapBox, "Shapecast": s.shapecast,
 		"RegisterCollisionGroup": s.registerGroup, "SetCollisionRule": s.setCollisionRule,
 		"IsSleeping": func(l *lua.LState) int {
 			e := checkEntity(l, 1)

@@ -53,7 +53,7 @@ func (s *Scripts) cellSize(l *lua.LState) float64 {
 		}
 	}
 	if math.IsInf(size, 1) {
-		luavm.Fail(l, "no collection has a shape for a query to find; give one a `shape` in the schema, or call Physics.SetShape")
+		luavm.Fail(l, "no collection has a shape for a query to find; give one a shape in the scenario, as in `shapes: {players: {sphere: 0.5}}`")
 	}
 	return size
 }
@@ -78,7 +78,7 @@ func (s *Scripts) filter(l *lua.LState, argument int) space.Filter[*entity] {
 	} else if given.Type() == lua.LTString {
 		only := s.checkCollection(l, argument)
 		if only.shape == nil {
-			luavm.Fail(l, "%s has no shape for a query to find; give it a `shape` in the schema, or call Physics.SetShape", only.Name)
+			luavm.Fail(l, "%s has no shape for a query to find; give it one in the scenario, as in `shapes: {%[1]s: {sphere: 0.5}}`", only.Name)
 		}
 		accept = func(e *entity) bool { return e.collection == only }
 	} else if given != lua.LNil {
@@ -161,15 +161,15 @@ func (s *Scripts) raycast(l *lua.LState) int {
 }
 
 func (s *Scripts) shapecast(l *lua.LState) int {
-	contacts := s.bodies(l).Shapecast(s.vm.Location(), checkSolid(l, 1, "Box", "Sphere", "Capsule"), checkPoint(l, 3), checkPoint(l, 4), s.filter(l, 5))
+	contacts := s.bodies(l).Shapecast(s.vm.Location(), checkSolid(l, 1), checkPoint(l, 3), checkPoint(l, 4), s.filter(l, 5))
 	return hits(l, contacts, func(c space.Contact[*entity]) lua.LValue {
 		return luavm.Record(l, contactHit, &c.Body.value, s.vm.Vector(c.Point), s.vm.Vector(c.Normal), lua.LNumber(c.Fraction))
 	})
 }
 
 // checkSolid reads a kind of shape, and then its size.
-func checkSolid(l *lua.LState, argument int, kinds ...string) space.Solid {
-	kind := l.CheckString(argument)
+func checkSolid(l *lua.LState, argument int) space.Solid {
+	kind, kinds := l.CheckString(argument), []string{"Box", "Sphere", "Capsule"}
 	switch at := slices.IndexFunc(kinds, func(known string) bool { return strings.EqualFold(known, kind) }); {
 	case at < 0:
 		luavm.Fail(l, "%s", suggest.Unknown("shape", kind, kinds))
@@ -180,14 +180,4 @@ func checkSolid(l *lua.LState, argument int, kinds ...string) space.Solid {
 		return space.Solid{Half: world.Vec3{Y: max(half.Y-half.X, 0)}, Radius: half.X}
 	}
 	return space.Solid{Half: checkHalf(l, argument+1)}
-}
-
-func (s *Scripts) setShape(l *lua.LState) int {
-	c, solid := s.checkCollection(l, 1), checkSolid(l, 2, "Box", "Sphere")
-	shape := &world.Shape{Radius: solid.Radius, Half: solid.Half}
-	if problem := c.ShapeProblem(shape); problem != "" {
-		return luavm.Fail(l, "the shape of %s %s", c.Name, problem)
-	}
-	c.shape, s.spatial = shape, spatial{}
-	return 0
 }

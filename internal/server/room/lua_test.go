@@ -47,7 +47,7 @@ func (f *fixture) passes(checks float64) measure.Tick {
 }
 
 func TestScriptsRunInTheOrderOfTheStages(t *testing.T) {
-	f := scripted(t, nil, []string{"event_tables={Shot: }"}, `
+	f := scripted(t, nil, nil, `
 _G.log = {'load'}
 local function note(text) return function(...) log[#log + 1] = text end end
 function Update(dt) log[#log + 1] = 'update ' .. 1 / dt .. ' ' .. Shot.count end
@@ -185,7 +185,6 @@ func TestWhatAWorldCannotTakeIsAnErrorThatSaysSo(t *testing.T) {
 		`Physics.IsSleeping(npc)`:                  "cannot tell whether a body sleeps",
 		`npc.CollisionGroup = 'Default'`:           "cannot take a collision group",
 		`Physics.OverlapSphere(V(0), 1)`:           "no collection has a shape",
-		`Physics.SetShape('scores', 'Sphere', 1)`:  "needs a position",
 		`World.SleepVelocityThreshold = 1`:         "set Physics.Gravity first",
 		`Physics.FallenPartsDestroyHeight = 1`:     "no collection is mortal",
 		`npc.helth = 1`:                            `did you mean "health"?`,
