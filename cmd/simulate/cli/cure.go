@@ -24,7 +24,7 @@ func (a *app) cureCommand() *cobra.Command {
 virtual time, and list those that do, with what they cost. The best is confirmed
 on seeds that did not choose it. None of your files is changed.
 
-Exits 0 if there is a cure or nothing to cure, and 1 if nothing helps.`,
+Exits 0 if there is a cure or nothing to cure, 1 if nothing helps, and 4 if it cannot tell.`,
 		Example: `  simulate cure scenario.yaml
   simulate cure arena --bots 50 --set network=mobile --json`,
 	}

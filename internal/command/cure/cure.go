@@ -24,6 +24,9 @@ const format = 1
 // seedCount is how many seeds choose a cure, and how many others confirm it.
 const seedCount = 2
 
+// Under enoughToTell mispredictions, even a change that halved them could be chance.
+const enoughToTell = 24
+
 // Plan is a search that has not run.
 type Plan struct {
 	// Read gives the scenario under some overrides, Load resolves one, and Run plays a game in virtual time.
@@ -128,6 +131,9 @@ func (p Plan) Execute(ctx context.Context) (result *Result, err error) {
 	}
 	if err = p.search(ctx, result, candidatesFor(g, examined)); ctx.Err() != nil {
 		result.Verdict, err = report.Interrupted, nil
+	} else if count := examined.count(); len(result.Cures) == 0 && count < enoughToTell {
+		result.Verdict, result.Reasons = report.Inconclusive, []string{fmt.Sprintf(
+			"too few mispredictions (%.0f) to tell a cure from chance; give a longer --duration or more --bots%s", count, examined.leadingCulprit())}
 	} else if len(result.Cures) == 0 {
 		result.Verdict, result.Reasons = report.Fail, []string{"nothing that was tried helps" + examined.leadingCulprit()}
 	}

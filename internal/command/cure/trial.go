@@ -124,7 +124,11 @@ func (t *trial) mean(path string) (sum float64) {
 	return sum / float64(len(t.runs))
 }
 
-func (t *trial) rate() float64 { return t.mean("mispredictions.count") / t.mean("mispredictions.judged") }
+func (t *trial) rate() float64 {
+	return t.mean("mispredictions.count") / t.mean("mispredictions.judged")
+}
+
+func (t *trial) count() float64 { return t.mean("mispredictions.count") * float64(len(t.runs)) }
 
 // leastGain is the share of the mispredictions that a cure must remove.
 const leastGain = 0.1
