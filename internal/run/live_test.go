@@ -272,7 +272,9 @@ func TestShardsShareOneWindow(t *testing.T) {
 	shards := make([]*report.Report, 3)
 	var running sync.WaitGroup
 	for i := range shards {
-		running.Go(func() { shards[i] = finish(t.Context(), t, liveSession(g, remote, Shard{Index: i, Count: 3, Wait: time.Minute}), nil) })
+		running.Go(func() {
+			shards[i] = finish(t.Context(), t, liveSession(g, remote, Shard{Index: i, Count: 3, Wait: time.Minute}), nil)
+		})
 	}
 	running.Wait()
 	merged, err := collect.Merge(shards)

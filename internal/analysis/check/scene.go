@@ -8,7 +8,6 @@ import (
 
 	"simulate.example/simulate/internal/base/rng"
 	"simulate.example/simulate/internal/game"
-	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/scenarios"
 )
@@ -62,8 +61,6 @@ type body struct {
 	spawn    []float64
 	behavior scenarios.Behavior
 }
-
-func (b *body) name() string { return engine.BodyName(b.collection.Name, b.id) }
 
 // slots lists the rows that have bodies. The others are only there for scripts to see.
 func (s *scene) slots() []int {

@@ -199,7 +199,7 @@ func (s *search) settings(changes []engine.Change) (settings []evidence.Setting)
 
 // isUpdated reports whether a frame changes a variable, from any of some states.
 func (s *search) isUpdated(name string, states ...[]engine.Change) bool {
-	updated, known := s.Tracer.updated[name]
+	updated, known := s.updated[name]
 	for i := 0; i < len(states) && !known && !updated; i++ {
 		w := s.beginWith(world.Client, states[i])
 		var before, after []engine.Variable
@@ -212,9 +212,9 @@ func (s *search) isUpdated(name string, states ...[]engine.Change) bool {
 			return engine.Within(c.Name, name) || engine.Within(name, c.Name)
 		})
 	}
-	if s.Tracer.updated == nil {
-		s.Tracer.updated = map[string]bool{}
+	if s.updated == nil {
+		s.updated = map[string]bool{}
 	}
-	s.Tracer.updated[name] = updated
+	s.updated[name] = updated
 	return updated
 }

@@ -67,7 +67,7 @@ func Explain(g *game.Game, host engine.Host, c *evidence.Case) (Finding, error) 
 	var err error
 	if q := open(g, host, c); q != nil {
 		finding = q.explain()
-		q.scene.Close()
+		q.Close()
 		err = cmp.Or(q.fault, host.Collect())
 	}
 	finding.Bot, finding.Step = c.Bot, c.Step

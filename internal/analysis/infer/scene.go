@@ -87,7 +87,7 @@ func (q *inquiry) runPlain(legs []*leg, more ...*trial) {
 func (q *inquiry) ready(body int, t *trial, index int) {
 	b := &q.Bodies[body]
 	// Outside the case's own steps, the other bodies stay as at its nearest end.
-	at := int(min(max(t.from.Step+1+int64(index), q.From+1), q.Case.Step) - q.From)
+	at := int(min(max(t.from.Step+1+int64(index), q.From+1), q.Step) - q.From)
 	switch {
 	case body == q.Subject && index >= t.turnsAt && !b.Own:
 		q.simulate(body, t, index, t.start, t.to.Row)
