@@ -14,14 +14,14 @@ import (
 	"simulate.example/simulate/scenarios"
 )
 
-// play runs one bot, and sums what befell its own body and the boxes. It checks the world only if asked to.
+// play sums what befell the bots' own bodies and the boxes. It checks the world only if asked to.
 func play(t *testing.T, checks bool, overrides ...string) (rep *report.Report, causes, variables map[string]int64) {
 	t.Helper()
 	testenv.Need(t, "node")
 	if _, err := os.Stat(filepath.Join("node_modules", "jolt-physics")); err != nil {
 		testenv.Missing(t, "Jolt (run `npm ci` in scenarios/jolt)")
 	}
-	scenario, err := scenarios.Load("scenario.yaml", append([]string{"bots=1", "ramp=0s", "warmup=500ms", "duration=4s"}, overrides...)...)
+	scenario, err := scenarios.Load("scenario.yaml", append([]string{"bots=2", "ramp=0s", "warmup=1s", "duration=6s"}, overrides...)...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,14 +60,16 @@ func TestAWindIsNamedAndTheCleanPileHasNone(t *testing.T) {
 	}
 	rep, windy, _ := play(t, false, "params.wind=3")
 	added := rep.Mispredictions.Count + rep.Mispredictions.Others.Count - before
-	if added < 30 || windy["server-only"] < added*9/10 || rep.Mispredictions.Rollback.Restores == 0 {
+	t.Logf("the wind added %d mispredictions to %d, and is named for %d", added, before, windy["server-only"])
+	// Not all that it adds are its own: each rebase leaves Jolt with the contacts of a pile that had no wind.
+	if added < 30 || windy["server-only"] < added*8/10 || rep.Mispredictions.Rollback.Restores == 0 {
 		t.Errorf("the wind added %d mispredictions, with the causes %v", added, windy)
 	}
 }
 
 func TestAnUnsyncedTimerIsNamed(t *testing.T) {
 	t.Parallel()
-	rep, _, variables := play(t, false, "schema.players.state=[]", "prediction.rollback=rows", "prediction.rebase=always", "duration=1500ms")
+	rep, _, variables := play(t, false, "schema.players.state=[]", "prediction.rollback=rows", "prediction.rebase=always", "bots=1", "warmup=0s", "duration=1500ms")
 	if own := rep.Mispredictions.Culprits; len(own) == 0 || own[0].Variable != "cooldown" {
 		t.Errorf("the culprits are %+v, and the variables %v", own, variables)
 	}

@@ -92,7 +92,11 @@ func tell(r *recording.Recording, e *recording.Episode) *teller {
 	}
 	for _, kind := range causes {
 		t.Because = append(t.Because, t.because(kind))
-		t.Advice = append(t.Advice, cause.For(kind).Advice)
+		advice := cause.For(kind).Advice
+		if e.Culprit != nil && e.Culprit.Variable == cause.Solver {
+			advice = "compare the values of prediction.rollback, or raise epsilon if players cannot see the error"
+		}
+		t.Advice = append(t.Advice, advice)
 	}
 	return t
 }

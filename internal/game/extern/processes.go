@@ -74,6 +74,9 @@ func (p *processes) Impurities() (found []engine.Impurity) {
 	return found
 }
 
+// Branches are those of the first process, which has the first worlds that are opened.
+func (p *processes) Branches() []engine.Branch { return p.hosts[0].Branches() }
+
 func (p *processes) PID() int { return p.PIDs()[0] }
 
 func (p *processes) PIDs() (pids []int) {
