@@ -19,6 +19,8 @@ type RoomConfig struct {
 	Name     string
 	Timestep float64
 	History  int
+	// HasWorld says that it builds the server's stepper.
+	HasWorld bool
 }
 
 // layRoomConfig puts a room's history under the scenario's, and its timestep beside the world's.

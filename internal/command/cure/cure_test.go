@@ -111,6 +111,25 @@ export const step = (p, { fire }) => { p.heat = fire ? p.heat + 1 : 0; p.shots +
 	}
 }
 
+func TestARoomConfigsStepperIsNotEdited(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "node")
+	path := filepath.Join(t.TempDir(), "room.ts")
+	if err := os.WriteFile(path, []byte(`import { defineRoom, entity } from 'simulate';
+const world = (all = []) => ({
+  createBody: () => all[all.push({ x: 0, heat: 0 }) - 1], removeBody: (b) => all.splice(all.indexOf(b), 1),
+  writePose: (b, pose) => (b.x = pose.x), readPose: (b, into) => Object.assign(into, { x: b.x, y: 0, z: 0, qx: 0, qy: 0, qz: 0, qw: 1, vx: 0, vy: 0, vz: 0, wx: 0, wy: 0, wz: 0 }),
+  applyIntent(_, b, { fire }) { b.heat = fire ? b.heat + 1 : 0; b.x += b.heat % 7 ? 0.1 : -0.5; }, step() {},
+});
+export default defineRoom({ guns: entity({ x: 'f64', fire: 'bool' }, { physics: { body: { x: 'x' }, intents: ['fire'] } }) }, { physics: { world: () => world() } });
+`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, text := search(t, path, "bots=2", "duration=2s", "network={rtt: 100ms}", "prediction.rebase=always"); !strings.Contains(text, "a room config's stepper cannot be changed") {
+		t.Error(text)
+	}
+}
+
 func TestACheaperCureComesFirstOnlyIfItIsNearlyAsGood(t *testing.T) {
 	cure := func(change string, after, delayMs, bytes float64) Cure {
 		return Cure{Change: change, Rates: Rates{1, after}, Cost: Cost{DelayMs: delayMs, Bytes: bytes}}

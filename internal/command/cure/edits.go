@@ -101,12 +101,20 @@ func widen(g *game.Game, culprit report.Culprit, to world.Type) []candidate {
 	if g.Scenario.World.Lua != "" && collectionOf(g, culprit).Owned {
 		return []candidate{{change: change, location: g.Name, obstacle: "a Lua game cannot be changed from outside; give the field that type in `synced`"}}
 	}
+	if isPlainObject(g, collectionOf(g, culprit)) {
+		return []candidate{{change: change, location: g.Name, obstacle: "a spawnable object cannot be changed from outside; give the field that type in its `synced`"}}
+	}
 	if g.Plain != nil && collectionOf(g, culprit).Owned {
 		return []candidate{{change: change, location: g.Name, edit: editModule(culprit.Field, "", to)}}
 	}
 	return []candidate{inSchema(g, change, name, "fields."+culprit.Field, to, func(c *world.Collection) {
 		c.Fields[slices.IndexFunc(c.Fields, func(f world.Field) bool { return f.Name == culprit.Field })].Type = to
 	})}
+}
+
+// isPlainObject reports whether a collection is a plain game's own, other than its players.
+func isPlainObject(g *game.Game, c *layout.Collection) bool {
+	return g.Plain != nil && !c.Owned && c.Index < len(g.Schema)
 }
 
 // publicPath leads to a value by names alone, with no private field, list or map on the way.
@@ -127,6 +135,10 @@ func syncVariable(g *game.Game, culprit report.Culprit) []candidate {
 		c.obstacle = "a Lua game cannot be changed from outside; keep it on the player, and add it to `synced`"
 	case g.Scenario.World.Module == "" || !publicPath.MatchString(culprit.Variable):
 		c.obstacle = "only a public property of a body in TypeScript can be synced from outside; add it to `state` and to the state hooks"
+	case g.Room.HasWorld:
+		c.obstacle = "a room config's stepper cannot be changed from outside; add it to the entity's fields and `state`, and to the state hooks"
+	case isPlainObject(g, collection):
+		c.obstacle = "a spawnable object cannot be changed from outside; add it to the `synced` of " + collection.Name
 	case g.Plain != nil:
 		c.change, c.edit = c.change+": add it to `synced`", editModule(culprit.Variable, "", "")
 	default:

@@ -25,7 +25,7 @@ type roomConfig struct {
 }
 
 func (c *roomConfig) adopt(source *game.Source) error {
-	source.Room = game.RoomConfig{Name: c.File, Timestep: c.Timestep, History: c.History}
+	source.Room = game.RoomConfig{Name: c.File, Timestep: c.Timestep, History: c.History, HasWorld: c.HasWorld}
 	source.NewRules = newRules
 	if c.Schema == nil {
 		return nil

@@ -69,7 +69,7 @@ async function describeRoom(copy: Copy, world: Record<string, any>, mistakes: st
     if (has) mistakes.push(`${name}: the scenario's world brings its own ${has === 'schema' ? 'schema' : 'stepper'}, so the room cannot have a ${has}; remove it`);
   }
   const module = await roomExports(copy);
-  mistakes.push(...roomMistakes(module).map((mistake) => `${name}: ${mistake}`));
+  mistakes.push(...roomMistakes(module, config !== undefined).map((mistake) => `${name}: ${mistake}`));
   // One file may be both modules, and then only its config is the room's.
   if (mistakes.length === 0) notes.push(...(described?.notes ?? []), ...roomNotes(name, name !== worldName ? module : (config ?? {})));
   return described?.room;

@@ -25,7 +25,7 @@ export async function roomExports(copy: Copy): Promise<RoomModule> {
   return module;
 }
 
-export function roomMistakes(module: RoomModule): string[] {
+export function roomMistakes(module: RoomModule, isConfig: boolean): string[] {
   const { systems = [], mortal = [], settings } = module;
   const mistakes = HOOKS.filter((hook) => !['function', 'undefined'].includes(typeof module[hook])).map((hook) => `\`${hook}\` must be a function`);
   if (!Array.isArray(systems) || systems.some((system) => typeof system?.name !== 'string' || typeof system.run !== 'function')) {
@@ -34,7 +34,7 @@ export function roomMistakes(module: RoomModule): string[] {
   if (!Array.isArray(mortal) || mortal.some((checks) => typeof checks?.collection !== 'string')) {
     mistakes.push('`mortal` must be a list of {collection, health, fallHeight, respawnAfter}');
   }
-  if (!HOOKS.some((hook) => module[hook]) && !module.systems && !module.mortal && !settings) {
+  if (!isConfig && !HOOKS.some((hook) => module[hook]) && !module.systems && !module.mortal && !settings) {
     mistakes.push(`a room module exports \`tick(state, dt, room)\`, or any of ${HOOKS.join(', ')}, systems, mortal and settings`);
   }
   return mistakes;
