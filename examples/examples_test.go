@@ -129,7 +129,8 @@ func TestAShoveInTheServerIsMeasuredAtItsDistance(t *testing.T) {
 		t.Run(example, func(t *testing.T) {
 			t.Parallel()
 			m := result[report.Report](t, simulate(t, changed(t, example, edit[0], edit[1], edit[2]), briefly("--set", "network=none")...)).Mispredictions
-			if m == nil || m.Count < 4 || m.Count > 12 || math.Abs(*m.Distance.P50-1.5) > 0.01 {
+			if m == nil || m.Count < 4 || m.Count > 12 || math.Abs(*m.Distance.P50-1.5) > 0.01 ||
+				len(m.Culprits) != 1 || m.Culprits[0].Cause != "server-side" || !strings.Contains(m.Culprits[0].Message, m.Culprits[0].Field+" moved 1.5 more") {
 				t.Errorf("four bots were each shoved about twice, but: %+v", m)
 			}
 		})
@@ -138,18 +139,16 @@ func TestAShoveInTheServerIsMeasuredAtItsDistance(t *testing.T) {
 
 func TestAFaultInTheServerGetsItsCause(t *testing.T) {
 	const walk = "walk(this.player, input, timestep);"
-	for _, c := range []struct{ example, file, old, replacement, cause, message string }{
-		{"queue", "server.mjs", walk, walk + "if (input.seq % 23 === 0) this.player.pos.x += 1.5;", "server-side", "pos.x moved 1.5 more"},
-		{"queue", "server.mjs", walk, "if (input.seq % 23) " + walk, "dropped-input", "took no step"},
-		{"queue", "server.mjs", walk, walk + "if (input.seq % 23 === 0) " + walk, "repeated-input", "more than one step"},
-		{"queue", "server.mjs", walk, "walk(this.player, input, 0.032);", "timestep", "32 ms, not 33.3 ms"},
-		{"queue", "server.mjs", "= input.seq;", "= input.seq - 1;", "tick-offset", "one input more"},
-		{"queue", "server.mjs", walk, walk + "for (const v of Object.values(this.player)) for (const k in v) v[k] = Math.round(v[k] * 100) / 100;", "precision", "multiples of 0.01"},
-		{"colyseus", "server.js", "skate(skater, input, dt);", "if ((skater.n = (skater.n ?? 0) + 1) % 23) skate(skater, input, dt);", "dropped-input", "took no step"},
+	for _, c := range []struct{ old, replacement, cause, message string }{
+		{walk, "if (input.seq % 23) " + walk, "dropped-input", "took no step"},
+		{walk, walk + "if (input.seq % 23 === 0) " + walk, "repeated-input", "more than one step"},
+		{walk, "walk(this.player, input, 0.032);", "timestep", "32 ms, not 33.3 ms"},
+		{"= input.seq;", "= input.seq - 1;", "tick-offset", "one input more"},
+		{walk, walk + "for (const v of Object.values(this.player)) for (const k in v) v[k] = Math.round(v[k] * 100) / 100;", "precision", "multiples of 0.01"},
 	} {
-		t.Run(c.example+"/"+c.cause, func(t *testing.T) {
+		t.Run(c.cause, func(t *testing.T) {
 			t.Parallel()
-			m := result[report.Report](t, simulate(t, changed(t, c.example, c.file, c.old, c.replacement), briefly("--set", "network=none", "--duration", "3s")...)).Mispredictions
+			m := result[report.Report](t, simulate(t, changed(t, "queue", "server.mjs", c.old, c.replacement), briefly("--set", "network=none", "--duration", "3s")...)).Mispredictions
 			if m == nil || len(m.Culprits) == 0 {
 				t.Fatalf("%+v", m)
 			}

@@ -12,7 +12,7 @@ func (t Tick) MarshalJSON() ([]byte, error) {
 		return json.Marshal(plain(t))
 	}
 	counted := func(name string, count *int) *int {
-		if slices.Contains(t.Uncounted, name) {
+		if *count == 0 && slices.Contains(t.Uncounted, name) {
 			return nil
 		}
 		return count
