@@ -34,8 +34,9 @@ type IntervalTick struct {
 	PassesMax int     `json:"passes_max"`
 	DroppedMs float64 `json:"dropped_ms"`
 	// StagesMs and SystemsMs are the time that each took, over all the interval's ticks.
-	StagesMs  map[string]float64 `json:"stages_ms,omitempty"`
-	SystemsMs map[string]float64 `json:"systems_ms,omitempty"`
+	// They are pointers so that two of this type can be compared.
+	StagesMs  *map[string]float64 `json:"stages_ms,omitempty"`
+	SystemsMs *map[string]float64 `json:"systems_ms,omitempty"`
 	// Slowest is nil if the ticks were not timed, or the server does not say where their time went.
 	Slowest *SlowestTick `json:"slowest,omitzero"`
 }

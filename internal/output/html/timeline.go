@@ -45,9 +45,9 @@ func (s spans) serverPlots(r *report.Report) []plot {
 	}
 	passes := s.over("Most passes in a tick", figure.Number, namedTrack{"most", view.MostPasses})
 	passes.whole = true
-	plots := []plot{work, s.costs("Time by stage", func(t *report.IntervalTick) map[string]float64 { return t.StagesMs })}
+	plots := []plot{work, s.costs("Time by stage", func(t *report.IntervalTick) *map[string]float64 { return t.StagesMs })}
 	if r.Tick != nil && len(r.Tick.Systems) > 0 {
-		plots = append(plots, s.costs("Time by system", func(t *report.IntervalTick) map[string]float64 { return t.SystemsMs }))
+		plots = append(plots, s.costs("Time by system", func(t *report.IntervalTick) *map[string]float64 { return t.SystemsMs }))
 	}
 	return append(plots, s.spread("Tick lateness", figure.Millis, view.Lateness), passes)
 }
@@ -146,14 +146,14 @@ func (s spans) causes(r *report.Report) plot {
 }
 
 // costs stacks the stages or systems of each span's busiest interval. Those that ever cost most have their own colours.
-func (s spans) costs(title string, pick func(*report.IntervalTick) map[string]float64) plot {
+func (s spans) costs(title string, pick func(*report.IntervalTick) *map[string]float64) plot {
 	p := s.blank(title, func(ms float64) string { return figure.Millis(math.Round(ms*1e4) / 1e4) })
 	p.stacked, p.note = true, "mean for a tick"
 	means, most := make([]map[string]float64, len(s)), map[string]float64{}
 	for n, span := range s {
 		if tick := peak(span, view.Work.Max()).Tick; tick != nil && tick.Count > 0 && pick(tick) != nil {
 			means[n] = map[string]float64{}
-			for name, ms := range pick(tick) {
+			for name, ms := range *pick(tick) {
 				means[n][name] = ms / float64(tick.Count)
 				most[name] = max(most[name], means[n][name])
 			}

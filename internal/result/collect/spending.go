@@ -61,7 +61,7 @@ func (s *spending) write(tick *report.IntervalTick, preemptible bool) {
 	}
 }
 
-func inMillis(table map[string]*time.Duration) map[string]float64 {
+func inMillis(table map[string]*time.Duration) *map[string]float64 {
 	if table == nil {
 		return nil
 	}
@@ -69,5 +69,5 @@ func inMillis(table map[string]*time.Duration) map[string]float64 {
 	for name, spent := range table {
 		figures[name] = millis(*spent)
 	}
-	return figures
+	return &figures
 }

@@ -84,10 +84,10 @@ func Run(prefix string, seconds int) *report.Report {
 		sway := 1 + math.Sin(float64(second))/4
 		work := spread(60, 4*sway, 5*sway, 7*sway, 8*sway)
 		tick := &report.IntervalTick{Count: 60, WorkMs: work, PassesMax: 1, Slowest: &report.SlowestTick{Stage: "inputs", StageMs: 3},
-			StagesMs: map[string]float64{"inputs": 96, "step": 150 * sway}, SystemsMs: map[string]float64{prefix + "pickups": 48}}
+			StagesMs: &map[string]float64{"inputs": 96, "step": 150 * sway}, SystemsMs: &map[string]float64{prefix + "pickups": 48}}
 		if second == 11 {
 			work.Max, tick.Slowest = new(105.0), &report.SlowestTick{Stage: "step", StageMs: 101, System: prefix + "pickups", SystemMs: 98}
-			tick.StagesMs["step"], tick.SystemsMs[prefix+"pickups"] = 252, 144
+			(*tick.StagesMs)["step"], (*tick.SystemsMs)[prefix+"pickups"] = 252, 144
 		}
 		r.Timeline = append(r.Timeline, report.Interval{
 			Second: second, Seconds: 1, Bots: 200, Network: network, Queries: &report.Site{Truncated: int64(second % 20)},
