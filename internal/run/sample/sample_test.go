@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"context"
 	"slices"
 	"testing"
 	"time"
@@ -32,8 +33,12 @@ func TestTheExaminerTakesTheWorstAndThenTheLowestPriorities(t *testing.T) {
 			t.Errorf("got case %d, want %d", got.Bot, want)
 		}
 	}
-	// A case that waited too long takes every higher priority out of the sample with it.
 	cases[3].at = -time.Hour
+	if x.next(false); len(x.waiting) != maxWaiting-3 {
+		t.Errorf("%d are left, though a case that needs no truth cannot go stale", len(x.waiting))
+	}
+	// One that does, and has waited too long, takes every higher priority out of the sample with it.
+	x.Truth = func(context.Context, evidence.Request) (*evidence.Truth, error) { return nil, nil }
 	if got := x.next(true); got.Bot != 2 || x.next(true) != nil {
 		t.Errorf("got case %d, with %d waiting", got.Bot, len(x.waiting))
 	}

@@ -82,7 +82,7 @@ func (t *thirdParty) check(g *game.Game) error {
 
 func (t *thirdParty) Connect(ctx context.Context, run *Run, play func(context.Context, *Server) error) error {
 	run.Recorder.Amend(t.describe)
-	if t.Address == "" {
+	if t.Address == "" && len(run.Game.Scenario.ServerCommand) > 0 {
 		return t.startServer(ctx, run, play)
 	}
 	return t.startAdapter(ctx, run, play)
