@@ -40,7 +40,11 @@ func compile(name string, text []byte) (proto *lua.FunctionProto, err error) {
 		text = append([]byte("--"), text...)
 	}
 	defer func() {
-		if value := recover(); value != nil {
+		switch value := recover().(type) {
+		case nil:
+		case *syntaxError:
+			err = value
+		default:
 			err = &syntaxError{name, 1, fmt.Sprint("the file cannot be compiled: ", value)}
 		}
 	}()
@@ -49,7 +53,7 @@ func compile(name string, text []byte) (proto *lua.FunctionProto, err error) {
 		return nil, explainSyntax(name, text, mistake)
 	}
 	if err == nil {
-		proto, err = lua.Compile(chunk, name)
+		proto, err = lua.Compile((&mender{file: name}).body(chunk), name)
 	}
 	if mistake, ok := errors.AsType[*lua.CompileError](err); ok {
 		return nil, &syntaxError{name, max(mistake.Line, 1), mistake.Message}

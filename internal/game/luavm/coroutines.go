@@ -44,6 +44,14 @@ func resume(l *lua.LState) int {
 	case len(vm.resumed) == maxResumes:
 		return Return(l, lua.LFalse, lua.LString("stack overflow"))
 	}
+	// The VM neither fits the values to what the yield expects, nor survives one that is a body's last call.
+	if waiting := other.Context().(*thread); waiting.last {
+		waiting.last, other.Dead = false, true
+		l.Replace(1, lua.LTrue)
+		return l.GetTop()
+	} else if waiting.wanted != lua.MultRet {
+		l.SetTop(1 + waiting.wanted)
+	}
 	vm.resumed = append(vm.resumed, other)
 	defer func() { vm.resumed = vm.resumed[:len(vm.resumed)-1] }()
 	return stockFunction("coroutine", "resume").GFunction(l)
@@ -65,5 +73,8 @@ func yield(l *lua.LState) int {
 			return Fail(l, "attempt to yield outside a coroutine, or across pcall, a metamethod or an iterator")
 		}
 	}
+	own, waiting := frameOf(l), l.Context().(*thread)
+	waiting.wanted = own.NRet
+	waiting.last = own.Parent != nil && own.Parent.Parent == nil && own.Parent.running().opcode() == lua.OP_TAILCALL
 	return -1
 }

@@ -18,6 +18,8 @@ type frame struct {
 	Fn     *lua.LFunction
 	Parent *frame
 	Pc     int
+
+	Base, LocalBase, ReturnBase, NArgs, NRet int
 }
 
 // running is the instruction that a Lua function's frame is at.

@@ -53,8 +53,8 @@ func (vm *VM) openLibraries() {
 	}
 	open("_G", "assert getfenv getmetatable ipairs next pairs rawequal rawget select setfenv type", baseFunctions).
 		RawSetString("_VERSION", lua.LString(lua.LuaVersion))
-	numbers := open("math", "abs acos asin atan atan2 ceil cos cosh deg exp floor fmod frexp ldexp log log10 max min modf pow rad sin sinh sqrt tan tanh",
-		Functions{"random": random, "randomseed": func(*lua.LState) int { return 0 }})
+	numbers := open("math", "abs acos asin atan2 ceil cos cosh deg exp floor fmod frexp ldexp max min modf pow rad sin sinh sqrt tan tanh",
+		mathFunctions)
 	numbers.RawSetString("mod", numbers.RawGetString("fmod"))
 	numbers.RawSetString("pi", lua.LNumber(math.Pi))
 	numbers.RawSetString("huge", lua.LNumber(math.Inf(1)))
@@ -189,20 +189,6 @@ func printLine(l *lua.LState) int {
 	}
 	Of(l).Print("%s", strings.Join(parts, " "))
 	return 0
-}
-
-func random(l *lua.LState) int {
-	if l.GetTop() == 0 {
-		return Return(l, lua.LNumber(Of(l).Random()))
-	}
-	least, greatest := 1.0, math.Floor(float64(l.CheckNumber(1)))
-	if l.GetTop() > 1 {
-		least, greatest = greatest, math.Floor(float64(l.CheckNumber(2)))
-	}
-	if least > greatest {
-		l.ArgError(l.GetTop(), "interval is empty")
-	}
-	return Return(l, lua.LNumber(least+math.Floor(Of(l).Random()*(greatest-least+1))))
 }
 
 // integer is an optional argument, held within a range that no sum of two can leave.

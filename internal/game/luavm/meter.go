@@ -44,9 +44,14 @@ type thread struct {
 	context.Context
 	vm    *VM
 	state *lua.LState
+	// wanted is how many results the yield that it waits in must give, and last says that they end it.
+	wanted int
+	last   bool
 }
 
-func (vm *VM) watch(l *lua.LState) { l.SetContext(&thread{context.Background(), vm, l}) }
+func (vm *VM) watch(l *lua.LState) {
+	l.SetContext(&thread{Context: context.Background(), vm: vm, state: l, wanted: lua.MultRet})
+}
 
 var stop = func() chan struct{} {
 	closed := make(chan struct{})

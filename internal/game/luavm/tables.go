@@ -54,7 +54,12 @@ func remove(l *lua.LState) int {
 		return 0
 	}
 	Charge(l, (len(*arrayOf(table))-at)*slotBytes/bytesPerInstruction)
-	return Return(l, table.Remove(at))
+	removed := table.Remove(at)
+	if len(keysOf(table)) > 0 {
+		// A pairs that has passed the end of a shortened array would skip the first other key.
+		*arrayOf(table) = append(*arrayOf(table), lua.LNil)
+	}
+	return Return(l, removed)
 }
 
 func concat(l *lua.LState) int {
