@@ -101,6 +101,14 @@ func forLateInput(g *game.Game, _ report.Culprit) []candidate {
 			setting(g, fmt.Sprintf("send inputs %d steps early", margin), "prediction.input_margin", margin),
 			setting(g, fmt.Sprintf("send each input %d times", copies), "prediction.input_redundancy", copies))
 	}
+	// A copy of a lost input helps only if it is still in time, so against bursts of loss neither key helps alone.
+	for _, more := range []int{1, 3} {
+		margin := now.InputMargin + more
+		copies := max(now.InputRedundancy+more, margin+1)
+		both := setting(g, fmt.Sprintf("send inputs %d steps early, and each %d times", margin, copies), "prediction.input_margin", margin)
+		both.set = append(both.set, fmt.Sprintf("prediction.input_redundancy=%d", copies))
+		some = append(some, both)
+	}
 	return some
 }
 

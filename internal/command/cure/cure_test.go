@@ -94,6 +94,15 @@ func TestAMarginCostsItsStepsOfDelay(t *testing.T) {
 	}
 }
 
+func TestBurstsOfLossAreCuredByMarginAndCopiesTogether(t *testing.T) {
+	t.Parallel()
+	result, text := search(t, "runner", "bots=8", "network={rtt: 100ms, loss: 10%, burst: 3}", "behavior.move={choose: [-1, 1], every: 50ms}")
+	if result.Verdict != report.Pass || len(result.Cures) == 0 || result.Cures[0].After > result.Cures[0].Before/2 ||
+		!strings.HasSuffix(text, "Next: simulate game.yaml --set prediction.input_margin=5 --set prediction.input_redundancy=6\n") {
+		t.Error(text)
+	}
+}
+
 func TestAPlainGameIsCuredThroughSynced(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "node")

@@ -41,7 +41,10 @@ func (r *Result) WriteText(w io.Writer, scenario string) error {
 		}
 	}
 	if len(r.Cures) > 0 && len(r.Cures[0].Set) > 0 {
-		fmt.Fprintf(&text, "\nNext: simulate %s --set %s\n", scenario, shell.Word(r.Cures[0].Set[0]))
+		for _, override := range r.Cures[0].Set {
+			scenario += " --set " + shell.Word(override)
+		}
+		fmt.Fprintf(&text, "\nNext: simulate %s\n", scenario)
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

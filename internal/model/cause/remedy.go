@@ -36,7 +36,7 @@ func (r Remedy) String() string {
 }
 
 var remedies = map[Kind]Remedy{
-	LateInput:   {Network, "raise prediction.input_margin or input_redundancy"},
+	LateInput:   {Network, "raise prediction.input_margin and input_redundancy"},
 	BotLag:      {Generator, "the bots ran late; use fewer bots, or --virtual"},
 	OtherBody:   {Design, "predict the bodies that it touches, or soften contact"},
 	ServerWrite: {Design, "move the room code that changes it into the step"},
