@@ -3,7 +3,7 @@
 import type { Profiler, Session } from 'node:inspector';
 import { createRequire } from 'node:module';
 import { Kind, reply } from './pipe.ts';
-import { manifest, trace } from './program.ts';
+import { compileAfresh, manifest, trace } from './program.ts';
 
 /** As the Go type `engine.Branch`. */
 interface Branch {
@@ -15,6 +15,8 @@ interface Branch {
 }
 
 let session: Session | undefined;
+/** The id of the script that was compiled for counting. Any later one is a rewriting, with other offsets. */
+let counted: number | undefined;
 const places = new Map<number, { at: number; location: string }>();
 
 /** Sends what ran since the last time. Counting slows the code, so it begins only when first asked for. */
@@ -26,10 +28,12 @@ export function sendBranches(): void {
     session.connect();
     session.post('Profiler.enable');
     session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+    // V8 sees no branches in a function that it compiled before this.
+    compileAfresh();
   }
   // A session of this thread answers before post returns.
   session.post('Profiler.takePreciseCoverage', (_error: Error | null, taken: Profiler.TakePreciseCoverageReturnType) => {
-    for (const { ranges } of taken.result.find((script) => script.url === 'simulate-bundle')?.functions ?? []) {
+    for (const { ranges } of functionsIn(taken.result)) {
       for (const { startOffset: start, endOffset: end, count } of ranges) {
         branches.push({ start, end, ran: count > 0, ...(count > 0 ? {} : placeOf(start, end)) });
       }
@@ -38,12 +42,29 @@ export function sendBranches(): void {
   reply.begin(Kind.Description).text(JSON.stringify(branches));
 }
 
+/** Outer functions come first. What `once` made before counting began still runs in the earlier script. */
+function functionsIn(scripts: Profiler.ScriptCoverage[]): Profiler.FunctionCoverage[] {
+  const bundles = scripts.filter((script) => script.url === 'simulate-bundle').sort((a, b) => Number(b.scriptId) - Number(a.scriptId));
+  counted ??= Number(bundles[0].scriptId);
+  const found = new Map<string, Profiler.FunctionCoverage>();
+  for (const { scriptId, functions } of bundles.filter((script) => Number(script.scriptId) <= counted!)) {
+    for (const each of functions) {
+      const { startOffset, endOffset, count } = each.ranges[0];
+      const key = `${startOffset}-${endOffset}`;
+      if (Number(scriptId) === counted || (count > 0 && !found.get(key)?.ranges[0].count)) found.set(key, each);
+    }
+  }
+  return [...found.values()].sort(({ ranges: [a] }, { ranges: [b] }) => a.startOffset - b.startOffset || b.endOffset - a.endOffset);
+}
+
 /** Where the first word of a stretch is. One with only punctuation, as after a last `return`, has no line. */
 function placeOf(start: number, end: number): { at: number; location: string } | undefined {
   const { code } = manifest;
   let at = start;
   while (at < end && !/[\w$'"`]/.test(code[at])) at++;
-  if (at === end) return undefined;
+  // The bundler makes a getter for each export of a file that is imported whole, and gives it the file's first line.
+  const isExport = code.startsWith('() => ', start) && code.lastIndexOf('\n__export(', start) > code.lastIndexOf('\n});', start);
+  if (at === end || isExport) return undefined;
   let place = places.get(at);
   if (place === undefined) {
     const before = code.slice(0, at);

@@ -68,7 +68,7 @@ function serve(kind: Kind): Promise<void> | void {
     case Kind.OpenScript: return openScript();
     case Kind.Decide: return scripts.get(request.u32())!.decide();
     case Kind.CloseScript: return void scripts.delete(request.u32());
-    case Kind.Branches: return sendBranches();
+    case Kind.Branches: return branches();
     case Kind.Program: return program();
     case Kind.Hello: return hello();
     case Kind.Schema: return readSchema();
@@ -88,6 +88,11 @@ async function hello(): Promise<void> {
   if (!probing && Object.keys(manifest.packages).length > 0) await (firstCopy = newCopy())[0]();
   const description = toJSON(probing ? await describe() : {});
   reply.begin(Kind.Description).text(description);
+}
+
+function branches(): void {
+  firstCopy = undefined; // it was compiled before anything was counted
+  sendBranches();
 }
 
 async function open(inspected: boolean): Promise<void> {

@@ -71,6 +71,11 @@ export async function install(given: Manifest): Promise<void> {
   newCopy = compile(manifest.code);
 }
 
+/** Has later copies come from a new script. The added line keeps V8 from reusing the old one, and moves no offset. */
+export function compileAfresh(): void {
+  newCopy = compile(`${manifest.code}\n`);
+}
+
 /** The `import.meta` of a file. */
 function meta(path: string) {
   const filename = resolve(root, path);
