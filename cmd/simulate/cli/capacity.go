@@ -86,7 +86,7 @@ server.room_size, the search adds whole rooms.`,
 			return err
 		}
 		if options.Run.Server.Lacks(target.Ticks) != "" {
-			notes = append(notes, "Without a probe the server's ticks are not measured, so each trial was judged only on snapshot age and the scenario's own thresholds.")
+			notes = append(notes, "Without a probe the server's ticks are not measured, so each trial was judged only on what the bots saw: the server's pace, how late its answers came, and the scenario's own thresholds.")
 		}
 		// What meeting a remote server turned up holds for every trial.
 		for _, note := range notes {
