@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/scenarios"
 	"simulate.example/simulate/world"
 )
@@ -20,6 +21,8 @@ type Plain struct {
 	Solitary bool
 	// Plan is how the Node host carries a player, for any other process that meets one.
 	Plan json.RawMessage
+	// Legend says what stands for each value that is not a number.
+	Legend *layout.Legend
 }
 
 // plainSchema puts the inferred collections before any that the scenario adds.

@@ -16,6 +16,7 @@ const goSpawns = 1024
 // the fault of every host, so that it gets a report like any other.
 func (s *Source) adoptPlain(described *inferred.Game, params map[string]any) {
 	s.Notes, s.Plain = described.Notes, &Plain{Inputs: map[string]scenarios.Pattern{}}
+	s.Plain.Legend = &layout.Legend{Words: []layout.Word{{Value: layout.Reserved, Text: "+Inf"}, {Value: -layout.Reserved, Text: "-Inf"}}}
 	for name, values := range described.Inputs {
 		pattern := scenarios.Pattern{Choose: values.Choose}
 		if len(values.Choose) == 0 {

@@ -75,6 +75,7 @@ func (g *Game) compileSchema() (err error) {
 	if g.Layout, err = layout.Compile(schema); err == nil && g.Plain != nil {
 		players := g.Layout.Collections[0]
 		players.Spawns, players.Solitary = g.Plain.Spawns, g.Plain.Solitary
+		g.Layout.SetLegend(g.Plain.Legend)
 	}
 	var mistakes []error
 	for _, problem := range layout.Problems(err) {

@@ -48,42 +48,42 @@ a finding to a few inputs, and saves them for simulate replay to run as a test.`
 				return err
 			}
 		}
-		rep, inputs, err := a.check(cmd.Context(), args[0], flags, check.Options{Quick: *quick}, search, *out)
+		rep, hunted, err := a.check(cmd.Context(), args[0], flags, check.Options{Quick: *quick}, search, *out)
 		if err != nil {
 			return err
 		}
-		return a.concludeAs(func(w io.Writer) error { printCheck(w, rep, inputs); return nil }, rep, flags.json, *out)
+		return a.concludeAs(func(w io.Writer) error { printCheck(w, rep, hunted); return nil }, rep, flags.json, *out)
 	}
 	return cmd
 }
 
-// check returns a report even for a world that fails as it loads. With it come the inputs that a hunt found.
-func (a *app) check(ctx context.Context, name string, flags *scenarioFlags, options check.Options, search *hunt.Options, out string) (rep *report.Report, inputs []string, err error) {
+// check returns a report even for a world that fails as it loads. With it comes what a hunt has to tell.
+func (a *app) check(ctx context.Context, name string, flags *scenarioFlags, options check.Options, search *hunt.Options, out string) (rep *report.Report, hunted huntLines, err error) {
 	g, err := a.loadGame(ctx, name, flags)
 	if fault, ok := errors.AsType[*fault.Fault](err); ok {
 		rep := &report.Report{Scenario: name, Check: &report.Check{Findings: []report.Finding{check.FromFault(fault)}}}
 		verdict.Judge(rep, verdict.Outcome{Interrupted: ctx.Err() != nil})
-		return rep, nil, nil
+		return rep, hunted, nil
 	} else if err != nil {
-		return nil, nil, err
+		return nil, hunted, err
 	}
 	if err := prepare(out); err != nil {
-		return nil, nil, err
+		return nil, hunted, err
 	}
 	result, err := check.Run(ctx, g, options)
 	if err == nil && search != nil {
-		inputs, err = a.hunt(ctx, g, *search, &result, out)
+		hunted, err = a.hunt(ctx, g, *search, &result, out)
 	}
 	if err != nil && ctx.Err() == nil {
-		return nil, nil, err
+		return nil, hunted, err
 	}
 	rep = collect.Describe(g)
 	rep.Check = &result
 	verdict.Judge(rep, verdict.Outcome{Interrupted: ctx.Err() != nil})
-	return rep, inputs, nil
+	return rep, hunted, nil
 }
 
-func printCheck(w io.Writer, rep *report.Report, inputs []string) {
+func printCheck(w io.Writer, rep *report.Report, hunted huntLines) {
 	line := func(format string, args ...any) { fmt.Fprintln(w, figure.Clean(fmt.Sprintf(format, args...))) }
 	outcome := figure.Plural(len(rep.Check.Findings), "finding")
 	if rep.Verdict == report.Interrupted {
@@ -100,7 +100,7 @@ func printCheck(w io.Writer, rep *report.Report, inputs []string) {
 		line("rollback    %s", rep.Check.Rollback)
 	}
 	if rep.Check.Hunt != nil {
-		printHunt(w, rep.Check.Hunt, inputs)
+		printHunt(w, rep.Check.Hunt, hunted)
 	}
 	for _, finding := range rep.Check.Findings {
 		fmt.Fprintf(w, "\n%s\n", check.Text(finding))

@@ -15,6 +15,7 @@ import (
 	"simulate.example/simulate/internal/command/hunt"
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/game/load"
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/report"
 )
 
@@ -30,11 +31,17 @@ func parseHunt(text string) (*hunt.Options, error) {
 	return nil, fmt.Errorf("--hunt is %q; give a time such as 20s or 5m, or a count of steps such as 200000", figure.Clip(text, 40))
 }
 
-// hunt adds a hunt to a check's result, and returns the lines of the inputs that it saved in a folder.
-func (a *app) hunt(ctx context.Context, g *game.Game, options hunt.Options, checked *report.Check, dir string) ([]string, error) {
+// huntLines are the inputs that lead to what a hunt found, or else the values that it reached.
+type huntLines struct {
+	found bool
+	lines []string
+}
+
+// hunt adds a hunt to a check's result, and saves in a folder the inputs that lead to its finding.
+func (a *app) hunt(ctx context.Context, g *game.Game, options hunt.Options, checked *report.Check, dir string) (huntLines, error) {
 	if slices.ContainsFunc(checked.Findings, func(f report.Finding) bool { return f.Stops }) {
 		checked.Notes = append(checked.Notes, "The hunt did not start, since the world fails near its spawn. Mend that first.")
-		return nil, nil
+		return huntLines{}, nil
 	}
 	began, due := time.Now(), 2*time.Second
 	options.Known = checked.Findings
@@ -51,17 +58,37 @@ func (a *app) hunt(ctx context.Context, g *game.Game, options hunt.Options, chec
 	checked.Hunt, checked.Notes = &result.Covered, append(checked.Notes, result.Notes...)
 	checked.Findings = append(result.Findings, checked.Findings...)
 	if result.Trail == nil {
-		return nil, err
+		if err == nil && result.Covered.Plays <= 1 {
+			checked.Notes = append(checked.Notes, "The hunt ended before it had searched beyond the spawn, so it shows no more than the check does. Give --hunt more time or steps.")
+		}
+		return huntLines{lines: reached(g.Layout, result.Covered.Reached)}, err
 	}
 	var unsaved error
 	if checked.Hunt.Inputs, unsaved = hunt.Save(cmp.Or(dir, "."), g, result.Trail); unsaved != nil {
 		checked.Hunt.Inputs, checked.Notes = "", append(checked.Notes, fmt.Sprintf("The hunt's inputs were not saved: %v. Give --out another folder.", unsaved))
 	}
-	return result.Trail.Lines(g), err
+	return huntLines{true, result.Trail.Lines(g)}, err
+}
+
+// reached gives each field's range. Of values that have no order, such as names, it gives two.
+func reached(schema *layout.Schema, extents []report.Extent) (lines []string) {
+	for _, extent := range extents {
+		c := schema.Find(extent.Collection)
+		first, last := c.Word(c.Field(extent.Field), extent.Min), c.Word(c.Field(extent.Field), extent.Max)
+		least, greatest := cmp.Or(first, figure.Number(extent.Min)), cmp.Or(last, figure.Number(extent.Max))
+		span := least + " to " + greatest
+		if extent.Min == extent.Max {
+			span = "always " + least
+		} else if first != "" || last != "" {
+			span = "includes " + least + " and " + greatest
+		}
+		lines = append(lines, extent.Collection+"."+extent.Field+" "+span)
+	}
+	return lines
 }
 
 // printHunt says what led to a finding, or else what was covered.
-func printHunt(w io.Writer, h *report.Hunt, inputs []string) {
+func printHunt(w io.Writer, h *report.Hunt, told huntLines) {
 	const mostLines, mostPlaces = 16, 8
 	line := func(label, format string, args ...any) {
 		fmt.Fprintln(w, figure.Clean(fmt.Sprintf("%-12s", label)+fmt.Sprintf(format, args...)))
@@ -80,21 +107,13 @@ func printHunt(w io.Writer, h *report.Hunt, inputs []string) {
 		places = fmt.Sprintf("; %s, each %s wide", figure.Plural(h.Places, "place"), figure.Number(h.PlaceSize))
 	}
 	line("hunt", "%s in %s, the longest of %s%s", figure.Plural(h.Steps, "step"), figure.Plural(h.Plays, "play"), figure.Plural(h.LongestSteps, "step"), places)
-	if h.Inputs != "" || len(inputs) > 0 {
-		if list("inputs", inputs); len(inputs) == 0 {
+	if told.found {
+		if list("inputs", told.lines); len(told.lines) == 0 {
 			line("inputs", "none: the players need only wait")
 		}
 		return
 	}
-	var reached []string
-	for _, extent := range h.Reached {
-		span := "always " + figure.Number(extent.Min)
-		if extent.Min != extent.Max {
-			span = figure.Number(extent.Min) + " to " + figure.Number(extent.Max)
-		}
-		reached = append(reached, extent.Collection+"."+extent.Field+" "+span)
-	}
-	list("reached", reached)
+	list("reached", told.lines)
 	switch {
 	case h.NotRun == nil:
 		line("code", "not measured: branches are seen only in TypeScript and JavaScript")

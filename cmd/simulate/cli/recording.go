@@ -28,7 +28,7 @@ func startRecording(g *game.Game, options *run.Options, out string, remote bool)
 		return nil, nil
 	}
 	header := recording.Describe(g, out, remote)
-	header.Virtual = options.Virtual
+	header.Virtual, header.Inferred = options.Virtual, options.Server.Lacks(target.Truth) != ""
 	draft, err := recording.Create(filepath.Join(out, recording.FileName), header)
 	switch why := options.Server.Lacks(target.Journal); {
 	case err != nil:

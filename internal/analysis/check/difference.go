@@ -128,8 +128,8 @@ func (d *difference) String() string {
 		got, want = fmt.Sprint(d.got), fmt.Sprint(d.want)
 	}
 	if d.entry >= layout.PoseChannels {
-		codec := d.collection().Codecs[d.collection().StateFields[d.entry-layout.PoseChannels]]
-		got, want = cmp.Or(codec.Word(d.got), got), cmp.Or(codec.Word(d.want), want)
+		field := d.collection().StateFields[d.entry-layout.PoseChannels]
+		got, want = cmp.Or(d.collection().Word(field, d.got), got), cmp.Or(d.collection().Word(field, d.want), want)
 	}
 	return fmt.Sprintf("%s of %s was %s instead of %s %s", d.field(), d.bodyName(), got, want, d.place())
 }

@@ -30,7 +30,10 @@ func Culprits(findings []Finding, timestep float64) (culprits []report.Culprit) 
 		case cause.Timestep:
 			message += " " + typical(group, func(dt float64) float64 { return dt * 1000 }) + " ms, not " + figure.Millis(timestep*1000)
 		case cause.ServerSide:
-			message += " " + typical(group, math.Abs) + " " + direction(group) + " than the shared step gives" + period(group, timestep)
+			if group[0].Amount != 0 { // a string or a null is off by no amount
+				message += " " + typical(group, math.Abs) + " " + direction(group) + " than the shared step gives"
+			}
+			message += period(group, timestep)
 		case cause.DroppedInput, cause.RepeatedInput:
 			message += period(group, timestep)
 		}

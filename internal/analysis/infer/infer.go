@@ -27,7 +27,7 @@ type Finding struct {
 	// Parts make up a mixed cause.
 	Parts []cause.Kind
 	Field string
-	// Message says what the server did. For timestep and server-side, [Culprits] ends it with the Amount.
+	// Message says what the server did. For timestep and server-side, [Culprits] ends it with the Amount, if there is one.
 	Message string
 	Amount  float64
 	// Bot and Step say whose misprediction it was, and when.

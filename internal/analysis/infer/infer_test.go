@@ -11,6 +11,7 @@ import (
 	"simulate.example/simulate/internal/analysis/infer"
 	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/model/evidence"
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/internal/testkit/queued"
 )
 
@@ -173,6 +174,21 @@ func TestAPeriodIsGivenOnlyIfThereIsOne(t *testing.T) {
 		t.Error(got)
 	}
 	if got := infer.Culprits(scattered, queued.Timestep)[0].Message; strings.Contains(got, "every") {
+		t.Error(got)
+	}
+}
+
+func TestAStringIsOffByNoAmount(t *testing.T) {
+	m := queued.Match{Seed: 1, Steps: 600, Speed: 5.3, Grip: 6, Every: 3, Lag: 6, Fault: queued.Fault{Shove: 1.5}}
+	g, host := m.Start(t)
+	g.Layout.SetLegend(&layout.Legend{Hashed: map[string][]string{g.Layout.Collections[0].Name: {"x"}}})
+	var findings []infer.Finding
+	m.Predict(t, g, host, func(c *evidence.Case) {
+		if finding, err := infer.Examine(g, host, c); err == nil {
+			findings = append(findings, finding)
+		}
+	})
+	if got := infer.Culprits(findings, queued.Timestep)[0].Message; !strings.HasPrefix(got, "x took another value than the shared step gives") || strings.Contains(got, "more") {
 		t.Error(got)
 	}
 }

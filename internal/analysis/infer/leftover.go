@@ -53,6 +53,9 @@ func (q *inquiry) leftOver(l *leg) Finding {
 		worst = v
 	}
 	field, verb := q.Fields[q.Bindings[worst].Field].Name, " changed"
+	if q.IsCode(q.Bindings[worst].Field, gaps[worst]) {
+		return Finding{Cause: cause.ServerSide, Field: field, Message: field + " took another value than the shared step gives"}
+	}
 	if q.Bindings[worst].Entry <= layout.Z {
 		verb = " moved"
 	}

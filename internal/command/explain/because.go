@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,7 +54,8 @@ func (t *teller) otherInput() string {
 	for _, s := range t.Steps[1:] {
 		for _, name := range t.intents {
 			if s.True != nil && s.True[name] != s.Predicted[name] {
-				return fmt.Sprintf(": step %d ran with %s = %s, not %s", s.Step, name, number(s.True[name]), number(s.Predicted[name]))
+				return fmt.Sprintf(": step %d ran with %s = %s, not %s", s.Step, name,
+					cmp.Or(t.word(name, s.True), number(s.True[name])), cmp.Or(t.word(name, s.Predicted), number(s.Predicted[name])))
 			}
 		}
 	}

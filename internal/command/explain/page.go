@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -73,7 +74,7 @@ func (t *teller) field(index int, wrong []uint64) html.Field {
 			return ""
 		}
 		word := t.word(name, values)
-		if word != "" {
+		if word != "" && math.Abs(values[name]) < layout.Reserved { // a null would flatten the rest of the chart
 			f.Levels[word] = values[name]
 		}
 		return cmp.Or(word, number(values[name]))

@@ -104,12 +104,12 @@ func (s *Story) cells(step *Step, fields []string) []string {
 	return append(cells, strings.Join(input, " "))
 }
 
-// word spells the value of a bool or a list of names, and is "" for a number.
+// word spells a value such as true, a name or null, and is "" for a number.
 func (s *Story) word(field string, values map[string]float64) string {
 	if s.collection == nil || s.collection.Field(field) < 0 {
 		return ""
 	}
-	return s.collection.Codecs[s.collection.Field(field)].Word(values[field])
+	return s.collection.Word(s.collection.Field(field), values[field])
 }
 
 // proof says which steps were run again, and then what each trial gave.
@@ -137,6 +137,8 @@ func (s *Story) proof() []string {
 		left := fmt.Sprintf("%s is off by %s", trial.Field, figure.Number(trial.Gap))
 		if trial.Field == "" { // the first recordings kept only the distance
 			left = "distance " + figure.Number(trial.Left)
+		} else if trial.Gap != 0 && s.collection != nil && s.collection.IsCode(s.collection.Field(trial.Field), trial.Gap) {
+			left = trial.Field + " differs"
 		}
 		sentence := fmt.Sprintf("%s, %s (%s).", with, outcome, left)
 		if !slices.Contains(told, sentence) {

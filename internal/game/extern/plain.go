@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"simulate.example/simulate/internal/game"
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/scenarios"
 )
 
@@ -16,8 +17,9 @@ type plainDescription struct {
 	// Patterns are the inputs, as a scenario's behavior.
 	Patterns json.RawMessage `json:"patterns"`
 	// Spawns are results of spawn, by field. They are text, since JSON loses the sign of 0.
-	Spawns   [][]string `json:"spawns"`
-	Solitary bool       `json:"solitary"`
+	Spawns   [][]string     `json:"spawns"`
+	Solitary bool           `json:"solitary"`
+	Legend   *layout.Legend `json:"legend"`
 }
 
 func (d *plainDescription) read(name string) (*game.Plain, error) {
@@ -25,7 +27,7 @@ func (d *plainDescription) read(name string) (*game.Plain, error) {
 	if err != nil {
 		return nil, err
 	}
-	plain := &game.Plain{Inputs: behaving.Behavior.Intents, Plan: d.Plan, Solitary: d.Solitary}
+	plain := &game.Plain{Inputs: behaving.Behavior.Intents, Plan: d.Plan, Solitary: d.Solitary, Legend: d.Legend}
 	for _, texts := range d.Spawns {
 		row := make([]float64, len(texts))
 		for i, text := range texts {

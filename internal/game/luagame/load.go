@@ -96,6 +96,7 @@ func (p *plan) describe() (source game.Source, err error) {
 		return source, err
 	}
 	source.Schema, source.Notes, source.Plain.Spawns = world.Schema{p.collection()}, p.notes(source.Name), p.spawnRows()
+	source.Plain.Legend = p.legend(source.Schema[0].Name)
 	return source, nil
 }
 

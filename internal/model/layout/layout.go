@@ -34,6 +34,8 @@ type Schema struct {
 	Input []world.Field
 	// Spawns says that some collection is spawnable.
 	Spawns bool
+	// Legend is nil unless the game is a plain one.
+	Legend *Legend
 }
 
 // Collection is a checked collection.
@@ -54,6 +56,8 @@ type Collection struct {
 	Spawns [][]float64
 	// Solitary says that no step can see a row that it does not move, so that a client needs no proxy of one.
 	Solitary bool
+
+	legend *Legend
 }
 
 // Binding ties one entry of a Vector to one field of a row.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/world"
 )
 
@@ -60,6 +61,8 @@ type Header struct {
 	Schema   world.Schema `json:"schema"`
 	Timestep float64      `json:"timestep"`
 	Origin   Origin       `json:"origin"`
+	// Legend is a plain game's. The first recordings have none.
+	Legend *layout.Legend `json:"legend,omitempty"`
 	// Settings are those of the scenario that bear on a step, by dotted key.
 	Settings map[string]string `json:"settings"`
 	// Solver is what the world said of its engine.
@@ -67,6 +70,8 @@ type Header struct {
 	Virtual bool         `json:"virtual,omitempty"`
 	// Excerpt marks a saved episode: its steps are those around its one episode.
 	Excerpt bool `json:"excerpt,omitempty"`
+	// Inferred marks a run against a server of the user's own, whose causes are inferred and leave no episodes.
+	Inferred bool `json:"inferred,omitempty"`
 }
 
 // Ending closes a recording that was written to its end.

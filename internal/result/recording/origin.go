@@ -42,7 +42,7 @@ func Describe(g *game.Game, dir string, remote bool) Header {
 	} else if slices.Contains(scenarios.Builtins(), s.File) {
 		origin.Builtin, origin.Path = s.File, ""
 	}
-	return Header{World: g.Name, Build: g.Build, Runtime: g.Runtime, Schema: g.Layout.Source, Timestep: float64(g.Timestep), Origin: origin, Settings: stepSettings(g), Solver: g.Solver}
+	return Header{World: g.Name, Build: g.Build, Runtime: g.Runtime, Schema: g.Layout.Source, Legend: g.Layout.Legend, Timestep: float64(g.Timestep), Origin: origin, Settings: stepSettings(g), Solver: g.Solver}
 }
 
 func stepSettings(g *game.Game) map[string]string {

@@ -46,6 +46,7 @@ func Read(file io.ReaderAt) (*Recording, error) {
 	if r.Layout, err = layout.Compile(r.Schema); err != nil || r.Timestep <= 0 {
 		return nil, errors.New("the recording's header has no valid schema and timestep")
 	}
+	r.Layout.SetLegend(r.Legend)
 	r.stepsBegin, r.stepsEnd = blocks.at, blocks.at
 	for r.Ending == nil {
 		begin := blocks.at

@@ -8,7 +8,7 @@ import { type Axes, findVector, isPerStep } from './plain_pose.ts';
 import { rehearse } from './plain_rehearsal.ts';
 import { Mistake, type Shape, type Synced } from './plain_shape.ts';
 import { makeSpawnable, readKinds } from './plain_spawnable.ts';
-import { encode, knownTexts, shown } from './plain_values.ts';
+import { type Codec, encode, knownTexts, shown, words } from './plain_values.ts';
 import { working } from './watchdog.ts';
 
 /** How many results of spawn the rooms take their players from. So many players of a run all start differently. */
@@ -25,7 +25,7 @@ export function isPlain(exports: Record<string, any>): boolean {
 
 export interface Inferred {
   /** The Go type `plainDescription`. */
-  plain: { plan: Plan; patterns: object; spawns: string[][]; solitary: boolean };
+  plain: { plan: Plan; patterns: object; spawns: string[][]; solitary: boolean; legend: object };
   schema: object[];
   epsilon: unknown;
   notes: string[];
@@ -46,6 +46,7 @@ export function inferPlain(exports: Record<string, any>, file: string): Inferred
   const schema: object[] = [{ ...players.collection, name: COLLECTION, owned: true }];
   const notes = [`Inferred from ${file}: ${players.summary}.`, ...players.notes, ...cautions(players.position, inputs)];
   const plan: Plan = { root: players.root, inputs, texts: [], solitary };
+  const carried = new Map([[COLLECTION as string, players.fields]]);
   let epsilon = epsilonByField(game.epsilon, players.fields, players.perStep);
   for (const [name, kind] of kinds) {
     about(name, () => {
@@ -56,13 +57,23 @@ export function inferPlain(exports: Record<string, any>, file: string): Inferred
       schema.push({ ...made.collection, name, spawnable: true, predicted: kind.predicted === true, spawn });
       notes.push(`Inferred for its ${name}: ${made.summary}.`, ...made.notes.map((note) => `In ${name}: ${note.replace('The player', 'the object')}`));
       (plan.spawnable ??= {})[name] = made.root;
+      carried.set(name, made.fields);
       // A key serves every collection, so the players' fields keep their limits.
       epsilon = epsilonByField(epsilon, made.fields.filter((field) => !players.fields.some((own) => own.name === field.name)), made.perStep);
     });
   }
   plan.texts = knownTexts();
   const patterns = Object.fromEntries(inputs.map((input) => [input.name, input.pattern]));
-  return { plain: { plan, patterns, spawns, solitary }, schema, epsilon, notes };
+  return { plain: { plan, patterns, spawns, solitary, legend: legendOf(carried) }, schema, epsilon, notes };
+}
+
+/** As the Go type `layout.Legend`, from the fields of each collection. */
+function legendOf(carried: Map<string, Field[]>): object {
+  const named = (fields: Field[], ...codecs: Codec[]): string[] => fields.filter((field) => codecs.includes(field.codec)).map((field) => field.name);
+  return {
+    hashed: Object.fromEntries([...carried].map(([name, fields]) => [name, named(fields, 'text')])),
+    words: words(named([...carried.values()].flat(), 'text', 'any')),
+  };
 }
 
 /** Words a mistake for a spawnable kind, and not for the player. */

@@ -1,7 +1,7 @@
 // What a plain game's player has been seen to hold, at each path.
 
 import { isAnyArrayBuffer, isDate, isMap, isPromise, isProxy, isRegExp, isSet, isTypedArray, isWeakMap, isWeakSet } from 'node:util/types';
-import { MAX_TEXT } from './plain_values.ts';
+import { MAX_TEXT, meet } from './plain_values.ts';
 
 /** Something in a module's exports that the user must change. Its cause is the file, if that is not the world's. */
 export class Mistake extends Error {}
@@ -105,6 +105,7 @@ export class Observer {
         const [value, twinValue] = [peek(holder, key), peek(twinHolder, key)];
         child.present ||= key in holder;
         child.spawned ||= early && key in holder;
+        if (typeof value === 'string') meet(child.path, value);
         if (typeof value !== 'object' || value === null) noteScalar(child, value, twinValue, moment);
         else if (noteObject(child, value, twinValue, seen)) queue.push([child, value, twinValue as Holder | undefined]);
       }

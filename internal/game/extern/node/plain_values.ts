@@ -58,7 +58,7 @@ function textOf(code: number, path: string): string {
   }
   const text = texts.get(code);
   if (text !== undefined) return text;
-  throw new RangeError(`the player's ${path} was sent as a string that this side has never made. List its values, as in synced = { '${path}': ['walk', 'swim'] }, or use a number`);
+  throw new RangeError(`the player's ${path} was sent as a string that this side has never made. If the step does not need it, as with an id or a name, leave it out of \`synced\`. Otherwise list its values, as in synced = { '${path}': ['walk', 'swim'] }, or use a number`);
 }
 
 /** The bundler writes what is not ASCII as escapes. */
@@ -83,6 +83,22 @@ export function encode(codec: Codec, value: unknown, path: string): number | boo
       if (typeof value === 'string') return -RESERVED - hashOf(value, path) * TEXT_UNIT;
       return Number.isFinite(value) ? (value as number) : special(value) || refuse(path, value, 'a number, boolean, string, null or undefined');
   }
+}
+
+/** The first strings that the rehearsal met at each path. */
+const met = new Map<string, Set<string>>();
+const MAX_MET = 64;
+
+export function meet(path: string, text: string): void {
+  const known = met.get(path) ?? new Set();
+  if (known.size < MAX_MET && text.length <= MAX_TEXT) met.set(path, known.add(text));
+}
+
+/** As the Go type `layout.Word`: the numbers that stand for the specials, and for the strings met at some paths. */
+export function words(paths: string[]): { value: number; text: string }[] {
+  const known = new Set([...paths.flatMap((path) => [...(met.get(path) ?? [])]), ...knownTexts()]);
+  const strings = [...known].flatMap((text) => (['text', 'any'] as const).map((codec) => ({ value: encode(codec, text, '') as number, text: JSON.stringify(text) })));
+  return [...SPECIALS.map((value) => ({ value: special(value), text: String(value) })), ...strings];
 }
 
 export function decode(codec: Codec, value: number, path: string): unknown {
