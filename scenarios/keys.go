@@ -139,7 +139,7 @@ func (s *Server) shape(more []key) shape {
 		{"pass_cost", duration(&s.PassCost, 0, 10*time.Second), "Extra cost of each pass, standing in for game code."},
 		{"body_cost", duration(&s.BodyCost, 0, time.Second), "Extra cost of each body in each pass."},
 		{"callback_budget", duration(&s.CallbackBudget, time.Millisecond, time.Hour), "The longest that one call of room code may take."},
-		{"instruction_budget", integer(&s.InstructionBudget, 1, 1_000_000_000).shownIf(s.InstructionBudget != 0), "The instructions at which one call of Lua code is halted. Default: 1,000,000."},
+		{"instruction_budget", integer(&s.InstructionBudget, 1, 100_000_000).shownIf(s.InstructionBudget != 0), "The instructions at which one call of Lua code is halted. Default: 1,000,000."},
 	}, append(s.inputKeys(), more...)...)...)
 }
 

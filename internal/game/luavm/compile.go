@@ -53,6 +53,9 @@ func compile(name string, text []byte) (proto *lua.FunctionProto, err error) {
 		return nil, explainSyntax(name, text, mistake)
 	}
 	if err == nil {
+		err = checkBounds(name, chunk)
+	}
+	if err == nil {
 		proto, err = lua.Compile((&mender{file: name}).body(chunk), name)
 	}
 	if mistake, ok := errors.AsType[*lua.CompileError](err); ok {

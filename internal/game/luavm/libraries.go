@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"weak"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -169,16 +170,26 @@ func toNumber(l *lua.LState) int {
 }
 
 func toString(l *lua.LState, value lua.LValue) string {
-	switch value.(type) {
-	case *lua.LTable, *lua.LFunction, *lua.LState, *lua.LUserData:
-		if vm := Of(l); l.GetMetaField(value, "__tostring") == lua.LNil {
-			if vm.numbers[value] == 0 {
-				vm.numbers[value] = len(vm.numbers) + 1
-			}
-			return fmt.Sprintf("%s: 0x%08x", value.Type(), vm.numbers[value])
-		}
+	var object any
+	switch v := value.(type) {
+	case *lua.LTable:
+		object = weak.Make(v)
+	case *lua.LFunction:
+		object = weak.Make(v)
+	case *lua.LState:
+		object = weak.Make(v)
+	case *lua.LUserData:
+		object = weak.Make(v)
 	}
-	return l.ToStringMeta(value).String()
+	if object == nil || l.GetMetaField(value, "__tostring") != lua.LNil {
+		return l.ToStringMeta(value).String()
+	}
+	vm := Of(l)
+	if vm.numbers[object] == 0 {
+		vm.allocate(objectBytes)
+		vm.numbers[object] = len(vm.numbers) + 1
+	}
+	return fmt.Sprintf("%s: 0x%08x", value.Type(), vm.numbers[object])
 }
 
 func printLine(l *lua.LState) int {

@@ -47,16 +47,13 @@ func (vm *VM) allocate(size int) {
 
 // CountMemory brings Held up to date.
 func (vm *VM) CountMemory() {
-	c := census{seen: map[any]bool{}}
+	c := census{seen: map[any]bool{}, bytes: len(vm.numbers) * objectBytes}
 	c.meet(vm.Globals, vm.state)
 	if vm.Kept != nil {
 		c.meet(vm.Kept()...)
 	}
 	for _, module := range vm.modules {
 		c.meet(module)
-	}
-	for value := range vm.numbers {
-		c.meet(value)
 	}
 	for len(c.waiting) > 0 {
 		last := c.waiting[len(c.waiting)-1]

@@ -33,15 +33,15 @@ type VM struct {
 	modules map[*File]lua.LValue
 	// resumed are the coroutines that are running, or waiting for one that is.
 	resumed []*lua.LState
-	// numbers stand in for addresses, which would differ between runs.
-	numbers map[lua.LValue]int
+	// numbers stand in for addresses, which would differ between runs. Their keys are weak pointers.
+	numbers map[any]int
 	vectors *lua.LTable
 }
 
 // New returns a VM in which each call may take so many instructions.
 func New(program *Program, budget int, random func() float64) *VM {
 	vm := &VM{
-		Random: random, program: program, modules: map[*File]lua.LValue{}, numbers: map[lua.LValue]int{},
+		Random: random, program: program, modules: map[*File]lua.LValue{}, numbers: map[any]int{},
 		meter:  meter{budget: budget, counts: make([]int, len(program.locations))},
 		memory: memory{allowance: leastAllowance},
 		state: lua.NewState(lua.Options{

@@ -1,6 +1,7 @@
 package luavm
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -187,19 +188,25 @@ return table.concat(all, ' ')`
 }
 
 func TestFilesAsTheyAreSaved(t *testing.T) {
+	var numbers strings.Builder
+	for i := range maxLiterals + 1 {
+		fmt.Fprint(&numbers, i, ",")
+	}
 	for _, saved := range []string{"\xef\xbb\xbf\n\nerror('x')", "\r\n\r\nerror('x')\r\n", "#!/usr/bin/lua\n\nerror('x')"} {
 		if _, _, failure := run(t, 100, saved); failure == nil || failure.Error() != "main.lua:3: x" {
 			t.Errorf("%q: got %v", saved, failure)
 		}
 	}
 	for code, want := range map[string]string{
-		"local a = 1\nlocal b = = 2":        `main.lua:2: syntax error near "="`,
-		"local a = 1\na += 1":               `main.lua:2: parse error near "+"; this is Lua 5.1, which has no "+="`,
-		"if true then\nprint(1)\n\n":        "main.lua:2: syntax error at the end of the file",
-		"\n\nbreak":                         "main.lua:3: no loop to break",
-		"\xff\xfep\x00":                     "main.lua:1: the file is UTF-16",
-		"require 'other'":                   "other.lua:2: syntax error",
-		strings.Repeat(" ", maxFileBytes+1): "s.yaml: main.lua is over the limit",
+		"local a = 1\nlocal b = = 2":                     `main.lua:2: syntax error near "="`,
+		"local a = 1\na += 1":                            `main.lua:2: parse error near "+"; this is Lua 5.1, which has no "+="`,
+		"if true then\nprint(1)\n\n":                     "main.lua:2: syntax error at the end of the file",
+		"\n\nbreak":                                      "main.lua:3: no loop to break",
+		"\xff\xfep\x00":                                  "main.lua:1: the file is UTF-16",
+		"\nx = " + strings.Repeat("a + ", 100_000) + "1": "main.lua:2: operators, branches or brackets are chained over 500",
+		"x = {" + numbers.String() + "}":                 "main.lua:1: the file has over 20000 different",
+		"require 'other'":                                "other.lua:2: syntax error",
+		strings.Repeat(" ", maxFileBytes+1):              "s.yaml: main.lua is over the limit",
 	} {
 		if _, err := project(t, code, "other.lua", "\n)"); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.30q: got %v, want %s", code, err, want)
