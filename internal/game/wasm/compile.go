@@ -27,7 +27,7 @@ func (m *module) compile(ctx context.Context, file []byte) error {
 	if m.rewritten, err = rewrite(sections); err != nil {
 		return err
 	}
-	m.dwarf = readDWARF(sections)
+	m.dwarf, m.unguardedStack = readDWARF(sections), sections.stackFollowsData()
 	m.symbols = sync.OnceValue(func() *symbols { return readSymbols(m.dwarf) })
 	ctx = experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0))
 	// A cache that is full or damaged only costs time.

@@ -47,7 +47,8 @@ type module struct {
 	runtime  wazero.Runtime
 	compiled wazero.CompiledModule
 	// has says which hooks the game filled in.
-	has [hookCount]bool
+	has            [hookCount]bool
+	unguardedStack bool
 
 	params      map[string]any
 	paramsJSON  []byte
@@ -105,6 +106,9 @@ func load(ctx context.Context, scenario *scenarios.Scenario, patience time.Durat
 	source.Runtime = strings.TrimPrefix(source.Runtime+", WebAssembly", ", ")
 	if m.dwarf == nil {
 		source.Notes = append(source.Notes, fmt.Sprintf("%s has no debug information, so no line or variable can be named. Build it with -g, which costs no speed.", m.name))
+	}
+	if m.unguardedStack {
+		source.Notes = append(source.Notes, fmt.Sprintf("If %s fills its stack, it overwrites its own variables and the figures are wrong. Link it with -Wl,--stack-first, which makes that a fault.", m.name))
 	}
 	return source, err
 }

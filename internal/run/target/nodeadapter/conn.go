@@ -93,30 +93,38 @@ func (c *conn) Close() error {
 }
 
 // deliver reads a Snapshot message, and passes it to Receive.
-func (c *conn) deliver(r *frame.Reader) {
+func (c *conn) deliver(r *frame.Reader) error {
 	var snapshot *adapter.Snapshot
 	select {
 	case snapshot = <-c.spare:
 	default:
 		snapshot = new(adapter.Snapshot)
 	}
-	c.decode(r, snapshot)
-	select {
-	case <-c.joined:
-	default:
-		// Nothing receives before the bot has joined, so only the newest is kept.
-		if len(c.unread) > 0 {
-			<-c.unread
-		}
+	if err := c.decode(r, snapshot); err != nil {
+		return err
+	}
+	// Nothing receives before the bot has joined, so only the newest is kept.
+	if !isClosed(c.joined) && len(c.unread) > 0 {
+		<-c.unread
 	}
 	select {
 	case c.unread <- snapshot:
 	case <-c.ctx.Done():
 	}
+	return nil
+}
+
+func isClosed(signal chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
 }
 
 // decode keeps the rows' maps and ids where it can, since rows come in much the same order every time.
-func (c *conn) decode(r *frame.Reader, into *adapter.Snapshot) {
+func (c *conn) decode(r *frame.Reader, into *adapter.Snapshot) error {
 	g := c.process.game
 	if label := int64(r.F64()); g.Scenario.Server.Acknowledges() {
 		into.Ack = label
@@ -129,7 +137,11 @@ func (c *conn) decode(r *frame.Reader, into *adapter.Snapshot) {
 		if count == len(rows) {
 			rows = append(rows, adapter.Row{})
 		}
-		row, collection := &rows[count], g.Layout.Collections[r.U32()]
+		index := r.U32()
+		if index >= len(g.Layout.Collections) {
+			return frame.Malformed("the adapter's process sent a row of no collection")
+		}
+		row, collection := &rows[count], g.Layout.Collections[index]
 		if row.Collection != collection.Name {
 			row.Collection, row.Values = collection.Name, make(map[string]float64, len(collection.Fields))
 		}
@@ -142,4 +154,5 @@ func (c *conn) decode(r *frame.Reader, into *adapter.Snapshot) {
 		}
 	}
 	into.Rows = rows[:count]
+	return r.Err()
 }

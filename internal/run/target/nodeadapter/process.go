@@ -180,12 +180,12 @@ func (p *Process) readFrame(r frame.Reader) (err error) {
 		switch kind {
 		case kindSnapshot:
 			if c := p.conn(r.U32()); c != nil {
-				c.deliver(&r)
+				err = c.deliver(&r)
 			}
 		case kindPong:
 			p.orders.answered()
 		case kindJoined:
-			if c := p.conn(r.U32()); c != nil {
+			if c := p.conn(r.U32()); c != nil && !isClosed(c.joined) {
 				close(c.joined)
 			}
 		case kindClosed:
@@ -193,8 +193,10 @@ func (p *Process) readFrame(r frame.Reader) (err error) {
 				c.end(reason())
 			}
 		case kindReady:
-			p.datagram = r.U32() != 0
-			close(p.ready)
+			if !isClosed(p.ready) {
+				p.datagram = r.U32() != 0
+				close(p.ready)
+			}
 		case kindRefused:
 			err = reason()
 		case kindLost:
