@@ -51,6 +51,8 @@ type observer struct {
 	closed  bool
 	// ticked is when the last whole tick ended, or 0 before any has.
 	ticked time.Duration
+	// longest is the most work that any tick has had.
+	longest time.Duration
 }
 
 type reading struct {
@@ -162,6 +164,7 @@ func (o *observer) record(t *wire.Telemetry) {
 	for i := 0; i < len(t.Ticks) && !o.closed; i++ {
 		o.run.Recorder.AddTick(t.Ticks[i].Start+o.skew, &t.Ticks[i])
 		o.ticked = t.Ticks[i].Start + t.Ticks[i].Work + o.skew
+		o.longest = max(o.longest, t.Ticks[i].Work)
 	}
 	o.running = t.Running
 	if o.ourLoop {
@@ -211,6 +214,10 @@ func (o *observer) Finish(end time.Duration) *usage.Usage {
 		o.closed = true
 		o.run.Recorder.AddTick(tick.Start+o.skew, tick)
 		o.run.Recorder.Note("The server's last tick had not ended when the run did, so its work counts only as far as it got.")
+	}
+	// A probe over TCP may be a team's own, and a mistake in it would pass for a server with nothing to do.
+	if o.conn == nil && o.ticked != 0 && o.longest < time.Microsecond {
+		o.run.Recorder.Doubt(`the probe says that no tick took even a microsecond; send each tick's "work", in nanoseconds`)
 	}
 	if o.last.at <= o.first.at || o.last.at <= o.begin {
 		return nil

@@ -38,6 +38,16 @@ func observeLines(t testing.TB, lines string) (*Run, error) {
 	return run, err
 }
 
+func TestAProbeThatShowsNoWorkIsDoubted(t *testing.T) {
+	for work, doubted := range map[string]bool{`"work":3100000`: false, `"work":3`: true, `"work_ns":3100000`: true, `"work":-3100000`: true} {
+		run, _ := observeLines(t, `{"now":9000000,"ticks":[{"step":1,"start":1000,"passes":1,`+work+`}]}`)
+		text, err := json.Marshal(run.Recorder.Report(12 * time.Second))
+		if err != nil || strings.Contains(string(text), "even a microsecond") != doubted {
+			t.Errorf("with %s, want doubted to be %v (%v)", work, doubted, err)
+		}
+	}
+}
+
 // FuzzProbe holds that a report can be written whatever a team's own probe says.
 func FuzzProbe(f *testing.F) {
 	f.Add(`{"now":5200,"ticks":[{"step":311,"start":5183,"late":200,"work":3100,"passes":1,"stages":[{"name":"a","calls":1,"spent":9}],` +
