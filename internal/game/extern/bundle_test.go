@@ -6,8 +6,8 @@ import (
 	"simulate.example/simulate/internal/game/engine"
 )
 
-// studio is a project as teams lay them out. Its world's step throws what it saw as it loaded.
-func studio() files {
+// teamProject is a project as teams lay them out. Its world's step throws what it saw as it loaded.
+func teamProject() files {
 	return files{
 		"base.json":     `{"compilerOptions": {"experimentalDecorators": true, "useDefineForClassFields": false, "paths": {"@/*": ["./src/*"]}}}`,
 		"tsconfig.json": `{"extends": "./base.json"}`,
@@ -34,16 +34,16 @@ export const world = () => dots({ step: () => report(build, old, pitch(), decora
 
 func TestAProjectRunsAsItsOwnToolsWouldRunIt(t *testing.T) {
 	t.Parallel()
-	host := startHost(t, resolve(t, project(t, studio())))
+	host := startHost(t, resolve(t, project(t, teamProject())))
 	host.Open(engine.Options{}).Step(1, 1)
 	contains(t, host.Collect().Error(), "meta.ts:6: Error: node; node in src; ready; spin; 1; my%20game%20%C3%A9/src/meta.ts")
 }
 
 func TestTheBuildIsTheSameWhereverTheProjectLies(t *testing.T) {
 	t.Parallel()
-	here, err := Bundle(project(t, studio()))
+	here, err := Bundle(project(t, teamProject()))
 	must(t, err)
-	there, err := Bundle(project(t, studio()))
+	there, err := Bundle(project(t, teamProject()))
 	must(t, err)
 	equal(t, "hash", there.Hash(), here.Hash())
 }
