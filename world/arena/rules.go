@@ -186,6 +186,6 @@ func (r *referee) blast(center world.Vec3) {
 		row.Set("vz", pose.VZ+float64(away.Z*speed))
 		row.Set("vy", pose.VY+float64(force*blastLift))
 		row.Set("stun", blastStunSteps)
-		row.Set("health", row.Get("health")-float64(force*blastDamage))
+		row.Set("health", max(row.Get("health")-float64(force*blastDamage), 0))
 	}
 }

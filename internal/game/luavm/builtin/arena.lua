@@ -114,7 +114,7 @@ local function blast(center)
       player.vx, player.vz = player.vx + push.X, player.vz + push.Z
       player.vy = player.vy + force * BLAST_LIFT
       player.stun = BLAST_STUN_STEPS
-      player.health = player.health - force * BLAST_DAMAGE
+      player.health = math.max(player.health - force * BLAST_DAMAGE, 0)
     end
   end
 end
