@@ -3,6 +3,7 @@ package cure
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -86,7 +87,16 @@ func suggest(g *game.Game, culprit report.Culprit, examined *trial) (some []cand
 }
 
 func setting(g *game.Game, change, key string, value any) candidate {
-	return candidate{change: change, location: g.Scenario.Where(key), set: []string{fmt.Sprintf("%s=%v", key, value)}}
+	location := g.Scenario.Where(key)
+	// A game that was run with no scenario has no place for a setting.
+	if file, _, _ := strings.Cut(filepath.Base(location), ":"); strings.HasPrefix(location, g.Scenario.File) && isGame(file) {
+		location = "the command line"
+	}
+	return candidate{change: change, location: location, set: []string{fmt.Sprintf("%s=%v", key, value)}}
+}
+
+func isGame(file string) bool {
+	return scenarios.IsModule(file) || scenarios.IsLua(file) || strings.EqualFold(filepath.Ext(file), ".wasm")
 }
 
 func forLateInput(g *game.Game, _ report.Culprit) []candidate {

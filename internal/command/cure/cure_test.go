@@ -120,6 +120,18 @@ export const step = (p, { fire }) => { p.heat = fire ? p.heat + 1 : 0; p.shots +
 	}
 }
 
+func TestASettingIsNotPlacedInAGamesCode(t *testing.T) {
+	for file, want := range map[string]string{"src/game.ts": "the command line", "game.lua": "the command line", "run.yaml": "run.yaml"} {
+		scenario, err := scenarios.Parse(file, []byte("world: runner"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := setting(&game.Game{Scenario: scenario}, "", "prediction.input_margin", 3).location; got != want {
+			t.Errorf("%s: got %s", file, got)
+		}
+	}
+}
+
 func TestARoomConfigsStepperIsNotEdited(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "node")
