@@ -22,8 +22,9 @@ schema:
     state: [placed]
 
 bots: 4
-ramp: 1s
-warmup: 2s
+# Node takes some seconds to optimise Jolt, and that is not worth measuring.
+ramp: 2s
+warmup: 8s
 duration: 15s
 # Each player has a pile to itself, so that no other player is a cause.
 server: {room_size: 1, snapshot_bytes: 2200}
