@@ -32,7 +32,9 @@ type Source struct {
 	Predicts bool
 	// LacksSaves, if set, says how to give the world the hooks that save it, or nothing if it has them.
 	LacksSaves func() (remedy string)
-	Solver     world.Solver
+	// LacksSettings says how to make a world that is not in Go take a room's settings, or nothing if it does.
+	LacksSettings string
+	Solver        world.Solver
 	// Behaviors are the scripts that a scenario can name.
 	Behaviors []string
 	// NewHost starts a host. The caller closes it.

@@ -30,6 +30,7 @@ type description struct {
 	SmoothingSnapUnits  *float64     `json:"smoothingSnapUnits"`
 	RenderLagTicks      *int         `json:"renderLagTicks"`
 	Saves               bool         `json:"saves"`
+	Configures          bool         `json:"configures"`
 	MaxWorlds           *int         `json:"maxWorlds"`
 	SolverWorkers       *int         `json:"solverWorkers"`
 	SolverPrecision     string       `json:"solverPrecision"`
@@ -78,6 +79,9 @@ func (p *program) adopt(text []byte, scenario *scenarios.Scenario, source *game.
 	source.Runtime = cmp.Or(figure.CleanLines(d.Runtime), source.Runtime)
 	source.Schema, source.Predicts, source.Tuning, source.Behaviors = d.Schema, !d.NoFactory, d.tuning(), d.Behaviors
 	source.Solver, source.LacksSaves = world.Solver{Workers: value(d.SolverWorkers), Precision: d.SolverPrecision}, p.lacksSaves
+	if !d.Configures {
+		source.LacksSettings = p.lacksSettings()
+	}
 	p.saves, p.maxWorlds = d.Saves, value(d.MaxWorlds)
 	if p.keep != nil {
 		if err := errors.Join(d.adoptModules(source), p.keep(&d)); err != nil {
@@ -90,6 +94,13 @@ func (p *program) adopt(text []byte, scenario *scenarios.Scenario, source *game.
 	}
 	source.Notes = slices.Concat(source.Notes, unknownKeys(source.Name, text), d.notes(source.Name, schema))
 	return nil
+}
+
+func (p *program) lacksSettings() string {
+	if p.introduce == nil {
+		return `fill in .configure of sim_game, or act on Configure and put "configures": true in its description`
+	}
+	return "give its stepper a configure method"
 }
 
 // adoptModules takes in a plain game and a room config, which only the Node host describes.

@@ -406,7 +406,7 @@ static void sim__hello(void) {
     char ours[64] = "";
     rest += strspn(rest, " \t\r\n");
     if (*rest == '{') {
-        int length = snprintf(ours, sizeof ours, "{%s", g->save ? "\"saves\":true," : "");
+        int length = snprintf(ours, sizeof ours, "{%s%s", g->save ? "\"saves\":true," : "", g->configure ? "\"configures\":true," : "");
         if (g->max_worlds) length += snprintf(ours + length, sizeof ours - length, "\"maxWorlds\":%d,", g->max_worlds);
         rest += 1 + strspn(rest + 1, " \t\r\n");
         if (*rest == '}' && length > 1) ours[length - 1] = 0;

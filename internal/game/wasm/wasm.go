@@ -103,6 +103,9 @@ func load(ctx context.Context, scenario *scenarios.Scenario, patience time.Durat
 		err = extern.Adopt(description, scenario, &source)
 	}
 	source.LacksSaves = nil // whatever it describes, we can save it
+	if source.LacksSettings = ""; !m.has[configureWorld] {
+		source.LacksSettings = "fill in .configure of sim_game, or export sim_configure"
+	}
 	source.Runtime = strings.TrimPrefix(source.Runtime+", WebAssembly", ", ")
 	if m.dwarf == nil {
 		source.Notes = append(source.Notes, fmt.Sprintf("%s has no debug information, so no line or variable can be named. Build it with -g, which costs no speed.", m.name))

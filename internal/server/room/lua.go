@@ -80,11 +80,23 @@ func (r scriptsRoom) SetFallHeight(height float64) error {
 }
 
 func (r scriptsRoom) Settings() (**world.Settings, error) {
-	// A world in another process cannot be asked.
-	if _, takes := r.world.Stepper().(world.Configurer); !takes && (r.host.PID() == 0 || !r.game.Predicts || r.game.Plain != nil) {
-		return nil, errors.New("this world cannot take settings: its stepper has no Configure")
+	if why := r.lacksSettings(); why != "" {
+		return nil, errors.New("this world cannot take settings: " + why)
 	}
 	return &r.script.Settings, nil
+}
+
+func (r scriptsRoom) lacksSettings() (why string) {
+	_, takes := r.world.Stepper().(world.Configurer)
+	switch {
+	case r.game.Plain != nil:
+		return "a plain game has no hook for them, so keep them in its step"
+	case !r.game.Predicts:
+		return "it has no stepper"
+	case !takes && r.host.PID() == 0:
+		return "its stepper has no Configure"
+	}
+	return r.game.LacksSettings
 }
 
 // Removed implements [luascript.Row].

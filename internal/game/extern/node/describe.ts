@@ -52,6 +52,7 @@ async function describeModules(): Promise<object> {
     noFactory: factory.world === undefined && !inferred,
     missingHooks: stepper && (['applyIntent', 'readState', 'writeState'] as const).filter((hook) => !stepper[hook]),
     saves: typeof stepper?.saveWorld === 'function' && typeof stepper.restoreWorld === 'function',
+    configures: typeof stepper?.configure === 'function',
     behaviors: Object.keys(exports.behaviors ?? {}),
   };
 }
