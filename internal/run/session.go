@@ -76,10 +76,25 @@ func New(g *game.Game, options Options) *Session {
 	if options.Virtual && g.Scenario.Adapter.String() != "" {
 		recorder.Note("A virtual run plays against simulate's own server, so the scenario's adapter and your server were not used.")
 	}
+	if note := foreignSpeed(g); note != "" && !options.Virtual && options.Server.Lacks(target.Truth) == "" {
+		recorder.Note(note)
+	}
 	return &Session{
 		game: g, options: options, recorder: recorder, checked: options.Checked,
 		cases: sample.New(g, recorder, options.Virtual, options.Examine), byHand: make(chan action, 64),
 	}
+}
+
+// foreignSpeed warns that our server runs a game's code at another speed than the team's will.
+func foreignSpeed(g *game.Game) (note string) {
+	switch w := g.Scenario.World; {
+	case w.Wasm != "":
+		return "The server ran the world as WebAssembly, where a solver takes about three times as long as in native code. " +
+			"So the tick's cost reads high, and a capacity low. To measure those, build the world as a program and name it in world.exec."
+	case w.Lua != "" || g.Scripts != nil:
+		return "The server ran Lua on gopher-lua, so the tick's cost and a capacity are not those of another Lua engine."
+	}
+	return ""
 }
 
 // Virtual runs a game in virtual time.
