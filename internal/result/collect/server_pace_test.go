@@ -63,3 +63,26 @@ func TestPaceIsNotTakenInABlackoutOrFromAProbedServer(t *testing.T) {
 	expect(t, live(t).serve(measure.Tick{Passes: 1}).play(seen(2, 1)).result(), figures{"pace.speed": null})
 	expect(t, virtual(t).play(seen(2, 1)).result(), figures{"pace.speed": null})
 }
+
+func TestALinksHoldUpsAreNotTakenForPace(t *testing.T) {
+	// The server is on time, and each bot's count gains or loses some steps at its edge.
+	play := func(blackout time.Duration, edge int) *report.Report {
+		f := live(t, "duration=20s", "server.inputs=queue")
+		f.Blackout(500*ms, blackout, "")
+		return f.play(func(at time.Duration, turn *measure.Turn, snapshot *measure.Snapshot) {
+			if seen(1, 1)(at, turn, snapshot); at < period*time.Duration(max(edge, -edge)) {
+				turn.Progress += edge / max(edge, -edge)
+			}
+		}).result()
+	}
+	for _, c := range []struct {
+		blackout time.Duration
+		edge     int
+		speed    float64
+	}{{10 * time.Second, 2, null}, {10 * time.Second, -2, null}, {8 * time.Second, 10, 1}, {8 * time.Second, -10, 141.0 / 151}} {
+		rep := play(c.blackout, c.edge)
+		if expect(t, rep, figures{"pace.speed": c.speed}); rep.FellBehind() {
+			t.Errorf("%+v: a server that is on time is behind", c)
+		}
+	}
+}

@@ -1,11 +1,14 @@
 package collect
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
 
+	"simulate.example/simulate/internal/model/fault"
 	"simulate.example/simulate/internal/model/measure"
+	"simulate.example/simulate/internal/result/verdict"
 	"simulate.example/simulate/report"
 )
 
@@ -121,6 +124,12 @@ func TestAStarvedRunSaysWhatWillWork(t *testing.T) {
 	} {
 		if !strings.Contains(starved, want) {
 			t.Errorf("no %q in\n%s", want, starved)
+		}
+	}
+	for _, outcome := range []verdict.Outcome{{Fault: &fault.Fault{Kind: fault.Hang, Message: "the adapter hangs"}}, {Unreachable: errors.New("gone")}} {
+		broken := lagging(live(t, "bots=400"), 2)
+		if verdict.Judge(broken, outcome); broken.Validity.HoldsBots != 0 || strings.Contains(text(broken), "Starved") {
+			t.Error(text(broken))
 		}
 	}
 	// 100 bots kept up in the ramp, before 400 took one turn in 50.

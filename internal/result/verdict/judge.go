@@ -34,7 +34,9 @@ func Judge(rep *report.Report, outcome Outcome) {
 		addFault(rep, outcome.Fault)
 	}
 	Assess(rep)
-	decide(rep, outcome)
+	if decide(rep, outcome); outcome.Fault != nil || outcome.Unreachable != nil {
+		rep.Validity.HoldsBots = 0 // bots that waited on what broke show nothing of the machine
+	}
 	fillLists(rep)
 }
 

@@ -16,22 +16,40 @@ const (
 	leastShortfallS    = 0.5
 )
 
+// leastWatchedS is what blackouts must leave of a window, or else half of it. The link's
+// delay differs by a few steps between the two ends of a stretch, which swamps a short one.
+const leastWatchedS = 2
+
 func derivePace(p *report.Pace, of *report.Report) {
-	p.Speed, p.SnapshotRate = Ratio(p.Steps, p.Turns), Ratio(p.Snapshots, float64(p.Turns)*of.World.PeriodMs/1000)
+	p.Speed, p.SnapshotRate, p.Behind = nil, nil, false
+	if watchedS(p, of) < min(leastWatchedS, of.Progress.MeasuredS/2) {
+		return
+	}
+	steps := p.Steps
+	if of.Settings["server.inputs"] != "" {
+		// A bot sends one input in a turn, so any more were sent before the count began.
+		steps = min(steps, p.Turns)
+	}
+	p.Speed, p.SnapshotRate = Ratio(steps, p.Turns), Ratio(p.Snapshots, float64(p.Turns)*of.World.PeriodMs/1000)
 	// No progress at all is an adapter's mistake more often than a server's load.
 	p.Behind = p.Steps > 0 && (slowSteps(p, of) || slowSnapshots(p, of))
 }
 
-func fallsShort(share, least float64, of *report.Report) bool {
-	return share < least && (1-share)*of.Progress.MeasuredS > leastShortfallS
+// watchedS is how much of the window the mean bot watched.
+func watchedS(p *report.Pace, of *report.Report) float64 {
+	return min(float64(p.Turns)*of.World.PeriodMs/1000/float64(max(of.Bots.Joined, 1)), of.Progress.MeasuredS)
+}
+
+func fallsShort(share, least, seconds float64) bool {
+	return share < least && (1-share)*seconds > leastShortfallS
 }
 
 func slowSteps(p *report.Pace, of *report.Report) bool {
-	return p.Speed != nil && fallsShort(*p.Speed, leastSpeed, of)
+	return p.Speed != nil && fallsShort(*p.Speed, leastSpeed, watchedS(p, of))
 }
 
 func slowSnapshots(p *report.Pace, of *report.Report) bool {
-	return p.SnapshotRate != nil && p.UsualSnapshotRate > 0 && fallsShort(*p.SnapshotRate/p.UsualSnapshotRate, leastSnapshotShare, of)
+	return p.SnapshotRate != nil && p.UsualSnapshotRate > 0 && fallsShort(*p.SnapshotRate/p.UsualSnapshotRate, leastSnapshotShare, watchedS(p, of))
 }
 
 func paceFailures(rep *report.Report) []string {
