@@ -166,7 +166,7 @@ func (c *checker) driven() []*scene {
 }
 
 func (c *checker) note(format string, args ...any) {
-	c.result.Notes = append(c.result.Notes, fmt.Sprintf(format, args...))
+	c.result.Notes = append(c.result.Notes, fmt.Sprintf(c.spell(format), args...))
 }
 
 func (c *checker) comparePinnedHash() {

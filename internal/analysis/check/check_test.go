@@ -149,7 +149,7 @@ func TestUnmappedChannelIsNamed(t *testing.T) {
 
 func TestHiddenStateThatCannotBeSeenGetsCandidates(t *testing.T) {
 	for override, want := range map[string]string{
-		"schema.walkers.state=[memo]": "These state fields never changed, so readState may not be filling them in: memo.",
+		"schema.walkers.state=[memo]": "These state fields never changed, so ReadState may not be filling them in: memo.",
 		"schema.walkers.state=[]":     "Fields of walkers that are not under `state`: memo.",
 	} {
 		forgetful := define(func() *toy {

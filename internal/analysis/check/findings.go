@@ -69,7 +69,7 @@ func FromFault(failure *fault.Fault) report.Finding {
 
 // add reports a finding, at a difference if there is one, and returns it to be amended.
 func (c *checker) add(kind string, at *difference, format string, args ...any) *report.Finding {
-	f := report.Finding{Kind: kind, Message: fmt.Sprintf(format, args...), Stops: kinds[kind].stops, Fix: kinds[kind].fix}
+	f := report.Finding{Kind: kind, Message: fmt.Sprintf(c.spell(format), args...), Stops: kinds[kind].stops, Fix: c.spell(kinds[kind].fix)}
 	if at != nil {
 		f.Step, f.Body, f.Field = new(int64(at.step)), at.bodyName(), at.field()
 	}

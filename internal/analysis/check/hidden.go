@@ -83,9 +83,9 @@ func (c *checker) addVariable(d *difference, name string) {
 	f := c.add(hiddenState, d, "the world keeps %s between steps, and a rebase does not restore it: %s", name, d.replayed())
 	f.Variable = name
 	if slices.Contains(d.collection().State, name) {
-		f.Fix = fmt.Sprintf("The schema has %s under `state`, so copy it in both readState and writeState.", name)
+		f.Fix = fmt.Sprintf(c.spell("The schema has %s under `state`, so copy it in both readState and writeState."), name)
 	} else {
-		f.Fix = fmt.Sprintf("Give %s a field, list that under `state`, and copy it in readState and writeState. Or work it out again at the start of each step. To live with it, put \"hidden-state:%[1]s\" in check.allow.", name)
+		f.Fix = fmt.Sprintf(c.spell("Give %s a field, list that under `state`, and copy it in readState and writeState. Or work it out again at the start of each step. To live with it, put \"hidden-state:%[1]s\" in check.allow."), name)
 	}
 }
 
@@ -114,7 +114,7 @@ func (c *checker) hiddenCandidates(collection *layout.Collection) (advice string
 		advice += fmt.Sprintf(" Fields of %s that are not under `state`: %s.", collection.Name, strings.Join(loose, ", "))
 	}
 	if len(still) > 0 {
-		advice += fmt.Sprintf(" These state fields never changed, so readState may not be filling them in: %s.", strings.Join(still, ", "))
+		advice += fmt.Sprintf(c.spell(" These state fields never changed, so readState may not be filling them in: %s."), strings.Join(still, ", "))
 	}
 	return advice
 }

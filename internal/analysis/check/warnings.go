@@ -27,7 +27,11 @@ func (c *checker) findUnfilledPose() bool {
 func (c *checker) noteStillBodies() {
 	for _, collection := range c.game.Layout.Owned {
 		if collection.Physical() && !c.changes(collection, 0, collection.Width()) {
-			c.note("No body of %[1]s ever moved, so their prediction was not put to the test. Make sure that createBody makes a body for %[1]q, and that the behavior steers it.", collection.Name)
+			advice := "createBody makes a body for %[1]q, and that the behavior steers it."
+			if c.game.Plain != nil {
+				advice = "the step moves them, and that the behavior gives it inputs."
+			}
+			c.note("No body of %[1]s ever moved, so their prediction was not put to the test. Make sure that "+advice, collection.Name)
 		}
 	}
 }
