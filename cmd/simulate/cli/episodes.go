@@ -23,8 +23,6 @@ func whyNoEpisodes(kept *keptRun) string {
 	switch {
 	case kept.Damaged || kept.Ending == nil:
 		return "the recording is cut off or damaged before its episodes, which are stored at its end"
-	case kept.Inferred:
-		return "a server of your own keeps no record of its steps, so the run has no episodes. Its causes and culprits are in its report"
 	case kept.Origin.DiagnosisOff():
 		return "the run had diagnosis turned off"
 	}

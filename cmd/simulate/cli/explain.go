@@ -104,6 +104,8 @@ func (a *app) explain(ctx context.Context, kept *keptRun, wanted choice, top int
 			return err
 		}
 		episodes, result.Saved, result.Notes = episodes[:1], save, append(result.Notes, note)
+	case len(episodes) > top && kept.Inferred:
+		result.Notes = append(result.Notes, fmt.Sprintf("Showing %d of %d episodes; --top shows more.", top, len(episodes)))
 	case len(episodes) > top:
 		result.Notes = append(result.Notes, fmt.Sprintf("Showing %d of %d episodes; --top shows more, and --save FILE keeps the first as a test.", top, len(episodes)))
 	}

@@ -70,7 +70,7 @@ func (t *teller) field(index int, wrong []uint64) html.Field {
 	name := t.tolerance.Fields[index].Name
 	f := html.Field{Name: name, Input: slices.Contains(t.intents, name), Levels: map[string]float64{}}
 	text := func(values map[string]float64) string {
-		if values == nil {
+		if _, known := values[name]; !known {
 			return ""
 		}
 		word := t.word(name, values)

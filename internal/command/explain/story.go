@@ -24,6 +24,8 @@ type Story struct {
 	// Fields are those that were past epsilon.
 	Fields []string `json:"fields"`
 	Parted Parting  `json:"parted"`
+	// Inferred says that the server's side is known only from its snapshots, which do not show the inputs that it applied.
+	Inferred bool `json:"inferred,omitempty"`
 
 	Cause   cause.Kind     `json:"cause"`
 	Parts   []cause.Kind   `json:"parts,omitempty"`
@@ -75,7 +77,7 @@ func Tell(r *recording.Recording, e *recording.Episode) *Story { return tell(r, 
 
 func tell(r *recording.Recording, e *recording.Episode) *teller {
 	t := &teller{
-		Story:   &Story{Bot: e.Bot, Step: e.Step, Body: e.Body(r.Layout), Own: e.Own, Cause: e.Cause, Parts: e.Parts, Trials: e.Trials, Culprit: e.Culprit},
+		Story:   &Story{Bot: e.Bot, Step: e.Step, Body: e.Body(r.Layout), Own: e.Own, Cause: e.Cause, Parts: e.Parts, Trials: e.Trials, Culprit: e.Culprit, Inferred: e.Inferred},
 		episode: e, tolerance: r.Layout.Collections[e.Collection].Tolerance(e.Epsilon, e.Timestep), serverStep: r.Timestep,
 	}
 	difference := t.tolerance.Compare(t.last().Predicted, e.Sent)
@@ -91,12 +93,18 @@ func tell(r *recording.Recording, e *recording.Episode) *teller {
 		causes = []cause.Kind{e.Cause}
 	}
 	for _, kind := range causes {
-		t.Because = append(t.Because, t.because(kind))
+		// The telling rests on the server's account, unless it is the client that does not repeat itself.
+		if !e.Inferred || len(e.Trials) > 0 && !e.Trials[0].Vanished {
+			t.Because = append(t.Because, t.because(kind))
+		}
 		advice := cause.For(kind).Advice
 		if e.Culprit != nil && e.Culprit.Variable == cause.Solver {
 			advice = "compare the values of prediction.rollback, or raise epsilon if players cannot see the error"
 		}
 		t.Advice = append(t.Advice, advice)
+	}
+	if e.Inferred {
+		t.Because = append(t.Because, "The server keeps no record of its steps, so only its snapshots are shown, and the cause is inferred from them.")
 	}
 	return t
 }
@@ -138,7 +146,7 @@ func (t *teller) trueRow(at int) []float64 {
 		return row
 	}
 	if m.True == nil {
-		return nil
+		return m.Sent
 	}
 	row := slices.Clone(m.Applied)
 	t.tolerance.Sync(m.True, row)
@@ -155,6 +163,11 @@ func (t *teller) step(at int) Step {
 	predicted := slices.Clone(m.Meant)
 	t.tolerance.Sync(m.Predicted, predicted)
 	s := Step{Step: t.episode.From() + int64(at), Predicted: t.values(predicted), True: t.values(t.rows[at])}
+	if t.Inferred {
+		for _, name := range t.intents {
+			delete(s.True, name)
+		}
+	}
 	if m.Dropped {
 		s.Notes = append(s.Notes, "input dropped")
 	} else if m.Repeats > 0 {

@@ -50,8 +50,12 @@ func (s *Story) summary() string {
 	if s.Parted.Earlier {
 		when = "already"
 	}
-	return fmt.Sprintf("The bot mispredicted %s %s by a distance of %s, with %s past epsilon. Client and server %s differed at step %d, in %s.",
-		whose, s.Body, figure.Number(s.Distance), list(s.Fields), when, s.Parted.Step, s.Parted.Field)
+	sides := "Client and server"
+	if s.Inferred {
+		sides = "Prediction and snapshot"
+	}
+	return fmt.Sprintf("The bot mispredicted %s %s by a distance of %s, with %s past epsilon. %s %s differed at step %d, in %s.",
+		whose, s.Body, figure.Number(s.Distance), list(s.Fields), sides, when, s.Parted.Step, s.Parted.Field)
 }
 
 func (s *Story) writeTable(text *strings.Builder) {
@@ -89,7 +93,7 @@ func (s *Story) cells(step *Step, fields []string) []string {
 			return cmp.Or(s.word(name, values), fmt.Sprintf("%.4g", values[name]))
 		}
 		word := name + "=" + intent(step.Predicted)
-		if step.True != nil && step.True[name] != step.Predicted[name] {
+		if applied, known := step.True[name]; known && applied != step.Predicted[name] {
 			word += " (server " + intent(step.True) + ")"
 		}
 		input = append(input, word)

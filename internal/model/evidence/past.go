@@ -63,3 +63,14 @@ func (p *Past) AddSighting(step int64, row []float64, predicted layout.Vector) {
 	}
 	p.Sightings = append(p.Sightings, Sighting{step, slices.Clone(row), slices.Clone(predicted)})
 }
+
+// Since returns a past with only the sightings from a step on. Of nil, it is an empty one.
+func (p *Past) Since(step int64) *Past {
+	since := &Past{}
+	for i := 0; p != nil && i < len(p.Sightings); i++ {
+		if p.Sightings[i].Step >= step {
+			since.Sightings = append(since.Sightings, p.Sightings[i])
+		}
+	}
+	return since
+}

@@ -16,6 +16,8 @@ type Proof struct {
 	Culprit  *cause.Culprit `json:"culprit,omitempty"`
 	Narrowed *Trial         `json:"narrowed,omitempty"`
 	Held     *Held          `json:"held,omitempty"`
+	// Inferred is what the snapshots of a server that gives no truth show it to have done. It is counted apart from Culprit.
+	Inferred *cause.Culprit `json:"-"`
 	// Retimed is the proof as it was made, where Case and Truth have since been put back in the steps of the bot's inputs.
 	Retimed *Proof `json:"-"`
 	// Beneath says that trials were also run from a saved world, with the same solver's data on both sides.

@@ -115,7 +115,7 @@ func sameCulprit(of *cause.Culprit, c *report.Culprit) bool {
 	general.Owned = strings.HasSuffix(c.Body, "/*")
 	general = general.General()
 	// One body can be wrong in several ways, which only the message tells apart.
-	return general.Body == c.Body && (of.Cause != cause.OtherBody || general.Message == c.Message)
+	return general.Body == c.Body && (of.Cause != cause.OtherBody && of.Cause != cause.Unknown || general.Message == c.Message)
 }
 
 // A link leads to an episode. Exact says that the episode has the very culprit, and not only its cause.

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"slices"
 
 	"simulate.example/simulate/internal/game"
@@ -31,6 +32,8 @@ type Episode struct {
 	Epsilon  world.Epsilon `json:"epsilon"`
 	// Sent is the row in the snapshot.
 	Sent []float64 `json:"sent"`
+	// Inferred says that the server gave no account of its steps, so that only its snapshots are known.
+	Inferred bool `json:"inferred,omitempty"`
 
 	Cause  cause.Kind       `json:"cause"`
 	Parts  []cause.Kind     `json:"parts,omitempty"`
@@ -53,6 +56,8 @@ type Moment struct {
 	Predicted layout.Vector `json:"predicted"`
 	// True is nil if the server's account was not to be had.
 	True layout.Vector `json:"true,omitempty"`
+	// Sent is the row in this step's snapshot, if the episode is inferred and one came.
+	Sent []float64 `json:"sent,omitempty"`
 	// Written is what room code made of the body before the step, if anything.
 	Written layout.Vector `json:"written,omitempty"`
 	// Meant and Applied are the rows that the client's and the server's intents came from.
@@ -121,7 +126,8 @@ func episodeOf(g *game.Game, proof *evidence.Proof) *Episode {
 	if size := g.Scenario.Server.RoomSize; size > 0 {
 		e.Room = c.Bot / size
 	}
-	if truth == nil {
+	// With a past, any truth is the client's own account, which stood in for the server's.
+	if truth == nil || c.Past != nil {
 		truth = &evidence.Truth{}
 	}
 	for _, b := range c.Bodies {
@@ -141,7 +147,21 @@ func episodeOf(g *game.Game, proof *evidence.Proof) *Episode {
 		e.Moments = append(e.Moments, m)
 	}
 	e.Others = pathsOfOthers(g.Layout, e, c, truth)
+	if c.Past != nil {
+		e.keepSnapshots(proof)
+	}
 	return e
+}
+
+// keepSnapshots makes an episode an inferred one. Of its trials, only those that take nothing from the server stand.
+func (e *Episode) keepSnapshots(proof *evidence.Proof) {
+	e.Inferred, e.Culprit, e.Held = true, cmp.Or(proof.Culprit, proof.Inferred), nil
+	e.Trials = slices.DeleteFunc(append([]evidence.Trial{}, e.Trials...), func(t evidence.Trial) bool { return len(t.Swaps) > 0 })
+	for _, seen := range proof.Case.Past.Sightings {
+		if seen.Step >= e.From() && seen.Step <= e.Step {
+			e.Moments[seen.Step-e.From()].Sent = seen.Row
+		}
+	}
 }
 
 // meet notes the server's other bodies in one step.
@@ -174,7 +194,7 @@ func (e *Episode) fits(schema *layout.Schema) bool {
 	for _, m := range e.Moments {
 		unknown := m.True == nil && m.Applied == nil && m.Written == nil
 		known := is(m.True, c.Width()) && is(m.Applied, len(c.Fields)) && (m.Written == nil || is(m.Written, c.Width()))
-		if !is(m.Predicted, c.Width()) || !is(m.Meant, len(c.Fields)) || !unknown && !known {
+		if !is(m.Predicted, c.Width()) || !is(m.Meant, len(c.Fields)) || !unknown && !known || m.Sent != nil && !is(m.Sent, len(c.Fields)) {
 			return false
 		}
 	}

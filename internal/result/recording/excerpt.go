@@ -35,6 +35,9 @@ var errPast = errors.New("the excerpt is whole")
 // WriteEpisode writes an episode with the steps around it, as a small recording of its own.
 // This recording lies in the folder from, and the new one will in to.
 func (r *Recording) WriteEpisode(out io.Writer, e *Episode, from, to string) error {
+	if e.Inferred {
+		return errors.New("a server of your own keeps no record of its steps, so this episode can be explained but not saved")
+	}
 	var calls journal.Writer
 	begin, end := e.ServerSpan()
 	x := &excerpt{RoomWriter: calls.Room(e.Room), room: e.Room, wanted: map[string]bool{}, first: begin - leadIn, last: end + min(e.Lead+2, MaxLead)}

@@ -70,7 +70,7 @@ type Header struct {
 	Virtual bool         `json:"virtual,omitempty"`
 	// Excerpt marks a saved episode: its steps are those around its one episode.
 	Excerpt bool `json:"excerpt,omitempty"`
-	// Inferred marks a run against a server of the user's own, whose causes are inferred and leave no episodes.
+	// Inferred marks a run against a server of the user's own, whose causes are inferred.
 	Inferred bool `json:"inferred,omitempty"`
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"simulate.example/simulate/internal/analysis/infer"
+	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/model/evidence"
 	"simulate.example/simulate/report"
 )
@@ -44,9 +45,12 @@ func (x *Examiner) infer(c *Case) error {
 	if err != nil {
 		return err
 	}
-	c.proof = cmp.Or(finding.Control, &evidence.Proof{Cause: finding.Cause, Parts: finding.Parts, Case: c.Case})
+	c.proof = cmp.Or(finding.Control, &evidence.Proof{Cause: finding.Cause, Parts: finding.Parts, Case: c.Case, From: c.From})
+	for _, told := range infer.Culprits([]infer.Finding{finding}, float64(x.Game.Timestep)) {
+		c.proof.Inferred = &cause.Culprit{Cause: finding.Cause, Field: told.Field, Message: told.Message}
+	}
 	// The case may be kept, and its past is large.
-	c.Past = &evidence.Past{}
+	c.Past = c.Past.Since(c.From)
 	x.Sampler.close(c)
 
 	s := x.Sampler

@@ -194,9 +194,6 @@ func (s *Sampler) keepIfWorst(c *Case) {
 		s.longest[worstKept-1] = c.Distance
 		slices.SortFunc(s.longest, func(a, b float64) int { return cmp.Compare(b, a) })
 	}
-	if c.Past != nil {
-		return // with no truth, there is no episode to tell
-	}
 	s.examples.add(c)
 	kept := append(s.worst[c.proof.Cause], c)
 	slices.SortFunc(kept, worseFirst)
