@@ -129,8 +129,10 @@ func (k *walker) parts(p cell) {
 }
 
 // isOurs reports whether a type is simulate's or Go's own business, and no part of the game.
+// The rows lead to the engine's pools, which hold pointers as bytes: to set those would corrupt the heap.
 func isOurs(t reflect.Type) bool {
-	return t == reflect.TypeFor[world.Context]() || t.PkgPath() == "sync" || strings.HasPrefix(t.PkgPath(), "simulate.example/simulate/internal/model/")
+	return t == reflect.TypeFor[world.Context]() || t == reflect.TypeFor[nativeRows]() ||
+		t.PkgPath() == "sync" || strings.HasPrefix(t.PkgPath(), "simulate.example/simulate/internal/model/")
 }
 
 func (k *walker) visit(p cell) {

@@ -87,6 +87,19 @@ func TestAGoWorldTakesAnothersUnexportedFields(t *testing.T) {
 	}
 }
 
+func TestTheRowsThatAWorldKeepsAreNotItsVariables(t *testing.T) {
+	type spawner struct {
+		armory
+		rows world.Rows
+	}
+	host := Native(&world.Definition{New: func(c world.Context) world.Stepper { return &spawner{rows: c.Rows} }}, &layout.Schema{}, nil)
+	var variables []Variable
+	host.Open(Options{Inspect: true}).(Inspector).Variables(&variables)
+	if !slices.Contains(variables, Variable{NoBody, ".clock", "0"}) || slices.ContainsFunc(variables, func(v Variable) bool { return Within(v.Name(), "rows") }) {
+		t.Errorf("got %v", variables)
+	}
+}
+
 func TestAVariableIsNamedWithoutItsScopeOrKeys(t *testing.T) {
 	for path, want := range map[string]string{
 		".ammo": "ammo", "{3-0}.frameTime": "frameTime", ".timers[body]": "timers", ".contacts[2].depth": "contacts[].depth", "[2]": "[2]",
