@@ -37,6 +37,8 @@ func (r *Report) nextCommand() string {
 		return run + " --virtual"
 	case r.Verdict == Unreachable:
 		return "simulate serve " + scenario + " --listen 127.0.0.1:0"
+	case r.Validity.Starved && adapted && r.waysToFeed() != nil:
+		return r.waysToFeed()[0].Line
 	case r.Validity.Starved && adapted:
 		return again
 	case r.Validity.Starved:

@@ -148,6 +148,16 @@ func TestNextCommand(t *testing.T) {
 	}
 }
 
+func TestAStarvedRunThroughAnAdapterEndsWithFewerBots(t *testing.T) {
+	rep := &Report{
+		Verdict: Inconclusive, Scenario: "a.yaml", Overrides: []string{"bots=3"}, Settings: map[string]string{"bots": "3"},
+		Machine: &Machine{Adapter: "./adapter.ts"}, ServerLacks: []string{"shards"}, Validity: Validity{Starved: true, HoldsBots: 2},
+	}
+	if got := rep.nextCommand(); got != "simulate a.yaml --bots 2" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestBotsThatCouldNotJoinOurOwnServerAreNotToldToStartIt(t *testing.T) {
 	rep := &Report{Verdict: Unreachable, Mode: Live, Scenario: "a.yaml", Bots: Bots{Requested: 2, Failed: 2}}
 	if text := rendered(t, rep.WriteText); !strings.HasSuffix(text, "Next: simulate a.yaml --virtual\n") {

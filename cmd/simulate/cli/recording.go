@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -60,7 +61,7 @@ func (a *app) concludeRecorded(rep *report.Report, asJSON bool, out string, g *g
 		if exit, ok := errors.AsType[*exitError](err); ok && exit.code == exitPass {
 			return exitWith(exitBadInput, nil)
 		}
-	} else if ending.Cut != "" && (rep.Shard == nil || rep.Shard.Index == 0) {
+	} else if ending.Cut != "" && !slices.Contains(rep.ServerLacks, string(target.Truth)) && (rep.Shard == nil || rep.Shard.Index == 0) {
 		a.notef("the recording lacks some or all of the run's steps: %s", ending.Cut)
 	}
 	return err

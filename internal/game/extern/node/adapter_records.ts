@@ -38,7 +38,8 @@ const OWN_ROW_PATIENCE_MS = 5000;
 const shown = (value: unknown): string => inspect(value, { depth: 0, breakLength: Infinity, maxStringLength: 40, maxArrayLength: 8 }).slice(0, 200);
 
 function reject(mistake: string, kind: 'crash' | 'non-finite' = 'crash'): never {
-  return die(kind, { message: `the adapter's snapshot ${mistake}`, ...here() });
+  // Under the adapter's own line, the stack has only its socket library's frames.
+  return die(kind, { message: `the adapter's snapshot ${mistake}`, ...here(), stack: '' });
 }
 
 /** Returns what makes the `input` of one step from its values. */
