@@ -52,9 +52,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestAnAccentMayBeSpeltEitherWay(t *testing.T) {
 	client, server := `{"step": 1, "body": "Zoe\u0308", "e\u0301lan": 1}`, `{"step": 1, "body": "Zo\u00eb", "\u00e9lan": 2}`
-	if m := analyze(t, client, server).Mispredictions; m.Count != 1 || m.Distance.Max != nil {
-		t.Errorf("one field differs, and there is no position to give a distance: %+v", m)
-	}
+	expect(t, analyze(t, client, server), causes{"unknown": 1}, noPosition)
 }
 
 func TestAStateFieldMayDifferInLetterCase(t *testing.T) {

@@ -16,6 +16,9 @@ import (
 
 type causes = map[string]int64
 
+// noPosition is the largest distance of a trace that has none to measure.
+const noPosition = -1
+
 func expect(t *testing.T, rep *report.Report, want causes, largest float64) {
 	t.Helper()
 	m := rep.Mispredictions
@@ -24,8 +27,12 @@ func expect(t *testing.T, rep *report.Report, want causes, largest float64) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Fatalf("causes of %d mispredictions (-want +got):\n%s", m.Count, diff)
 	}
-	if m.Count > 0 && math.Abs(*m.Distance.Max-largest) > 1e-6 {
-		t.Errorf("largest distance = %v, want %v", *m.Distance.Max, largest)
+	distance := float64(noPosition)
+	if m.Distance.Max != nil {
+		distance = *m.Distance.Max
+	}
+	if m.Count > 0 && math.Abs(distance-largest) > 1e-6 {
+		t.Errorf("largest distance = %v, want %v", distance, largest)
 	}
 	if rep.Verdict != report.Pass {
 		t.Errorf("verdict = %s %q", rep.Verdict, rep.Reasons)
@@ -156,9 +163,9 @@ func TestSingleLines(t *testing.T) {
 		"state with a limit":   {`"fuel": 3`, `"fuel": 1`, "prediction.epsilon.fuel=2", causes{}, 0},
 		"a flag":               {`"parked": true`, `"parked": 1`, "", causes{}, 0},
 		"velocity by timestep": {`"vx": 0.5`, `"vx": 0`, "", causes{}, 0},
-		"a slower tick":        {`"vx": 0.5`, `"vx": 0`, "server.tick_rate=30", causes{"unknown": 1}, 0},
+		"a slower tick":        {`"vx": 0.5`, `"vx": 0`, "server.tick_rate=30", causes{"unknown": 1}, noPosition},
 		"q and -q":             {`"qy": 0.6, "qw": 0.8`, `"qy": -0.6, "qw": -0.8`, "", causes{}, 0},
-		"an angle's sign":      {`"qy": 0.6`, `"qy": -0.6`, "", causes{"unknown": 1}, 0},
+		"an angle's sign":      {`"qy": 0.6`, `"qy": -0.6`, "", causes{"unknown": 1}, noPosition},
 		"a one-sided field":    {`"x": 1, "y": 5`, `"x": 1, "z": 5`, "", causes{}, 0},
 		"f32 far away":         {`"x": 100000.003`, `"x": 100000`, "prediction.epsilon=0.001", causes{"precision": 1}, 0.003},
 		"the same gap nearby":  {`"x": 1.003`, `"x": 1`, "prediction.epsilon=0.001", causes{"unknown": 1}, 0.003},
