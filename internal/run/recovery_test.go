@@ -95,9 +95,9 @@ func TestALiveBlackoutAtTheEndIsLossAndNoPass(t *testing.T) {
 
 func TestBothSendQueuesAreCountedInABlackout(t *testing.T) {
 	t.Parallel()
-	// Full snapshots soon fill QUIC's window. Inputs are small, and need longer.
+	// Full snapshots soon fill QUIC's window. Inputs are small, so each packet carries many that differ.
 	g := toy{crates: 300, rules: driftingCrates(300)}.game(t, append(brief, "bots=1", "diagnosis=off", "server.tick_rate=240", "server.visible_bodies=0",
-		"warmup=1s", "duration=4s", "events=[{at: 0s, blackout: 4s}]")...)
+		"prediction.input_redundancy=32", "behavior.steer={choose: [-1, 1], every: 1ms}", "warmup=1s", "duration=4s", "events=[{at: 0s, blackout: 4s}]")...)
 	remote, _ := listen(t, g, false)
 	queues := finish(t.Context(), t, liveSession(g, remote, Shard{}), nil).Validity.SendQueues
 	if queues.Snapshots.Excused == 0 || queues.Inputs.Excused == 0 {
