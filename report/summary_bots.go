@@ -113,6 +113,10 @@ func (r *Report) causeSection() section {
 		s.say("shares are of the %s that were examined", figure.Count(examined))
 	}
 	for _, ranked := range cause.Rank(r.Mispredictions.Causes, r.Mode == Traced) {
+		culprits := r.Mispredictions.Culprits
+		if at := slices.IndexFunc(culprits, func(c Culprit) bool { return c.Cause == string(ranked.Name) }); at >= 0 {
+			ranked.Remedy = ranked.Given(culprits[at].Variable)
+		}
 		share := figure.Missing
 		if ranked.Name != cause.Unexamined {
 			share = figure.Percent(float64(ranked.Count) / float64(examined))

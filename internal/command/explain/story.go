@@ -97,11 +97,11 @@ func tell(r *recording.Recording, e *recording.Episode) *teller {
 		if !e.Inferred || len(e.Trials) > 0 && !e.Trials[0].Vanished {
 			t.Because = append(t.Because, t.because(kind))
 		}
-		advice := cause.For(kind).Advice
-		if e.Culprit != nil && e.Culprit.Variable == cause.Solver {
-			advice = "compare the values of prediction.rollback, or raise epsilon if players cannot see the error"
+		remedy := cause.For(kind)
+		if e.Culprit != nil {
+			remedy = remedy.Given(e.Culprit.Variable)
 		}
-		t.Advice = append(t.Advice, advice)
+		t.Advice = append(t.Advice, remedy.Advice)
 	}
 	if e.Inferred {
 		t.Because = append(t.Because, "The server keeps no record of its steps, so only its snapshots are shown, and the cause is inferred from them.")

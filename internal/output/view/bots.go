@@ -36,6 +36,9 @@ func Causes(r *report.Report, c *report.Corrections) Table {
 		table.Title = "Causes, of " + figure.Count(examined) + " examined"
 	}
 	for _, ranked := range cause.Rank(c.Causes, r.Mode == report.Traced) {
+		if culprit := commonestCulprit(c, ranked.Name); culprit != nil {
+			ranked.Remedy = ranked.Given(culprit.Variable)
+		}
 		row := shareRow(string(ranked.Name), ranked.Count, examined, map[cause.Owner]Tone{cause.Game: Bad, "": Faint}[ranked.Owner])
 		row[0].Cause, row[1].Cause = row[0].Text, row[0].Text
 		if row[0].Hint = ranked.String(); ranked.Name == cause.Unexamined {

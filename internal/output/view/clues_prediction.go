@@ -57,14 +57,21 @@ func causeClue(c *report.Corrections, found cause.Ranked) Clue {
 	if examined := cause.Examined(c.Causes); found.Name != cause.Unexamined {
 		clue.Count = figure.Count(found.Count) + " of " + figure.Count(examined) + " examined"
 	}
-	if at := slices.IndexFunc(c.Culprits, func(culprit report.Culprit) bool { return culprit.Cause == string(found.Name) }); at >= 0 {
-		culprit := &c.Culprits[at]
+	if culprit := commonestCulprit(c, found.Name); culprit != nil {
+		clue.Fix = Sentence(found.Given(culprit.Variable).Advice)
 		clue.Culprit, clue.Where, clue.Text = culprit, figure.Clean(culprit.Location), figure.Clean(culprit.Message)
 		if culprit.Count < found.Count {
 			clue.Text += " (in " + figure.Count(culprit.Count) + " of these)"
 		}
 	}
 	return clue
+}
+
+func commonestCulprit(c *report.Corrections, kind cause.Kind) *report.Culprit {
+	if at := slices.IndexFunc(c.Culprits, func(culprit report.Culprit) bool { return culprit.Cause == string(kind) }); at >= 0 {
+		return &c.Culprits[at]
+	}
+	return nil
 }
 
 // provedBugs are the causes that are faults of the game, unless an earlier finding tells of them.
