@@ -19,7 +19,7 @@ const (
 const defaultSleepSpeed = 0.6
 
 func (s *Scripts) physicsService() *lua.LTable {
-	var fallHeight lua.LValue = lua.LNil
+	fallHeight := lua.LNil
 	return service("Physics", luavm.Functions{
 		"Raycast": s.raycast, "OverlapSphere": s.overlapSphere, "OverlapBox": s.overlapBox, "Shapecast": s.shapecast,
 		"RegisterCollisionGroup": s.registerGroup, "SetCollisionRule": s.setCollisionRule,
