@@ -1,6 +1,7 @@
 package run
 
 import (
+	"context"
 	"math"
 	"strings"
 	"testing"
@@ -96,11 +97,21 @@ func TestALiveBlackoutAtTheEndIsLossAndNoPass(t *testing.T) {
 func TestBothSendQueuesAreCountedInABlackout(t *testing.T) {
 	t.Parallel()
 	// Full snapshots soon fill QUIC's window. Inputs are small, so each packet carries many that differ.
-	g := toy{crates: 300, rules: driftingCrates(300)}.game(t, append(brief, "bots=1", "diagnosis=off", "server.tick_rate=240", "server.visible_bodies=0",
-		"prediction.input_redundancy=32", "behavior.steer={choose: [-1, 1], every: 1ms}", "warmup=1s", "duration=4s", "events=[{at: 0s, blackout: 4s}]")...)
+	g := toy{crates: 60, rules: driftingCrates(60)}.game(t, append(brief, "bots=1", "diagnosis=off", "server.tick_rate=120", "server.snapshot_every=1", "server.visible_bodies=0",
+		"prediction.input_redundancy=32", "behavior.steer={choose: [-1, 1], every: 1ms}", "warmup=1s", "duration=50s", "events=[{at: 0s, blackout: 50s}]")...)
 	remote, _ := listen(t, g, false)
-	queues := finish(t.Context(), t, liveSession(g, remote, Shard{}), nil).Validity.SendQueues
-	if queues.Snapshots.Excused == 0 || queues.Inputs.Excused == 0 {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	session := liveSession(g, remote, Shard{})
+	both := func(queues *report.SendQueues) bool {
+		return queues != nil && queues.Snapshots != nil && queues.Snapshots.Excused > 0 && queues.Inputs.Excused > 0
+	}
+	// How soon they fill depends on the machine, so the run ends once they have.
+	go func() {
+		await(ctx, func() bool { return both(session.Report().Validity.SendQueues) })
+		interrupt()
+	}()
+	if queues := finish(ctx, t, session, nil).Validity.SendQueues; !both(queues) {
 		t.Errorf("inputs %+v, snapshots %+v", queues.Inputs, queues.Snapshots)
 	}
 }
