@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/parse"
@@ -69,6 +70,11 @@ func explainSyntax(name string, text []byte, mistake *parse.Error) error {
 	line, message := mistake.Pos.Line, strings.ToLower(mistake.Message)
 	if line == parse.EOF {
 		return &syntaxError{name, len(lines), message + " at the end of the file; an `end`, a bracket or a quote is missing"}
+	}
+	// The lexer gives only the first byte of such a character.
+	if at := mistake.Pos.Column - 1; len(mistake.Token) == 1 && mistake.Token[0] >= utf8.RuneSelf && line >= 1 && line <= len(lines) && at >= 0 && at < len(lines[line-1]) {
+		character, _ := utf8.DecodeRuneInString(lines[line-1][at:])
+		return &syntaxError{name, line, fmt.Sprintf("the character %q can only be in a string or a comment; type it again in ASCII", character)}
 	}
 	message += fmt.Sprintf(" near %q", mistake.Token)
 	// The parser often notices on the line after.

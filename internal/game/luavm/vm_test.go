@@ -201,6 +201,7 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 		"local a = 1\nlocal b = = 2":                     `main.lua:2: syntax error near "="`,
 		"local a = 1\na += 1":                            `main.lua:2: parse error near "+"; this is Lua 5.1, which has no "+="`,
 		"if true then\nprint(1)\n\n":                     "main.lua:2: syntax error at the end of the file",
+		"a = 'é'\nb = 'é' ..\u00a0a":                     `main.lua:2: the character '\u00a0' can only be in a string`,
 		"\n\nbreak":                                      "main.lua:3: no loop to break",
 		"\xff\xfep\x00":                                  "main.lua:1: the file is UTF-16",
 		"\nx = " + strings.Repeat("a + ", 100_000) + "1": "main.lua:2: operators, branches or brackets are chained over 500",
