@@ -13,10 +13,12 @@ const hugeHeap = 256 << 20
 // different connection's memory, and with small pages much of its cost is
 // address translation. Many systems grant huge pages only when asked.
 //
-// The advice sticks to addresses, so it is given for a block that is never
+// The advice sticks to addresses, so it is given for blocks that are never
 // touched, and which the heap then reuses.
 func adviseHugePages() {
-	_ = unix.Madvise(make([]byte, hugeHeap), unix.MADV_HUGEPAGE) // the kernel may have none
+	for _, block := range reserve(hugeHeap) {
+		_ = unix.Madvise(block, unix.MADV_HUGEPAGE) // the kernel may have none
+	}
 	runtime.GC()
 }
 

@@ -17,3 +17,13 @@ func TestAReleasedBlockTakesNoMemory(t *testing.T) {
 	}
 	runtime.KeepAlive(block)
 }
+
+func TestReservingOverUsedPagesTakesNoMemory(t *testing.T) {
+	runtime.KeepAlive(bytes.Repeat([]byte{1}, headroom))
+	runtime.GC()
+	before := usage.Of().RSS
+	blocks := reserve(hugeHeap)
+	if after := usage.Of().RSS; len(blocks)*len(blocks[0]) != hugeHeap || after > before+headroom {
+		t.Errorf("%d blocks took resident memory from %d to %d", len(blocks), before, after)
+	}
+}

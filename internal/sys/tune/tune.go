@@ -15,23 +15,32 @@ import (
 const headroom = 32 << 20
 
 // ballast counts as live heap. It is never used, so it takes no memory itself.
-var ballast []byte
+var ballast [][]byte
 
 // Heap makes collections rarer, unless the environment sets GOGC or GOMEMLIMIT,
 // and memory faster to reach. Only the first call does anything.
 func Heap() { heap() }
 
 var heap = sync.OnceFunc(func() {
-	// Go clears the whole of a block that begins on pages it has used before. This
-	// one takes those, so that the far larger one that follows is never touched.
-	block := make([]byte, headroom)
-	release(block)
-	adviseHugePages()
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		ballast = block
+		ballast = reserve(headroom)
 	}
-	runtime.KeepAlive(block)
+	adviseHugePages()
 })
+
+// blockSize is small because Go clears the whole of a block that begins on pages
+// it has used before, and any block may.
+const blockSize = 4 << 20
+
+// reserve takes so many bytes of the heap's addresses, and no memory.
+func reserve(size int) [][]byte {
+	blocks := make([][]byte, size/blockSize)
+	for i := range blocks {
+		blocks[i] = make([]byte, blockSize)
+		release(blocks[i])
+	}
+	return blocks
+}
 
 // HeapForBots is Heap, but lets garbage grow to half of the heap and not to all of
 // it. A generator's heap grows with its bots, and it has no tick to make late.
