@@ -236,7 +236,14 @@ func (e *exam) spanHoldsError() bool {
 }
 
 // try reports whether the error vanishes under some swaps.
-func (e *exam) try(set swaps) bool { return e.judge(set, e.restep(set|e.always), e.Case.Row) }
+func (e *exam) try(set swaps) bool {
+	result := e.restep(set | e.always)
+	// The control vouches only for the client's build.
+	if set.has(serverSide) {
+		e.requireRepeats(set|e.always, result)
+	}
+	return e.judge(set, result, e.Case.Row)
+}
 
 func (e *exam) judge(set swaps, result layout.Vector, wanted []float64) bool {
 	gaps := e.gapsOf(result, wanted)

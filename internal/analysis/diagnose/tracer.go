@@ -46,6 +46,8 @@ type Tracer struct {
 	suspect []engine.Change
 	// sampled are a few of the states that play leads to, by the collection of the subject, which has ownSlot.
 	sampled map[int][][]engine.Change
+	// blamed are the variables that have been a culprit.
+	blamed []string
 	// updated says for each variable's name whether update changes it.
 	updated map[string]bool
 }
@@ -115,11 +117,20 @@ func (t *Tracer) trace(e *exam, beat func()) error {
 		}
 		e.Cause, e.Culprit, e.Narrowed, e.Held = p.Cause, p.Culprit, p.Narrowed, p.Held
 	}
+	requireRepeatable := func() {
+		beat()
+		t.work += e.requireRepeatableLater() * (trialWork + e.Case.Steps()*len(e.Case.Bodies))
+	}
 	if e.Culprit != nil {
+		// Among so many trials, a step that draws at random would fit some variable by luck.
+		if !slices.Contains(t.blamed, e.Culprit.Variable) {
+			t.blamed = append(t.blamed, e.Culprit.Variable)
+			requireRepeatable()
+		}
 		return e.fault
 	}
-	if beat(); e.Cause == cause.HiddenState && t.waste <= maxWaste {
-		t.work += e.requireRepeatableLater() * (trialWork + e.Case.Steps()*len(e.Case.Bodies))
+	if e.Cause == cause.HiddenState && t.waste <= maxWaste {
+		requireRepeatable()
 	}
 	e.Culprit, t.waste = untraced(e.Cause), wasted+t.work-before
 	return e.fault
@@ -153,6 +164,9 @@ func (s *search) name() {
 	doubt := ""
 	if len(blamed) > 0 {
 		m := s.missWith(side, slices.Concat(client, server))
+		if !s.fits(m) {
+			return
+		}
 		s.Narrowed = s.trial(m, fmt.Sprintf("only %s as on the %s, in step %d", namesOf(blamed), side, s.step))
 	} else if blamed = s.withSlot(s.suspect, ownSlot, s.Case.Subject); len(blamed) > 0 && s.differs(world.Client, nil, blamed) {
 		client, doubt = blamed, "; no value of it was found that repeats the step, but no other variable bears on it"

@@ -78,11 +78,13 @@ export function world() {
 
 func TestWhatIsFirstReadInMidRunGetsItsLine(t *testing.T) {
 	for read, kind := range map[string]string{
-		"Math.random() * 10":                           "random",
-		"(Math.random() < 0.05 ? 10 : 0)":              "random",
-		"(side === 'server' ? Math.random() * 10 : 0)": "random",
-		"performance.now() % 10":                       "clock",
-		"Date.now() % 10":                              "clock",
+		"(side === 'server' && Math.random() < 0.05 ? 10 : 0)": "random",
+		"(side === 'server' ? Date.now() % 10 : 0)":            "clock",
+		"Math.random() * 10":                                   "random",
+		"(Math.random() < 0.05 ? 10 : 0)":                      "random",
+		"(side === 'server' ? Math.random() * 10 : 0)":         "random",
+		"performance.now() % 10":                               "clock",
+		"Date.now() % 10":                                      "clock",
 	} {
 		t.Run(read, func(t *testing.T) {
 			rep := play(t, rewritten(t, "far-teleporter", `import { line } from '../line.ts';
