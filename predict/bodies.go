@@ -210,6 +210,9 @@ func (p *Predictor) leave(b *body) {
 	if b.own {
 		p.own = p.firstOwn()
 	}
+	if b.predicted {
+		p.lostAt = p.latest
+	}
 	if b.slot < 0 {
 		p.spare.Put(b)
 		return

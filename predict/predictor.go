@@ -117,6 +117,8 @@ type Predictor struct {
 
 	journal  journal
 	departed []*body // proxies that a case may still need
+	// lostAt is the last snapshot that took a predicted body away, and with it the evidence of its steps.
+	lostAt int64
 	// gather builds the case of subject. It is kept so that offering one allocates nothing.
 	gather          func() *evidence.Case
 	subject         *body
@@ -224,8 +226,9 @@ func (p *Predictor) Observe(snapshot *Snapshot) Judgement {
 	mismatch := (!ahead || waited) && p.judge(&judgement)
 	regrouped := p.regroup(snapshot.Gone)
 	if p.spawns.enabled {
+		anchor, p.anchor = p.anchor, anchor // it moves only if the spawns agree too
 		differs, agreed := p.judgeSpawns(snapshot.Complete)
-		if mismatch = mismatch || differs; !agreed {
+		if mismatch = mismatch || differs; agreed {
 			p.anchor = anchor
 		}
 	}

@@ -57,14 +57,21 @@ func (p *Predictor) mispredicted(b *body, difference layout.Difference, stepped 
 		Step: p.latest, Collection: b.collection.Index, ID: b.id, Own: b.own,
 		Fields: difference.Fields, Distance: difference.Distance, Position: b.position(),
 	})
-	if p.config.Witness == nil || !stepped {
+	if stepped {
+		p.witness(b, difference.Distance)
+	}
+}
+
+// witness offers the case of a body, or of the spawn whose row it is.
+func (p *Predictor) witness(b *body, distance float64) {
+	if p.config.Witness == nil {
 		return
 	}
 	if p.gather == nil {
 		p.gather = p.evidence
 	}
-	p.subject, p.subjectDistance = b, difference.Distance
-	p.config.Witness(p.latest, b.serial, b.own, difference.Distance, p.gather)
+	p.subject, p.subjectDistance = b, distance
+	p.config.Witness(p.latest, b.serial, b.own, distance, p.gather)
 }
 
 // rebase puts every predicted body back at the latest snapshot. History holds

@@ -9,7 +9,9 @@ import (
 
 // tellSpawns adds the spawns that took part in a case's steps, among its bodies in creation order.
 func (p *Predictor) tellSpawns(c *evidence.Case, bodies []*body) {
-	present := slices.DeleteFunc(slices.Clone(p.spawns.rows), func(s *spawn) bool { return s.madeAt >= c.Step || s.removedAt <= c.From })
+	present := slices.DeleteFunc(slices.Clone(p.spawns.rows), func(s *spawn) bool {
+		return p.serverRow(s) != p.subject && (s.madeAt >= c.Step || s.removedAt <= c.From)
+	})
 	// The newest go in first, so that the places of the older stay as they are.
 	slices.SortFunc(present, func(a, b *spawn) int { return cmp.Compare(b.bornAt, a.bornAt) })
 	for _, s := range present {
@@ -31,5 +33,8 @@ func (p *Predictor) tellSpawns(c *evidence.Case, bodies []*body) {
 		if c.Past != nil {
 			c.Past.Moves = slices.Insert(c.Past.Moves, at, evidence.Move{})
 		}
+	}
+	if c.Subject < 0 {
+		c.Subject = slices.IndexFunc(c.Bodies, func(b evidence.Body) bool { return b.Serial == p.subject.serial && b.ID == p.subject.id })
 	}
 }

@@ -90,6 +90,10 @@ func (p *Predictor) compareSpawn(s *spawn, b *body) (mismatch, agreed bool) {
 			Step: p.latest, Collection: s.collection.Index, ID: s.id, Spawned: true,
 			Fields: difference.Fields, Distance: difference.Distance, Position: b.position(),
 		})
+		// A server that gives no truth has nothing to say of how a row was made.
+		if p.oldest() < p.latest && p.lostAt < p.latest && !p.config.KeepsPast {
+			p.witness(b, difference.Distance)
+		}
 		return true, false
 	}
 	// A field that the body does not hold is no misprediction, but the step may read it.

@@ -1,6 +1,9 @@
 package report
 
-import "simulate.example/simulate/internal/base/figure"
+import (
+	"simulate.example/simulate/internal/base/figure"
+	"simulate.example/simulate/internal/model/cause"
+)
 
 // Spawns are the rows that the bots' own bodies made in a step, such as bullets.
 type Spawns struct {
@@ -19,6 +22,10 @@ type Spawns struct {
 	Distance Spread `json:"distance"`
 	// Fields counts how often each field was past epsilon.
 	Fields map[string]int64 `json:"fields"`
+	// Causes has every cause, and sums to Count.
+	Causes map[string]int64 `json:"causes,omitzero"`
+	// Culprits are those of the examined mispredictions, most frequent first.
+	Culprits []Culprit `json:"culprits,omitzero"`
 }
 
 // Sides counts rows by whether the bot, the server or both did something to them.
@@ -49,6 +56,12 @@ func (r *Report) spawnSection() section {
 	if m.Count > 0 {
 		s.say("%s of %s judged were mispredicted (%s) in %s; distance %s", figure.Count(m.Count), figure.Count(m.Judged),
 			figure.Or(m.Rate, figure.Percent), commonest(m.Fields), spreadText(m.Distance, figure.Number))
+		if causes := commonest(m.Causes); causes != "" && !r.Validity.Starved && !r.FellBehind() {
+			s.say("causes   %s", causes)
+			for _, c := range m.Culprits[:min(len(m.Culprits), shownCulprits)] {
+				s.say("%s (%s): %s", c.Cause, figure.Count(c.Count), cause.Told(c.Location, c.Message))
+			}
+		}
 	} else if m.Judged > 0 {
 		s.say("0 of %s judged were mispredicted", figure.Count(m.Judged))
 	}

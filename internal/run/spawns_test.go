@@ -21,6 +21,7 @@ import (
 type gun struct {
 	jammed bool
 	muzzle float64 // where a shell starts, from its gunner
+	wind   float64 // how far a shell drifts in a step
 	longer float64 // steps added to a shell's flight
 	// kick is how far a shell that ends pushes the gunners, for each unit that it is from them.
 	kick float64
@@ -96,7 +97,7 @@ func (b *battery) Step(dt float64) {
 }
 
 func (b *battery) fly(shell *piece) {
-	if shell.clock < 10+b.longer {
+	if shell.pose.X += b.wind; shell.clock < 10+b.longer {
 		return
 	}
 	b.rows.Remove(shell)
@@ -250,6 +251,50 @@ func TestCausesHoldWhenShellsPushTheirGunner(t *testing.T) {
 		m := rep.Mispredictions
 		if (m.Count > 0) != (cause != "") || m.Causes[cause] != m.Count {
 			t.Errorf("want only %q; got %d: %v %v", cause, m.Count, m.Causes, m.Mixed)
+		}
+	}
+}
+
+func TestMispredictedSpawnsGetTheirCauses(t *testing.T) {
+	t.Parallel()
+	nudge := func(collection string, clock float64) func() world.Rules {
+		return func() world.Rules {
+			return world.Rules{PhysicsUpdate: func(room world.Room, _ float64) {
+				for _, row := range room.Rows(collection) {
+					if row.Get("clock") == clock {
+						row.Set("x", row.Get("x")+1)
+					}
+				}
+			}}
+		}
+	}
+	for name, c := range map[string]struct {
+		gunnery
+		overrides      []string
+		cause, culprit string
+	}{
+		"clean":                       {gunnery: alike(gun{wind: 0.1, muzzle: 1, splits: true})},
+		"a wind in flight":            {gunnery{server: gun{wind: 0.1}}, nil, "server-only", "x of shells/* parts first"},
+		"a muzzle that is ahead":      {gunnery{server: gun{muzzle: 0.5}}, nil, "server-only", "makes shells/* with another x"},
+		"a shell that is written":     {gunnery{rules: nudge("shells", 4)}, nil, "server-write", "writes x of shells/*"},
+		"a new shell that is written": {gunnery{rules: nudge("shells", 0)}, nil, "server-write", "writes x of shells/*"},
+		"a gunner moved as it fires":  {gunnery{rules: nudge("gunners", 19)}, nil, "server-write", ""},
+		"a late input as it fires":    {gunnery{}, []string{"network.loss=25%", "prediction.input_redundancy=1", "duration=10s", "behavior.steer.every=20ms"}, "late-input", "had not reached"},
+		"a client's step of its own":  {gunnery{}, []string{"prediction.timestep=20ms"}, "timestep", "the client steps 20 ms"},
+		"a muzzle within the epsilon": {gunnery: gunnery{server: gun{muzzle: 0.001}}},
+	} {
+		for _, every := range []string{"1", "3"} {
+			t.Run(name+"/"+every, func(t *testing.T) {
+				t.Parallel()
+				m := c.play(t, append([]string{"server.snapshot_every=" + every}, c.overrides...)...).Mispredictions
+				s := m.Spawns
+				if (s.Count > 0) != (c.cause != "") || s.Causes[c.cause] != s.Count || len(m.Others.Culprits) > 0 {
+					t.Errorf("want only %q; got %d: %v", c.cause, s.Count, s.Causes)
+				}
+				if c.culprit != "" && (len(s.Culprits) == 0 || !strings.Contains(s.Culprits[0].Message, c.culprit)) {
+					t.Errorf("want %q; got %+v", c.culprit, s.Culprits)
+				}
+			})
 		}
 	}
 }

@@ -47,6 +47,8 @@ type exam struct {
 	saves   bool
 	beneath *beneath
 	fault   error
+	// born, if set, is the exam of a row that the last step makes. Trials are judged by that row.
+	born *exam
 }
 
 // Examine proves the cause of one case, and names its culprit where that is quick.
@@ -54,6 +56,9 @@ type exam struct {
 func Examine(g *game.Game, host engine.Host, c *evidence.Case, fetch Fetch) (*evidence.Proof, error) {
 	if c.ServerSteps != nil {
 		return examineAcknowledged(g, host, c, fetch)
+	}
+	if c.OfSpawn() {
+		return examineSpawn(g, host, c, fetch)
 	}
 	return examine(g, host, c, fetch)
 }
@@ -237,6 +242,9 @@ func (e *exam) spanHoldsError() bool {
 
 // try reports whether the error vanishes under some swaps.
 func (e *exam) try(set swaps) bool {
+	if e.born != nil {
+		return e.born.judge(set, e.remake(set), e.born.Case.Row)
+	}
 	result := e.restep(set | e.always)
 	// The control vouches only for the client's build.
 	if set.has(serverSide) {

@@ -49,13 +49,7 @@ func (e *exam) restep(set swaps) layout.Vector {
 	}
 	var tally measure.Tally
 	s := e.open(set, engine.Options{Tally: &tally})
-	for step := e.From + 1; step <= e.Case.Step; step++ {
-		if s.place(step); set.has(frames) {
-			s.Update(oddFrame * s.dt)
-		}
-		s.step(step)
-		s.spawn(step)
-	}
+	s.runSpan()
 	s.Read(e.Case.Subject, result)
 	s.Close()
 	e.collect()
@@ -64,6 +58,16 @@ func (e *exam) restep(set swaps) layout.Vector {
 	}
 	e.truncated = e.truncated || slices.ContainsFunc(tally.Sites, func(site measure.Site) bool { return site.Truncated > 0 })
 	return result
+}
+
+func (s *scratch) runSpan() {
+	for step := s.From + 1; step <= s.Case.Step; step++ {
+		if s.place(step); s.set.has(frames) {
+			s.Update(oddFrame * s.dt)
+		}
+		s.step(step)
+		s.spawn(step)
+	}
 }
 
 // open starts an empty world for some swaps.

@@ -62,6 +62,9 @@ func (b *Body) Outlives(step int64) bool {
 	return b.MadeAt <= step && (b.RemovedAt == 0 || b.RemovedAt > step)
 }
 
+// OfSpawn reports whether the subject is a row that the client's own bodies made.
+func (c *Case) OfSpawn() bool { return c.Subject < len(c.Bodies) && c.Bodies[c.Subject].MadeAt != 0 }
+
 // Steps is the number of steps that the case spans.
 func (c *Case) Steps() int { return int(c.Step - c.From) }
 

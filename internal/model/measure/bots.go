@@ -106,9 +106,10 @@ type Misprediction struct {
 type Diagnosis struct {
 	Bot int
 	// At is the run's time when the misprediction was measured.
-	At    time.Duration
-	Own   bool
-	Cause cause.Kind
+	At time.Duration
+	// Own and Spawned are as in the misprediction.
+	Own, Spawned bool
+	Cause        cause.Kind
 	// Parts are the causes that make up a mixed one.
 	Parts    []cause.Kind
 	Distance float64

@@ -15,13 +15,18 @@ import (
 const mostClues = 3
 
 // predictionClues are the causes behind the figure at a path: the game's own faults first, then the commonest.
-func predictionClues(r *report.Report, path string) (clues []Clue) {
+func predictionClues(r *report.Report, path string) []Clue {
 	m := r.Mispredictions
 	cohort, path := cutCohort(path)
 	if group := r.Cohorts[cohort]; cohort != "" && group != nil {
 		m = group.Mispredictions
 	}
-	if m != nil && m.Spawns != nil && strings.HasPrefix(path, "mispredictions.spawns.") {
+	c := Own(m)
+	if of, ok := strings.CutPrefix(path, "mispredictions.spawns."); ok && m != nil && m.Spawns != nil {
+		c = &report.Corrections{Judged: m.Spawns.Judged, Count: m.Spawns.Count, Causes: m.Spawns.Causes, Culprits: m.Spawns.Culprits}
+		if cause.Examined(c.Causes) > 0 && !slices.Contains([]string{"made", "removed", "withdrawn", "unjudged"}, strings.Split(of, ".")[0]) {
+			return causeClues(r, c, path)
+		}
 		made := m.Spawns.Made
 		return []Clue{{
 			Text: fmt.Sprintf("Of the rows that a step made, %s were made on both sides, %s only by the bot and %s only by the server.",
@@ -29,10 +34,13 @@ func predictionClues(r *report.Report, path string) (clues []Clue) {
 			Fix: "Make and move them only from state that a rebase restores.",
 		}}
 	}
-	c := Own(m)
 	if m != nil && strings.HasPrefix(path, "mispredictions.others.") {
 		c = &m.Others
 	}
+	return causeClues(r, c, path)
+}
+
+func causeClues(r *report.Report, c *report.Corrections, path string) (clues []Clue) {
 	if causes := Causes(r, c); len(causes.Rows) == 0 {
 		return []Clue{{Text: "Causes: " + causes.Empty}}
 	}

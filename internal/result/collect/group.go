@@ -132,7 +132,7 @@ func (c *corrections) figures(out sheet, judged []*layout.Collection) report.Cor
 	figures := report.Corrections{
 		Judged: c.judged, Count: c.count, Snaps: new(c.snaps),
 		Distance: out.spread("distance", &c.distance), Jump: out.spread("jump", &c.jump),
-		Fields: map[string]int64{}, Causes: c.occurred(), Culprits: c.culprits.list(),
+		Fields: map[string]int64{}, Causes: c.listed(), Culprits: c.culprits.list(),
 	}
 	for _, collection := range judged {
 		for _, binding := range collection.Bindings {
@@ -141,9 +141,6 @@ func (c *corrections) figures(out sheet, judged []*layout.Collection) report.Cor
 	}
 	for name, count := range c.fields {
 		figures.Fields[name] = count
-	}
-	for _, cause := range cause.All {
-		figures.Causes[string(cause)] += 0
 	}
 	if len(c.mixed) > 0 {
 		figures.Mixed = c.mixed.named()
@@ -172,6 +169,15 @@ func (c causes) named() map[string]int64 {
 	named := make(map[string]int64, len(c)+1)
 	for cause, count := range c {
 		named[string(cause)] = count
+	}
+	return named
+}
+
+// listed is occurred, with 0 for every other cause.
+func (s *score) listed() map[string]int64 {
+	named := s.occurred()
+	for _, cause := range cause.All {
+		named[string(cause)] += 0
 	}
 	return named
 }

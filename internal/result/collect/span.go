@@ -151,7 +151,11 @@ func (r *Recorder) AddDiagnosis(d measure.Diagnosis) {
 		return
 	}
 	for _, g := range s.groupsOf(r.game.CohortOf(d.Bot)) {
-		g.corrections(d.Own).diagnose(d)
+		if d.Spawned {
+			g.spawns.diagnose(d)
+		} else {
+			g.corrections(d.Own).diagnose(d)
+		}
 	}
 	if !d.Own {
 		return

@@ -43,6 +43,7 @@ func (s *spawns) figures(out sheet, schema *layout.Schema) *report.Spawns {
 	figures := &report.Spawns{
 		Made: s.made, Removed: s.removed, Withdrawn: s.withdrawn, Unjudged: s.unjudged,
 		Judged: s.judged, Count: s.count, Distance: out.spread("distance", &s.distance), Fields: map[string]int64{},
+		Causes: s.listed(), Culprits: s.culprits.list(),
 	}
 	for _, collection := range schema.Collections {
 		for _, binding := range collection.Bindings {

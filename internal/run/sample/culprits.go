@@ -75,7 +75,10 @@ func (s *Sampler) Finish(ctx context.Context, g *game.Game, overdue func() bool)
 		if err := tracer.Trace(ctx, c.proof); err != nil {
 			return err
 		}
-		if s.examples.add(c); counted && c.proof.Culprit != nil {
+		if !c.OfSpawn() {
+			s.examples.add(c)
+		}
+		if counted && c.proof.Culprit != nil {
 			s.recorder.AddDiagnosis(before.diagnosis(true))
 			s.recorder.AddDiagnosis(s.draw(c).diagnosis(false))
 			s.lacking--

@@ -76,10 +76,10 @@ type Sampler struct {
 
 // sampled is what it takes to withdraw a cause. A long run has many, so it is kept small.
 type sampled struct {
-	priority, distance float64
-	at                 time.Duration
-	bot                int32
-	own, lacking       bool
+	priority, distance    float64
+	at                    time.Duration
+	bot                   int32
+	own, spawned, lacking bool
 	// culprit is the zero Handle if there is none.
 	culprit unique.Handle[cause.Culprit]
 	*verdict
@@ -91,7 +91,7 @@ type verdict struct {
 }
 
 func (drawn sampled) diagnosis(withdrawn bool) measure.Diagnosis {
-	d := measure.Diagnosis{Bot: int(drawn.bot), At: drawn.at, Own: drawn.own, Cause: drawn.cause, Parts: drawn.parts, Distance: drawn.distance, Withdrawn: withdrawn}
+	d := measure.Diagnosis{Bot: int(drawn.bot), At: drawn.at, Own: drawn.own, Spawned: drawn.spawned, Cause: drawn.cause, Parts: drawn.parts, Distance: drawn.distance, Withdrawn: withdrawn}
 	if drawn.culprit != (unique.Handle[cause.Culprit]{}) {
 		d.Culprit = new(drawn.culprit.Value())
 	}
@@ -174,7 +174,7 @@ func (s *Sampler) close(c *Case) {
 }
 
 func (s *Sampler) draw(c *Case) sampled {
-	drawn := sampled{priority: c.priority, distance: c.Distance, at: c.at, bot: int32(c.Bot), own: c.own, lacking: c.lacksCulprit(), verdict: s.verdictOf(c.proof)}
+	drawn := sampled{priority: c.priority, distance: c.Distance, at: c.at, bot: int32(c.Bot), own: c.own, spawned: c.OfSpawn(), lacking: c.lacksCulprit(), verdict: s.verdictOf(c.proof)}
 	if c.proof.Culprit != nil {
 		drawn.culprit = unique.Make(*c.proof.Culprit)
 	}
@@ -190,6 +190,9 @@ func (s *Sampler) verdictOf(proof *evidence.Proof) *verdict {
 }
 
 func (s *Sampler) keepIfWorst(c *Case) {
+	if c.OfSpawn() {
+		return // an episode follows a body through the whole of its span
+	}
 	if c.own && c.Distance > s.longest[worstKept-1] {
 		s.longest[worstKept-1] = c.Distance
 		slices.SortFunc(s.longest, func(a, b float64) int { return cmp.Compare(b, a) })

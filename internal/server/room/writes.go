@@ -36,7 +36,7 @@ func (r *Room) Attribute(hook, location string) {
 
 // noteWrite remembers who set some fields, or with none, who took the body itself. Only a predicted body's matter.
 func (e *Entity) noteWrite(fields uint64) {
-	if e.Slot >= 0 && (e.Player >= 0 || e.Layout.Predicted) {
+	if e.Slot >= 0 && (e.Player >= 0 || e.Maker >= 0 || e.Layout.Predicted) {
 		e.room.noteWrite(&e.writes, fields)
 	}
 }
