@@ -148,6 +148,7 @@ const (
 	opMemoryGrow   = 0x40
 	opConst        = 0x41
 	opIsZero       = 0x45
+	opLessSigned   = 0x48
 	opSubtract     = 0x6b
 
 	noResult = 0x40

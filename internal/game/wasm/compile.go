@@ -24,10 +24,11 @@ func (m *module) compile(ctx context.Context, file []byte) error {
 	if err != nil {
 		return err
 	}
-	if m.rewritten, err = rewrite(sections); err != nil {
+	m.dwarf = readDWARF(sections)
+	m.hasStack, m.stackFloor = sections.hasStack(), sections.stackFloor(m.dwarf)
+	if m.rewritten, err = rewrite(sections, m.stackFloor); err != nil {
 		return err
 	}
-	m.dwarf, m.unguardedStack = readDWARF(sections), sections.stackFollowsData()
 	m.symbols = sync.OnceValue(func() *symbols { return readSymbols(m.dwarf) })
 	ctx = experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0))
 	// A cache that is full or damaged only costs time.

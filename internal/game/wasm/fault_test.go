@@ -27,7 +27,7 @@ func TestAFaultHasItsFunctionAndLine(t *testing.T) {
 		"FAILS":       "in apply_intent: no level",
 		"MISTYPES":    `in apply_intent: sliders has no field "mvoe"`,
 		"LEAKS":       "in apply_intent: the world's memory passed its limit of 8 MB",
-		"OVERFLOWS":   "in deep: out of bounds memory access",
+		"OVERFLOWS":   "in deep: the stack is full",
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := openSlider(t, resolve(t, planted(t, name, "world.memory_mb=8")), engine.Options{}).slide(1)
@@ -151,7 +151,7 @@ func FuzzRewrite(f *testing.F) {
 			return
 		}
 		readSymbols(readDWARF(sections))
-		m, err := rewrite(sections)
+		m, err := rewrite(sections, sections.stackFloor(readDWARF(sections)))
 		if err != nil || len(file) > 200 || len(sections.known[memorySection]) < 2 {
 			return
 		}

@@ -152,6 +152,8 @@ func (in *instance) explain(err error) *fault.Fault {
 	failure := &fault.Fault{Kind: fault.Crash, Message: what}
 	if in.overdue.Load() {
 		failure.Kind, failure.Message = fault.Hang, fmt.Sprintf("a call into the world did not return in %v", in.host.module.patience)
+	} else if in.stackIsFull() {
+		failure.Message = "the stack is full; link with more, as in -Wl,-z,stack-size=1048576"
 	} else if what == "unreachable" {
 		failure.Message = "the world aborted"
 	}

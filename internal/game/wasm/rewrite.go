@@ -7,13 +7,13 @@ import (
 	"slices"
 )
 
-// A module is rewritten before it is compiled, for two things that wazero cannot do as we need.
+// A module is rewritten before it is compiled, for three things that wazero cannot do as we need.
 //
 // Go cannot interrupt compiled code, so an endless loop would freeze the whole process at its next
 // garbage collection. wazero's remedy leaves the module on every turn of every loop, which doubles
 // the cost of a solver. Here a loop counts its turns, and leaves only once in turnsPerYield.
 //
-// And a save needs the globals that the module does not export.
+// A save needs the globals that the module does not export. And a stack that ends in the static data needs a guard.
 
 // turnsPerYield is 4096, as a signed LEB128.
 var turnsPerYield = []byte{0x80, 0x20}
@@ -61,11 +61,16 @@ func (m *rewritten) original(offset int) int {
 type rewriter struct {
 	rewritten
 	sections
-	err error
+	// guard, if set, follows each move of the stack pointer.
+	guard []byte
+	err   error
 }
 
-func rewrite(s *sections) (*rewritten, error) {
+func rewrite(s *sections, stackFloor int32) (*rewritten, error) {
 	w := &rewriter{sections: *s}
+	if stackFloor > 0 {
+		w.guard = stackGuard(stackFloor)
+	}
 	imported := w.countImports()
 	w.exportGlobals()
 	if start := (reader{rest: w.known[startSection]}); len(start.rest) > 0 {
@@ -141,16 +146,21 @@ func (w *rewriter) rewriteCode(count, yield []byte) {
 	for range functions {
 		body := r.sized()
 		start, copied := len(old)-len(r.rest)-len(body), 0
-		places, err := placesToCount(body)
+		insertions, err := w.insertions(body, count)
 		w.err = cmp.Or(w.err, r.err, err)
-		code = appendNumber(code, len(body)+len(places)*len(count))
-		for _, place := range append(places, len(body)) {
+		size := len(body)
+		for _, each := range insertions {
+			size += len(each.code)
+		}
+		code = appendNumber(code, size)
+		for _, each := range append(insertions, insertion{place: len(body)}) {
+			place := each.place
 			if place > copied {
 				w.shifts = append(w.shifts, shift{offset: len(code), old: start + copied})
 			}
 			if code, copied = append(code, body[copied:place]...), place; place < len(body) {
 				w.shifts = append(w.shifts, shift{offset: len(code), old: start + place, inserted: true})
-				code = append(code, count...)
+				code = append(code, each.code...)
 			}
 		}
 	}
@@ -158,8 +168,13 @@ func (w *rewriter) rewriteCode(count, yield []byte) {
 	w.known[codeSection] = appendSized(code, yield)
 }
 
-// placesToCount are the top of each loop, and the start of a function that might recurse.
-func placesToCount(body []byte) (places []int, err error) {
+type insertion struct {
+	place int
+	code  []byte
+}
+
+// insertions put count at the top of each loop and at the start of a function that might recurse, and the guard where it belongs.
+func (w *rewriter) insertions(body, count []byte) (all []insertion, err error) {
 	r := reader{rest: body}
 	for groups := r.number(); groups > 0 && r.err == nil; groups-- { // of locals
 		r.skipNumber()
@@ -167,20 +182,25 @@ func placesToCount(body []byte) (places []int, err error) {
 	}
 	start, calls := len(body)-len(r.rest), false
 	for len(r.rest) > 0 {
+		operand := reader{rest: r.rest[1:]}
 		switch r.instruction() {
 		case opLoop:
-			places = append(places, len(body)-len(r.rest))
+			all = append(all, insertion{len(body) - len(r.rest), count})
+		case opGlobalSet:
+			if w.guard != nil && operand.number() == 0 {
+				all = append(all, insertion{len(body) - len(r.rest), w.guard})
+			}
 		case opCall, opCallIndirect:
 			calls = true
 		}
 	}
-	if r.err != nil || slices.Contains(places, len(body)) {
+	if r.err != nil || len(all) > 0 && all[len(all)-1].place == len(body) {
 		return nil, cmp.Or(r.err, errDamaged)
 	}
 	if calls {
-		places = slices.Insert(places, 0, start)
+		all = slices.Insert(all, 0, insertion{start, count})
 	}
-	return places, nil
+	return all, nil
 }
 
 func (w *rewriter) join() {

@@ -9,18 +9,16 @@ import (
 	"simulate.example/simulate/internal/game/engine"
 )
 
-func TestAStackThatCanOverwriteTheGameIsNoted(t *testing.T) {
+func TestAFullStackIsAFault(t *testing.T) {
 	const source = "testdata/deep.c"
-	guarded := resolve(t, scenarioWith(t, built(t, source)))
-	if _, err := openSlider(t, guarded, engine.Options{}).slide(1); !strings.Contains(faultOf(t, err).Message, "out of bounds") || len(guarded.Notes) > 0 {
-		t.Errorf("with the stack first: %v, and the notes %q", err, guarded.Notes)
-	}
-	path := filepath.Join(t.TempDir(), "deep.wasm")
-	must(t, exec.Command("clang", "--target=wasm32-wasi", "-mexec-model=reactor", "-O2", "-g", "-o", path, source).Run())
-	unguarded := resolve(t, scenarioWith(t, contents(t, path)))
-	xs, err := openSlider(t, unguarded, engine.Options{}).slide(1)
-	// A later linker puts the stack first by itself.
-	if noted := strings.Contains(strings.Join(unguarded.Notes, ""), "--stack-first"); noted != (err == nil) || noted && xs[0] != 5 {
-		t.Errorf("it slid to %v (%v), with the notes %q", xs, err, unguarded.Notes)
+	built(t, source) // which skips without clang
+	for flag, full := range map[string]bool{"-Wl,--stack-first": true, "-Wl,-z,stack-size=65536": true, "-Wl,-z,stack-size=132000": false} {
+		path := filepath.Join(t.TempDir(), "deep.wasm")
+		must(t, exec.Command("clang", "--target=wasm32-wasi", "-mexec-model=reactor", flag, "-O2", "-g", "-o", path, source).Run())
+		g := resolve(t, scenarioWith(t, contents(t, path)))
+		xs, err := openSlider(t, g, engine.Options{}).slide(1)
+		if full && !strings.Contains(faultOf(t, err).Message, "step: the stack is full") || !full && (err != nil || xs[0] != 1) || len(g.Notes) > 0 {
+			t.Errorf("with %s it slid to %v (%v), with the notes %q", flag, xs, err, g.Notes)
+		}
 	}
 }

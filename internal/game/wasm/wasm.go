@@ -47,8 +47,10 @@ type module struct {
 	runtime  wazero.Runtime
 	compiled wazero.CompiledModule
 	// has says which hooks the game filled in.
-	has            [hookCount]bool
-	unguardedStack bool
+	has [hookCount]bool
+	// hasStack says that the first global is a stack pointer, which may fall as far as stackFloor.
+	hasStack   bool
+	stackFloor int32
 
 	params      map[string]any
 	paramsJSON  []byte
@@ -110,7 +112,7 @@ func load(ctx context.Context, scenario *scenarios.Scenario, patience time.Durat
 	if m.dwarf == nil {
 		source.Notes = append(source.Notes, fmt.Sprintf("%s has no debug information, so no line or variable can be named. Build it with -g, which costs no speed.", m.name))
 	}
-	if m.unguardedStack {
+	if m.stackFloor > 0 && m.dwarf == nil {
 		source.Notes = append(source.Notes, fmt.Sprintf("If %s fills its stack, it overwrites its own variables and the figures are wrong. Link it with -Wl,--stack-first, which makes that a fault.", m.name))
 	}
 	return source, err
