@@ -165,6 +165,9 @@ export function step(p, { push }) { p.gun.owner.gun.heat += push; p.body.at[2] +
 export function step(p, { push }) { p.x += 'dash' in p ? p.dash : 0; if (push) p.dash = (p.dash ?? 0) + push; else delete p.dash; }`,
 		"the last input": `export const spawn = () => ({ x: 0, last: { push: 0 } });
 export function step(p, input) { p.x += input.push - p.last.push / 2; p.last = input; }`,
+		"an instance": `class Game { speed = 3; spawn() { return { x: 0 }; } step(p, { push }) { p.x += push * this.speed; } }
+export default new Game();`,
+		"a class":     `export default class { static spawn() { return { x: 0 }; } static step(p, { push }) { p.x += push; } }`,
 		"no position": `export default { spawn: () => ({ score: 0 }), step: (p, { push }) => (p.score += push) };`,
 	} {
 		t.Run(name, func(t *testing.T) {

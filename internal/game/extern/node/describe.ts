@@ -28,7 +28,7 @@ async function describeModules(): Promise<object> {
   const notes = worldNotes(exports);
   if (exports.world !== undefined && typeof exports.world !== 'function') {
     mistakes.push(`${manifest.names[0]}: the export \`world\` must be a function that returns a stepper`);
-  } else if (exports.world === undefined && typeof (exports.default?.world ?? exports.default) === 'function') {
+  } else if (exports.world === undefined && !isPlain(exports) && typeof (exports.default?.world ?? exports.default) === 'function') {
     mistakes.push(`${manifest.names[0]}: export the factory by name, as \`export function world()\`, and not by default`);
   }
   const room = await describeRoom(copy, exports, mistakes, notes);

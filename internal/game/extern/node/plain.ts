@@ -16,8 +16,12 @@ const AT_REST = [0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0];
 
 type Exports = Record<string, any>;
 
-/** A module's exports, with those of a default export that is a plain game. */
-export const gameExports = (exports: Exports): Exports => (exports.default?.step && exports.default.spawn ? { ...exports.default, ...exports } : exports);
+/** A module's exports, with those of a default export that is a plain game: an object, an instance, or a class with static members. */
+export function gameExports(exports: Exports): Exports {
+  const game = exports.default;
+  if (typeof game?.step !== 'function' || typeof game.spawn !== 'function') return exports;
+  return { ...game, spawn: game.spawn.bind(game), step: game.step.bind(game), ...exports };
+}
 
 /** Gives a plain game's exports the factory that any other world module has. */
 export function withFactory(exports: Exports, plan: Plan): Exports {
