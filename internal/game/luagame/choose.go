@@ -23,7 +23,7 @@ func (p *plan) chooseFields(seen *survey, synced lua.LValue) error {
 	if seen.root.irregular {
 		return fmt.Errorf("a player has over %d keys, or one that is not a string or a number; put those in a table of their own", maxChildren)
 	}
-	p.flatten(&seen.root, "", nil)
+	p.flatten(&seen.root, "", nil, nil)
 	p.whole, p.known = synced == lua.LNil, &seen.root
 	if !p.whole {
 		if err := p.keepSynced(synced); err != nil {
@@ -39,22 +39,22 @@ func (p *plan) chooseFields(seen *survey, synced lua.LValue) error {
 	return nil
 }
 
-func (p *plan) flatten(table *node, prefix string, keys []lua.LValue) {
+func (p *plan) flatten(table *node, prefix string, keys []lua.LValue, parts []*node) {
 	for _, n := range table.children {
 		name, keys := prefix+n.key.String(), append(slices.Clip(keys), n.key)
-		if n.samples < table.samples {
+		if n.samples < table.entered {
 			n.kinds |= nilKind
 		}
 		switch {
 		case n.kinds&^scalarKinds == 0:
-			p.addField(&field{name: name, keys: keys, kinds: n.kinds})
+			p.addField(&field{name: name, keys: keys, parts: parts, kinds: n.kinds})
 		case n.kinds == vectorKind:
 			for axis, letter := range layout.ChannelNames[:3] {
-				p.addField(&field{name: name + "." + letter, keys: keys, axis: axis + 1, kinds: numberKind})
+				p.addField(&field{name: name + "." + letter, keys: keys, parts: parts, axis: axis + 1, kinds: numberKind})
 			}
-		case n.kinds == tableKind && !n.irregular && !n.changesLength():
-			p.flatten(n, name+".", keys)
-		case (n.kinds == sharedKind || n.kinds == otherKind) && !n.irregular:
+		case n.kinds&^sharedKind == tableKind && !n.irregular && !n.changesLength():
+			p.flatten(n, name+".", keys, append(slices.Clip(parts), n))
+		case (n.kinds == sharedKind || n.kinds == otherKind) && !n.irregular && !n.varies:
 		default:
 			n.irregular, p.uncarried = true, append(p.uncarried, name)
 		}
@@ -62,7 +62,7 @@ func (p *plan) flatten(table *node, prefix string, keys []lua.LValue) {
 }
 
 func (n *node) changesLength() bool {
-	return slices.ContainsFunc(n.children, func(item *node) bool { return item.key.Type() == lua.LTNumber && item.samples < n.samples })
+	return slices.ContainsFunc(n.children, func(item *node) bool { return item.key.Type() == lua.LTNumber && item.samples < n.entered })
 }
 
 func (p *plan) addField(f *field) {

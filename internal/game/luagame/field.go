@@ -19,6 +19,8 @@ type field struct {
 	name string
 	// keys lead to it, or to the Vector3 of which it is an axis.
 	keys []lua.LValue
+	// parts are the tables of a player that lie on the way.
+	parts []*node
 	// axis is from 1, or 0 if it is no part of a Vector3.
 	axis    int
 	wire    world.Type
@@ -151,6 +153,27 @@ func (f *field) decode(m *module, number float64) lua.LValue {
 		return m.recall(f, uint32(multiple-firstString))
 	}
 	return lua.LNumber(number)
+}
+
+// restore writes a body's field. A table that may be held elsewhere too, as a constant of the game's is, is first copied.
+func (f *field) restore(m *module, b *body, number float64) {
+	table := b.player
+	for _, part := range f.parts {
+		inner, ok := table.RawGet(part.key).(*lua.LTable)
+		if !ok {
+			break
+		}
+		if last := b.written[part]; part.kinds&sharedKind != 0 || last != nil && last != inner {
+			copied := m.vm.NewRecord(len(part.children))
+			for key, value := range luavm.Pairs(inner) {
+				copied.RawSet(key, value)
+			}
+			copied.Metatable, inner = inner.Metatable, copied
+			table.RawSet(part.key, copied)
+		}
+		b.written[part], table = inner, inner
+	}
+	f.write(m, b.player, number)
 }
 
 // write changes the player's own tables, so that they keep their metatables. It makes those that are missing.

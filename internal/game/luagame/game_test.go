@@ -184,3 +184,35 @@ func BenchmarkAVirtualRun(b *testing.B) {
 		play(b, g)
 	}
 }
+
+func TestAConstantInThePlayerIsCarriedAndNeverChanged(t *testing.T) {
+	// The server alone pushes the player, so rebases write speeds while the client's is the constant.
+	const code = push + `
+local STILL = {x = 0}
+function spawn() return {pos = {x = 0}, vel = %s, age = 0} end
+function step(p, input, dt, context)
+  assert(STILL.x == 0, 'the constant was changed')
+  p.age = p.age + 1
+  if input.push ~= 0 then p.vel = {x = input.push} end
+  if context.params.stops and p.age > %d then p.vel = context.side == 'server' and {x = 1} or STILL end
+  p.pos.x = p.pos.x + p.vel.x * dt
+end`
+	for _, code := range []string{fmt.Sprintf(code, "STILL", 0), fmt.Sprintf(code, "{x = 0}", 320)} {
+		for _, stops := range []bool{false, true} {
+			m := play(t, mustOpen(t, code, "duration=6s", fmt.Sprint("params.stops=", stops))).Mispredictions
+			if count, carried := m.Fields["vel.x"]; !carried || (count > 0) != stops || m.Causes["server-only"] != m.Count {
+				t.Errorf("stops %v: fields %v, causes %v", stops, m.Fields, m.Causes)
+			}
+		}
+	}
+}
+
+func TestWhatAStepReturnsIsAPlayerOrIsNot(t *testing.T) {
+	const code = push + "function spawn() return {x = 0, y = 0, vx = 0, vy = 0} end function step(p, input, dt) p.x = p.x + input.push * dt return %s end"
+	if m := play(t, mustOpen(t, fmt.Sprintf(code, "{x = p.x > 1, y = false}"))).Mispredictions; m.Count != 0 || m.Bias.Actual == 0 {
+		t.Errorf("with a table of collisions: %+v", m)
+	}
+	if _, err := open(t, fmt.Sprintf(code, "{x = p.x}")); err == nil || !strings.Contains(err.Error(), "part of a player, without y, vx, vy") {
+		t.Errorf("with part of a player: %v", err)
+	}
+}

@@ -3,6 +3,7 @@ package luagame
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -35,6 +36,8 @@ type body struct {
 	proxy  bool
 	// intents are the row's, as the next step begins.
 	intents []float64
+	// written has the table that each part was when it was last written to.
+	written map[*node]*lua.LTable
 }
 
 // open runs the file. Every copy draws the same numbers meanwhile, so all build the same level.
@@ -117,20 +120,29 @@ func (m *module) Step(dt float64) {
 		if b.intents = b.intents[:0]; m.takesContext() {
 			m.listOthers(b)
 		}
-		if next, ok := m.call(m.step, b.player, input, lua.LNumber(dt), m.context).(*lua.LTable); ok && resembles(next, b.player) {
+		if next, ok := m.call(m.step, b.player, input, lua.LNumber(dt), m.context).(*lua.LTable); ok && next != b.player && m.resembles(next, b.player) {
 			b.player = next
 		}
 	}
 }
 
 // resembles tells a new player from another table that a step happens to return, such as its collisions.
-func resembles(table, player *lua.LTable) bool {
-	for key := range luavm.Pairs(player) {
-		if table.RawGet(key) != lua.LNil {
-			return true
+func (m *module) resembles(table, player *lua.LTable) bool {
+	var missing []string
+	keys, alike := 0, false
+	for key, value := range luavm.Pairs(player) {
+		if value == table {
+			return false
+		}
+		theirs := table.RawGet(key)
+		if keys, alike = keys+1, alike || theirs.Type() == value.Type(); theirs == lua.LNil {
+			missing = append(missing, key.String())
 		}
 	}
-	return false
+	if alike && 2*len(missing) >= keys {
+		m.fail(m.step, "step returned part of a player, without %.200s; return the whole player, or change it and return nothing", strings.Join(missing, ", "))
+	}
+	return alike
 }
 
 func (m *module) listOthers(stepping *body) {

@@ -29,7 +29,7 @@ func (s *stepper) CreateBody(name, id string, record world.Record) world.Body {
 	for _, value := range record.Values {
 		seed = rand.NewPCG(seed, math.Float64bits(value)).Uint64()
 	}
-	b := &body{id: id, player: s.newPlayer(rand.New(rand.NewPCG(seed, 0)))}
+	b := &body{id: id, player: s.newPlayer(rand.New(rand.NewPCG(seed, 0))), written: map[*node]*lua.LTable{}}
 	at, _ := slices.BinarySearchFunc(s.bodies, id, func(other *body, id string) int { return strings.Compare(other.id, id) })
 	s.bodies = slices.Insert(s.bodies, at, b)
 	return b
@@ -73,7 +73,7 @@ func (s *stepper) WritePose(of world.Body, pose world.Pose) {
 	layout.Vector(channels[:]).SetPose(&pose)
 	for _, f := range s.fields {
 		if f.channel != noChannel {
-			f.write(s.module, of.(*body).player, channels[f.channel])
+			f.restore(s.module, of.(*body), channels[f.channel])
 		}
 	}
 }
@@ -89,7 +89,7 @@ func (s *stepper) ReadState(of world.Body, into world.Record) {
 func (s *stepper) WriteState(of world.Body, state world.Record) {
 	for i, f := range s.fields {
 		if f.channel == noChannel {
-			f.write(s.module, of.(*body).player, state.Values[i])
+			f.restore(s.module, of.(*body), state.Values[i])
 		}
 	}
 }

@@ -63,14 +63,15 @@ func kindOf(value lua.LValue) kinds {
 
 // node is all that has been seen at one path of a player.
 type node struct {
-	key      lua.LValue
-	kinds    kinds
-	samples  int
-	children []*node
-	byKey    map[lua.LValue]*node
-	// irregular says that a table's keys are too many or too odd, or that a shared table is not always the same.
-	irregular bool
-	shared    *lua.LTable
+	key   lua.LValue
+	kinds kinds
+	// samples counts its values, and entered the tables among them that were looked into.
+	samples, entered int
+	children         []*node
+	byKey            map[lua.LValue]*node
+	// irregular says that a table's keys are too many or too odd, and varies that a shared table is not always the same.
+	irregular, varies bool
+	shared            *lua.LTable
 }
 
 // survey is what a rehearsal saw.
@@ -146,17 +147,18 @@ func (s *survey) look(m *module, player *lua.LTable, traced bool) {
 		path  string
 		depth int
 	}
-	s.root.samples++
 	met := map[*lua.LTable]bool{player: true}
 	for queue := []place{{&s.root, player, "", 0}}; len(queue) > 0; queue = queue[1:] {
 		at := queue[0]
+		at.node.entered++
 		for key, value := range luavm.Pairs(at.table) {
 			child := at.node.child(key)
 			if child == nil {
 				break
 			}
 			kind, path := kindOf(value), at.path+key.String()
-			switch table, _ := value.(*lua.LTable); {
+			table, _ := value.(*lua.LTable)
+			switch {
 			case table == nil:
 				if traced {
 					s.trace(path, value)
@@ -164,10 +166,12 @@ func (s *survey) look(m *module, player *lua.LTable, traced bool) {
 			case met[table]:
 				kind = sharedKind
 			case s.shared[table] || slices.ContainsFunc(m.bodies, func(b *body) bool { return b.player == table }):
-				kind, child.irregular, child.shared = sharedKind, child.irregular || child.shared != nil && child.shared != table, table
+				kind, child.varies, child.shared = sharedKind, child.varies || child.shared != nil && child.shared != table, table
 			case at.depth == maxDepth:
 				child.irregular = true
-			default:
+			}
+			// Where the player has had a table of its own, a shared one stands in for it, as a zero vector does.
+			if (kind == tableKind || kind == sharedKind && child.kinds&tableKind != 0) && at.depth < maxDepth {
 				met[table], queue = true, append(queue, place{child, table, path + ".", at.depth + 1})
 			}
 			child.kinds, child.samples = child.kinds|kind, child.samples+1

@@ -52,7 +52,7 @@ func (vm *VM) openLibraries() {
 		vm.Globals.RawSetString(name, own.Fill(library))
 		return library
 	}
-	open("_G", "assert getfenv getmetatable ipairs next pairs rawequal rawget select setfenv type", baseFunctions).
+	open("_G", "assert getfenv getmetatable next pairs rawequal rawget select setfenv type", baseFunctions).
 		RawSetString("_VERSION", lua.LString(lua.LuaVersion))
 	numbers := open("math", "abs acos asin atan2 ceil cos cosh deg exp floor fmod frexp ldexp max min modf pow rad sin sinh sqrt tan tanh",
 		mathFunctions)
@@ -87,9 +87,31 @@ func Fail(l *lua.LState, format string, values ...any) int {
 	return 0
 }
 
+// These are the iterators of ipairs. A column is the API's stand-in for a list.
+var (
+	nextOfList   = iterator(func(l *lua.LState, i int) lua.LValue { return l.CheckTable(1).RawGetInt(i) })
+	nextOfColumn = iterator(func(l *lua.LState, i int) lua.LValue { return l.GetTable(l.Get(1), lua.LNumber(i)) })
+)
+
+func iterator(item func(l *lua.LState, i int) lua.LValue) *lua.LFunction {
+	return Function(func(l *lua.LState) int {
+		i := l.CheckInt(2) + 1
+		if value := item(l, i); value != lua.LNil {
+			return Return(l, lua.LNumber(i), value)
+		}
+		return 0
+	})
+}
+
 var baseFunctions = Functions{
 	"pcall": protectedCall, "require": require, "tonumber": toNumber, "unpack": unpack, "print": printLine, "warn": printLine,
 	"tostring": func(l *lua.LState) int { return Return(l, lua.LString(toString(l, l.CheckAny(1)))) },
+	"ipairs": func(l *lua.LState) int {
+		if list, ok := l.Get(1).(*lua.LUserData); ok && l.GetMetaField(list, "__len") != lua.LNil {
+			return Return(l, nextOfColumn, list, lua.LNumber(0))
+		}
+		return Return(l, nextOfList, l.CheckTable(1), lua.LNumber(0))
+	},
 	"xpcall": func(l *lua.LState) int {
 		handler := l.CheckFunction(2)
 		l.Remove(2)

@@ -21,6 +21,8 @@ const promotedTicks = 8
 
 type motion struct {
 	anchored, kinematic bool
+	// madeStatic says that only its motion type anchors it, so that another type frees it.
+	madeStatic bool
 	// movedIn is the tick of the last write to the transform.
 	movedIn int
 	// heldAt is where a body that is not dynamic began the last step.
@@ -64,15 +66,17 @@ func motionMembers() map[string]member {
 		"ApplyForce": method(applyForce),
 		"Anchored": {
 			func(_ *lua.LState, e *entity) lua.LValue { return lua.LBool(e.anchored) },
-			func(l *lua.LState, e *entity) { e.setMotion(l.CheckBool(3), e.kinematic) },
+			func(l *lua.LState, e *entity) { e.setMotion(l.CheckBool(3), e.kinematic); e.madeStatic = false },
 		},
 		"BodyMotion": {get: func(_ *lua.LState, e *entity) lua.LValue { return lua.LString(e.motionType()) }},
 		"SetBodyMotion": method(func(l *lua.LState, e *entity) {
 			switch kind := l.CheckString(2); kind {
 			case "static":
+				e.madeStatic = e.madeStatic || !e.anchored
 				e.setMotion(true, false)
 			case "dynamic", "kinematic":
-				e.setMotion(e.anchored, kind == "kinematic")
+				e.setMotion(e.anchored && !e.madeStatic, kind == "kinematic")
+				e.madeStatic = false
 			default:
 				luavm.Fail(l, "%s", suggest.Unknown("motion type", kind, []string{"dynamic", "kinematic", "static"}))
 			}

@@ -35,7 +35,8 @@ func (s *Scripts) addSystem(l *lua.LState) int {
 		stage = PhysicsSystems
 	case !strings.EqualFold(phase, "Default"):
 		return luavm.Fail(l, "%s", suggest.Unknown("phase", phase, []string{"Default", "Physics"}))
-	case len(s.systems) == maxHandlers:
+	}
+	if len(s.systems) == maxHandlers {
 		return luavm.Fail(l, "a room has at most %d systems", maxHandlers)
 	}
 	c, err := s.callback(s.running.script, name, stage)

@@ -134,11 +134,15 @@ local steps = {
   function() is('7, 0, 0|0, 2, 0|kinematic', a.Position, b.Position, a.BodyMotion) end,
   [12] = function() is('kinematic', a.BodyMotion) end,
   [13] = function() is('static', a.BodyMotion) a.Anchored = false end,
-  [14] = function() is('8, 0, 0|dynamic', a.Position, a.BodyMotion) end,
+  [14] = function() is('8, 0, 0|dynamic', a.Position, a.BodyMotion)
+    a:SetBodyMotion('static') a:SetBodyMotion('dynamic') is('dynamic', a.BodyMotion)
+    a.Anchored = true a:SetBodyMotion('static') a:SetBodyMotion('dynamic') is('static', a.BodyMotion)
+    local names = '' for i, e in ipairs(World.Query('npcs').Entity) do names = names .. i .. e.Name end is('1021', names:sub(1, 4))
+  end,
 }
 function PhysicsUpdate() (steps[World.Step - 99] or tostring)(1) end`)
 	f.ticks(14)
-	f.passes(9)
+	f.passes(12)
 }
 
 func TestQueriesAreCappedAndNamedByTheirLine(t *testing.T) {
