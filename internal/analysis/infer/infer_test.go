@@ -141,6 +141,40 @@ func TestOtherFaults(t *testing.T) {
 	}
 }
 
+// Behind a lost message on a reliable transport, many inputs come late together.
+func TestInputsThatWereHeldUpAreNotTheServersOwnRule(t *testing.T) {
+	for _, numbered := range []bool{true, false} {
+		var findings []infer.Finding
+		for seed := range uint64(12) {
+			m := queued.Generate(seed)
+			m.Numbered, m.Newest, m.Uneven, m.Fault.HeldUp = numbered, !numbered, false, 6+2*int(seed)
+			findings = append(findings, sample(t, m, 20)...)
+		}
+		counts := tally(findings)
+		t.Logf("numbered %v: %v", numbered, counts)
+		if right := counts[cause.DroppedInput] + counts[cause.Mixed]; len(findings) < 50 || right*10 < len(findings)*8 || counts[cause.ServerSide] > 0 {
+			t.Errorf("numbered %v: %+v", numbered, infer.Culprits(findings, queued.Timestep))
+		}
+	}
+}
+
+func TestRoundedSnapshotsAreNotCalledRoundedState(t *testing.T) {
+	all, wrong := 0, 0
+	for seed := range uint64(8) {
+		m := queued.Generate(seed)
+		m.Every, m.Uneven, m.Epsilon, m.Fault.RoundSent = 1, false, 0.004, true
+		for _, f := range sample(t, m, 40) {
+			if all++; strings.Contains(f.Message, "rounds its own") {
+				wrong++
+			}
+		}
+	}
+	t.Logf("%d of %d", wrong, all)
+	if all < 100 || wrong*100 >= all {
+		t.Errorf("%d of %d blame the server's own state", wrong, all)
+	}
+}
+
 // With no inertia, to drop a step to the right is to repeat the next one to the left.
 func TestWhenTwoFitNeitherIsNamed(t *testing.T) {
 	m := queued.Match{Steps: 60, Speed: 5.3, Every: 2, Lag: 2, Fault: queued.Fault{DropAt: 31}, Steer: func(seq int) [2]float64 {

@@ -81,12 +81,14 @@ var (
 	skippedInput  = Finding{Cause: cause.DroppedInput, Message: "the server counted an input as applied, and took no step for it"}
 	idleInput     = Finding{Cause: cause.DroppedInput, Message: "the server stepped with no input in place of one"}
 	replacedInput = Finding{Cause: cause.DroppedInput, Message: "the server stepped with the input before or after in place of one"}
+	staleInput    = Finding{Cause: cause.DroppedInput, Message: "the server went on with an earlier input in place of several"}
 	repeatedInput = Finding{Cause: cause.RepeatedInput, Message: "the server took more than one step for an input"}
 	extraStep     = Finding{Cause: cause.RepeatedInput, Message: "the server took a step with no input while it waited for one"}
 	bothInputs    = Finding{
 		Cause: cause.Mixed, Parts: []cause.Kind{cause.DroppedInput, cause.RepeatedInput},
 		Message: "the server dropped one input and repeated another",
 	}
+	heldUpInputs = Finding{Cause: cause.Mixed, Parts: bothInputs.Parts, Message: "the server went on stepping while inputs were held up, and then dropped them"}
 )
 
 // editedInputs tries one fault of the kind that such a server is open to, then the other
@@ -95,11 +97,15 @@ func (q *inquiry) editedInputs(l *leg) (fits []fit, searched bool) {
 	before := q.Past.Input(l.from.Step)
 	uneven := slices.Concat(drops(l.inputs, maxRun), repeats(before, l.inputs, maxRepeats))
 	idle, replaced := stands(before, l.inputs, q.Past.Input(l.to.Step+1))
-	rounds := [][]edit{slices.Concat(idle, replaced), uneven}
-	if q.game.Scenario.Server.Acknowledges() {
+	rounds := [][]edit{slices.Concat(idle, replaced), uneven, q.stale(l)}
+	if server := q.game.Scenario.Server; server.Acknowledges() {
 		rounds = [][]edit{slices.Concat(uneven, idle), waits(l.inputs), replaced}
+		if server.Inputs == "newest" {
+			rounds = append(rounds, holdUps(before, l.inputs, server.SnapshotEvery))
+		}
 	}
-	searched = true
+	// Such a server may have dropped or repeated any of a long leg's inputs, in more ways than are tried.
+	searched = q.game.Scenario.Server.Inputs != "newest" || len(l.inputs) <= q.game.Scenario.Server.SnapshotEvery+2
 	for round := 0; round <= len(rounds) && len(fits) == 0; round++ {
 		var edits []edit
 		if round < len(rounds) {
@@ -223,6 +229,33 @@ func stands(before []float64, inputs [][]float64, after []float64) (idle, replac
 		}
 	}
 	return idle, replaced
+}
+
+// stale is a server with numbered steps whose inputs have been late since before the leg, as they are behind a lost message.
+func (q *inquiry) stale(l *leg) (edits []edit) {
+	for back := range int64(maxRun) {
+		held := q.Past.Input(l.from.Step - 1 - back)
+		for size := 1; size <= len(l.inputs) && held != nil && !slices.Equal(held, q.Past.Input(l.from.Step-back)); size++ {
+			edits = append(edits, edit{staleInput, slices.Concat(slices.Repeat([][]float64{held}, size), l.inputs[size:]), size})
+		}
+	}
+	return edits
+}
+
+// holdUps is a server that keeps the newest input, when many come at once. It took about a step
+// for each while it waited. The inputs before and after them lie within a snapshot of the leg's ends.
+func holdUps(before []float64, inputs [][]float64, every int) (edits []edit) {
+	around, none := slices.Concat([][]float64{before}, inputs), make([]float64, len(inputs[0]))
+	for from := 0; from < min(every, maxPaired); from++ {
+		for to := len(inputs) - 1; to >= max(len(inputs)-min(every, maxPaired), from+2); to-- {
+			for _, held := range [][]float64{around[from], none} {
+				for steps := max(to-from-2, 1); steps <= to-from+2 && held != nil; steps++ {
+					edits = append(edits, edit{heldUpInputs, slices.Concat(inputs[:from], slices.Repeat([][]float64{held}, steps), inputs[to:]), to - from})
+				}
+			}
+		}
+	}
+	return edits
 }
 
 func pairs(before []float64, inputs [][]float64) (edits []edit) {

@@ -53,7 +53,7 @@ func (q *inquiry) leftOver(l *leg) Finding {
 		worst = v
 	}
 	field, verb := q.Fields[q.Bindings[worst].Field].Name, " changed"
-	if q.IsCode(q.Bindings[worst].Field, gaps[worst]) {
+	if b := q.Bindings[worst]; b.Words != nil || q.IsCode(b.Field, gaps[worst]) {
 		return Finding{Cause: cause.ServerSide, Field: field, Message: field + " took another value than the shared step gives"}
 	}
 	if q.Bindings[worst].Entry <= layout.Z {

@@ -14,7 +14,7 @@ import (
 var knownGrids = []float64{1, 1.0 / 8, 0.1, 1.0 / 16, 1.0 / 32, 1.0 / 64, 0.01, 1.0 / 128, 1.0 / 256, 0.001, 1.0 / 1024, 0.0001}
 
 // roundingsWeighed is how many legs a server that rounds its own state is held to.
-const roundingsWeighed = 8
+const roundingsWeighed = 32
 
 // findGrids finds the fields whose values are all multiples of one number, though the client's are not.
 func (q *inquiry) findGrids() {

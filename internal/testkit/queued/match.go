@@ -27,8 +27,8 @@ type Match struct {
 	Walls, Fan             bool
 	// Epsilon, if set, replaces the default.
 	Epsilon float64
-	// Numbered is a server that goes by step.
-	Numbered bool
+	// Numbered is a server that goes by step, and Newest one that keeps only the newest input.
+	Numbered, Newest bool
 	// Steer, if set, replaces the random inputs.
 	Steer func(seq int) Input
 	Fault Fault
@@ -43,6 +43,8 @@ type Fault struct {
 	// Wait is the chance of a step with no input before one.
 	Wait             float64
 	DropAt, StunFrom int
+	// HeldUp is how many inputs in a row come too late, every 2 s. The server goes on with the one before them.
+	HeldUp int
 	// Timestep replaces the client's, and Jitter is the share by which it varies.
 	Timestep, Jitter float64
 	AckBehind        bool
@@ -106,6 +108,11 @@ func (m *Match) Serve() []Snapshot {
 		case lot < f.Hold:
 			input = inputs[seq-1]
 		}
+		late := seq%120 - 60
+		heldUp := late > 0 && late <= f.HeldUp
+		if heldUp {
+			input = inputs[seq-late]
+		}
 		if m.Fan {
 			fan = 20 * math.Sin(float64(seq)/40)
 		}
@@ -118,7 +125,7 @@ func (m *Match) Serve() []Snapshot {
 		if f.RoundState {
 			s = s.rounded()
 		}
-		if seq < due {
+		if seq < due || heldUp && m.Newest {
 			continue
 		}
 		if due = seq + m.Every; m.Uneven {

@@ -73,8 +73,11 @@ func (m *Match) Start(t testing.TB) (*game.Game, engine.Host) {
 	model := "queue"
 	if m.Numbered {
 		model = "step"
+	} else if m.Newest {
+		model = "newest"
 	}
-	scenario, err := scenarios.Parse("queued.yaml", []byte("world: queued"), "server.inputs="+model, fmt.Sprint("prediction.epsilon=", cmp.Or(m.Epsilon, 0.01)))
+	scenario, err := scenarios.Parse("queued.yaml", []byte("world: queued"), "server.inputs="+model, fmt.Sprint("server.snapshot_every=", m.Every),
+		fmt.Sprint("prediction.epsilon=", cmp.Or(m.Epsilon, 0.01)))
 	if err != nil {
 		t.Fatal(err)
 	}
