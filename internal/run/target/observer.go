@@ -51,8 +51,8 @@ type observer struct {
 	closed  bool
 	// ticked is when the last whole tick ended, or 0 before any has.
 	ticked time.Duration
-	// longest is the most work that any tick has had.
-	longest time.Duration
+	// units checks a probe over TCP, which may be a team's own.
+	units probeUnits
 }
 
 type reading struct {
@@ -146,6 +146,12 @@ func (o *observer) read() error {
 		if err := o.messages.Read(&telemetry); err != nil {
 			return Unreachable(fmt.Errorf("the server was lost: %w", err))
 		}
+		if o.conn == nil {
+			if mistake := o.checkUnits(&telemetry); mistake != "" {
+				o.run.Recorder.Doubt("%s", mistake)
+				return ErrCutShort
+			}
+		}
 		o.record(&telemetry)
 		if telemetry.Fault != nil {
 			return telemetry.Fault
@@ -157,6 +163,12 @@ func (o *observer) read() error {
 	}
 }
 
+func (o *observer) checkUnits(t *wire.Telemetry) (mistake string) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	return o.units.check(t, o.run.Now())
+}
+
 func (o *observer) record(t *wire.Telemetry) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
@@ -164,7 +176,6 @@ func (o *observer) record(t *wire.Telemetry) {
 	for i := 0; i < len(t.Ticks) && !o.closed; i++ {
 		o.run.Recorder.AddTick(t.Ticks[i].Start+o.skew, &t.Ticks[i])
 		o.ticked = t.Ticks[i].Start + t.Ticks[i].Work + o.skew
-		o.longest = max(o.longest, t.Ticks[i].Work)
 	}
 	o.running = t.Running
 	if o.ourLoop {
@@ -215,8 +226,8 @@ func (o *observer) Finish(end time.Duration) *usage.Usage {
 		o.run.Recorder.AddTick(tick.Start+o.skew, tick)
 		o.run.Recorder.Note("The server's last tick had not ended when the run did, so its work counts only as far as it got.")
 	}
-	// A probe over TCP may be a team's own, and a mistake in it would pass for a server with nothing to do.
-	if o.conn == nil && o.ticked != 0 && o.longest < time.Microsecond {
+	// A mistake in a team's own probe would pass for a server with nothing to do.
+	if o.conn == nil && o.ticked != 0 && o.units.longest < time.Microsecond {
 		o.run.Recorder.Doubt(`the probe says that no tick took even a microsecond; send each tick's "work", in nanoseconds`)
 	}
 	if o.last.at <= o.first.at || o.last.at <= o.begin {
