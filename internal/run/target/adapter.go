@@ -47,7 +47,7 @@ type adapterConns struct {
 	closing sync.WaitGroup
 
 	open       atomic.Int64
-	heard      atomic.Bool
+	traffic    traffic
 	everJoined atomic.Bool
 	// lost is why the run cannot go on, if no connection is open.
 	lost atomic.Pointer[error]
@@ -55,6 +55,7 @@ type adapterConns struct {
 
 func newAdapterConns(run *Run, remote Remote) *adapterConns {
 	a := &adapterConns{run: run, remote: remote}
+	run.Recorder.Amend(a.traffic.note)
 	a.ctx, a.end = context.WithCancel(context.Background())
 	return a
 }
@@ -74,7 +75,7 @@ func (a *adapterConns) join(ctx context.Context, bot int) (Conn, error) {
 		return nil, err
 	}
 	a.everJoined.Store(true)
-	conn := startAdapterConn(a.ctx, a.run, bot, made, func() { a.heard.Store(true) })
+	conn := startAdapterConn(a.ctx, a.run, bot, made, &a.traffic)
 	a.open.Add(1)
 	a.closing.Go(func() {
 		if err := conn.wait(); a.open.Add(-1) == 0 && !errors.Is(err, context.Canceled) {
@@ -105,7 +106,7 @@ func (a *adapterConns) watch(ctx context.Context) error {
 		if lost := a.lost.Swap(nil); lost != nil && open == 0 {
 			return Unreachable(*lost)
 		}
-		heard := a.heard.Swap(false)
+		heard := a.traffic.heard.Swap(false)
 		if everHeard = everHeard || heard; heard || open == 0 || a.remote.Probe != "" || a.adapterIsStuck() {
 			silent = -1
 		}

@@ -26,7 +26,7 @@ type adapterConn struct {
 	adapted    adapter.Conn
 	translator *translator
 	epoch      time.Time
-	heard      func()
+	traffic    *traffic
 
 	ctx context.Context
 	end context.CancelCauseFunc
@@ -70,10 +70,10 @@ type arrival struct {
 	bytes    int
 }
 
-// startAdapterConn takes over an adapter's connection until ctx ends. It calls heard for each snapshot.
-func startAdapterConn(ctx context.Context, run *Run, bot int, adapted adapter.Conn, heard func()) *adapterConn {
+// startAdapterConn takes over an adapter's connection until ctx ends.
+func startAdapterConn(ctx context.Context, run *Run, bot int, adapted adapter.Conn, shared *traffic) *adapterConn {
 	c := &adapterConn{
-		adapted: adapted, translator: newTranslator(run.Game), epoch: run.Epoch, heard: heard,
+		adapted: adapted, translator: newTranslator(run.Game), epoch: run.Epoch, traffic: shared,
 		due: time.NewTimer(never),
 	}
 	c.up, c.down = run.messagePaths(bot, adapted)
@@ -111,11 +111,14 @@ func (c *adapterConn) Send(bot *bots.Bot, now time.Duration) {
 }
 
 func (c *adapterConn) send(inputs adapter.Inputs) {
-	c.queue(func() error {
+	delivered := c.queue(func() error {
 		bytes, err := c.adapted.Send(inputs)
 		c.bytesUp.Add(int64(bytes))
 		return err
 	})
+	if !delivered && c.translator.acknowledged {
+		c.traffic.lostInputs.Add(int64(len(inputs.Steps)))
+	}
 }
 
 // Post queues an event behind the inputs, and never blocks.
@@ -129,12 +132,12 @@ func (c *adapterConn) Post(event world.Event) error {
 	return nil
 }
 
-func (c *adapterConn) queue(write func() error) {
+func (c *adapterConn) queue(write func() error) (delivered bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	until, delivered := c.cross(c.up)
 	if !delivered {
-		return
+		return false
 	}
 	at := len(c.outgoing)
 	for at > 0 && c.outgoing[at-1].until.After(until) {
@@ -145,6 +148,7 @@ func (c *adapterConn) queue(write func() error) {
 	} else if at == 0 {
 		c.due.Reset(time.Until(until))
 	}
+	return true
 }
 
 // cross returns when a message that sets out now reaches the end of a path. Hold the mutex.
@@ -190,7 +194,7 @@ func (c *adapterConn) read() error {
 		if err != nil {
 			return err
 		}
-		c.heard()
+		c.traffic.receive(&snapshot)
 		c.mutex.Lock()
 		at, delivered := c.cross(c.down)
 		c.mutex.Unlock()

@@ -59,7 +59,7 @@ func connect(t *testing.T, server adapter.Conn, overrides ...string) *adapterCon
 	if err != nil {
 		t.Fatal(err)
 	}
-	return startAdapterConn(t.Context(), &Run{Game: g, Epoch: time.Now()}, 0, server, func() {})
+	return startAdapterConn(t.Context(), &Run{Game: g, Epoch: time.Now()}, 0, server, &traffic{})
 }
 
 func ping(sequence int64) adapter.Inputs { return adapter.Inputs{Sequence: sequence} }
