@@ -140,7 +140,7 @@ func (s *savedEpisode) judge(b *body, truth []float64) (worst *Difference) {
 		if past&(1<<binding.Field) != 0 && (worst == nil || excess > most) {
 			most, worst = excess, &Difference{
 				Room: s.Room, Step: s.Step, Body: s.subject, Field: b.today.Fields[binding.Field].Name, Bodies: 1,
-				Expected: Value(truth[binding.Field]), Actual: Value(binding.Type.Round(b.vector[binding.Entry])),
+				Expected: Value(truth[binding.Field]), Actual: Value(binding.Type.Round(b.vector[binding.Entry])), collection: b.today,
 			}
 		}
 	}

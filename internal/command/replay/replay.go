@@ -238,7 +238,7 @@ func (r *rerun) step(s *replayedWorld, c *journal.Call) error {
 			if r.result.Difference == nil {
 				r.result.Difference = &Difference{
 					Room: c.Room.Number, Step: c.Step, Body: engine.BodyName(b.today.Name, recorded.ID), Field: b.today.EntryName(entry),
-					Expected: Value(recorded.Vector[b.entries[entry]]), Actual: Value(b.vector[entry]),
+					Expected: Value(b.entry(recorded.Vector, entry)), Actual: Value(b.vector[entry]), collection: b.today,
 				}
 			}
 			r.result.Difference.Bodies++

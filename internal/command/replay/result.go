@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -9,6 +10,7 @@ import (
 
 	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/model/cause"
+	"simulate.example/simulate/internal/model/layout"
 	"simulate.example/simulate/report"
 )
 
@@ -40,6 +42,17 @@ type Difference struct {
 	Actual   Value `json:"actual"`
 	// Bodies counts those that differ in the step.
 	Bodies int `json:"bodies"`
+
+	// collection is today's, which spells the values that are names.
+	collection *layout.Collection
+}
+
+// spell gives a value of the field as the game has it.
+func (d *Difference) spell(value Value) string {
+	if c := d.collection; c != nil && c.Field(d.Field) >= 0 {
+		return cmp.Or(c.Word(c.Field(d.Field), float64(value)), value.String())
+	}
+	return value.String()
 }
 
 // Episode says which saved episode was replayed.
@@ -74,16 +87,16 @@ func (r *Result) WriteText(to io.Writer) error {
 	case e != nil && d != nil:
 		line("%s  today's client mispredicts %s at step %d (bot %d, saved as %s)", verdict, d.Body, e.Step, e.Bot, e.Cause)
 		line("  field      %s", d.Field)
-		line("  predicted  %v", d.Actual)
-		line("  server     %v", d.Expected)
+		line("  predicted  %s", d.spell(d.Actual))
+		line("  server     %s", d.spell(d.Expected))
 	case e != nil:
 		line("%s  today's client agrees with the server on %s at step %d (bot %d, saved as %s)", verdict, e.Body, e.Step, e.Bot, e.Cause)
 	case d != nil:
 		line("%s  %s first differs from the recording at step %d, in room %d", verdict, r.World, d.Step, d.Room)
 		line("  body      %s", d.Body)
 		line("  field     %s", d.Field)
-		line("  recorded  %v", d.Expected)
-		line("  today     %v", d.Actual)
+		line("  recorded  %s", d.spell(d.Expected))
+		line("  today     %s", d.spell(d.Actual))
 		line("Bodies that differ in that step: %s. Steps that matched before it: %s.", figure.Count(d.Bodies), figure.Count(r.Steps))
 	case r.Steps == 0:
 		line("%s  the recording has no steps to replay", verdict)

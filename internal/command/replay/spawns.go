@@ -50,7 +50,7 @@ func (r *rerun) matchSpawns(s *replayedWorld, c *journal.Call) error {
 		r.result.Steps--
 		r.result.Difference = &Difference{
 			Room: c.Room.Number, Step: asked.step, Body: engine.BodyName(collection.Name, id), Field: field,
-			Expected: Value(recorded), Actual: Value(today), Bodies: 1,
+			Expected: Value(recorded), Actual: Value(today), Bodies: 1, collection: collection,
 		}
 		return errDiffers
 	}
@@ -69,8 +69,8 @@ func (r *rerun) matchSpawns(s *replayedWorld, c *journal.Call) error {
 			return differ(t.today, c.Body.ID, existence, 1, 0)
 		}
 		for field, from := range t.fields {
-			if today := asked.Added[at].Row[field]; from >= 0 && today != c.Body.Row[from] {
-				return differ(t.today, c.Body.ID, t.today.Fields[field].Name, c.Body.Row[from], today)
+			if today := asked.Added[at].Row[field]; from >= 0 && today != t.value(field, c.Body.Row[from]) {
+				return differ(t.today, c.Body.ID, t.today.Fields[field].Name, t.value(field, c.Body.Row[from]), today)
 			}
 		}
 		asked.Added = slices.Delete(asked.Added, at, at+1)
