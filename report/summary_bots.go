@@ -112,16 +112,12 @@ func (r *Report) causeSection() section {
 	if examined > 0 && examined < r.Mispredictions.Count {
 		s.say("shares are of the %s that were examined", figure.Count(examined))
 	}
-	for _, ranked := range cause.Rank(r.Mispredictions.Causes, r.Mode == Traced) {
-		culprits := r.Mispredictions.Culprits
-		if at := slices.IndexFunc(culprits, func(c Culprit) bool { return c.Cause == string(ranked.Name) }); at >= 0 {
-			ranked.Remedy = ranked.Given(culprits[at].Variable)
-		}
-		share := figure.Missing
-		if ranked.Name != cause.Unexamined {
-			share = figure.Percent(float64(ranked.Count) / float64(examined))
-		}
-		s.rows = append(s.rows, []string{string(ranked.Name), figure.Count(ranked.Count), share, ranked.String()})
+	setting := cause.Setting{Traced: r.Mode == Traced, Inputs: r.Settings["server.inputs"], Variables: map[cause.Kind]string{}}
+	for _, c := range slices.Backward(r.Mispredictions.Culprits) {
+		setting.Variables[cause.Kind(c.Cause)] = c.Variable
+	}
+	for _, ranked := range cause.Rank(r.Mispredictions.Causes, setting) {
+		s.rows = append(s.rows, []string{string(ranked.Name), figure.Count(ranked.Count), figure.Or(ranked.Share, figure.Percent), ranked.String()})
 	}
 	return s
 }

@@ -54,13 +54,11 @@ func mainCause(r *report.Report) string {
 	} else if count == 0 {
 		return "none"
 	}
-	m := r.Mispredictions
-	examined := m.Count - m.Causes[string(cause.Unexamined)]
-	ranked := cause.Rank(m.Causes, false)
-	if examined <= 0 || len(ranked) == 0 {
+	ranked := cause.Rank(r.Mispredictions.Causes, cause.Setting{})
+	if len(ranked) == 0 || ranked[0].Share == nil {
 		return string(cause.Unexamined)
 	}
-	return string(ranked[0].Name) + " " + figure.Percent(float64(ranked[0].Count)/float64(examined))
+	return string(ranked[0].Name) + " " + figure.Percent(*ranked[0].Share)
 }
 
 // WriteText writes the verdict, the table, and why each row that did not pass did not.

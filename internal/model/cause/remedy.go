@@ -64,7 +64,31 @@ func For(cause Kind) Remedy { return remedies[cause] }
 type Ranked struct {
 	Name  Kind
 	Count int64
+	// Share is of those that were examined, and nil for those that were not.
+	Share *float64
 	Remedy
+}
+
+// Setting is what decides a cause's advice, besides its name.
+type Setting struct {
+	// Traced says that the causes come from traces, which nothing re-steps.
+	Traced bool
+	// Inputs is a run's server.inputs, or empty for a server with numbered steps.
+	Inputs string
+	// Variables has that of each cause's commonest culprit.
+	Variables map[Kind]string
+}
+
+// For is the remedy for a cause in this setting.
+func (s Setting) For(cause Kind) Remedy {
+	remedy := For(cause).Given(s.Variables[cause])
+	switch {
+	case s.Traced && cause == Unknown:
+		remedy.Advice = "traces cannot show the cause; run the world itself to find it"
+	case !s.Traced && s.Inputs == "" && cause == DroppedInput:
+		remedy.Advice = "the input was late or skipped: raise prediction.input_margin"
+	}
+	return remedy
 }
 
 // Examined is the size of the sample that some counts of causes come from. A cause's share is of that.
@@ -77,13 +101,13 @@ func Examined(counts map[string]int64) (examined int64) {
 	return examined
 }
 
-// Rank returns the causes that occurred, commonest first, with the unexamined
-// last. Traced says that they come from traces, which nothing re-steps.
-func Rank(counts map[string]int64, traced bool) (ranked []Ranked) {
+// Rank returns the causes that occurred, commonest first, with the unexamined last.
+func Rank(counts map[string]int64, in Setting) (ranked []Ranked) {
+	examined := Examined(counts)
 	for name, count := range counts {
-		cause := Ranked{Kind(name), count, For(Kind(name))}
-		if traced && cause.Name == Unknown {
-			cause.Advice = "traces cannot show the cause; run the world itself to find it"
+		cause := Ranked{Name: Kind(name), Count: count, Remedy: in.For(Kind(name))}
+		if cause.Name != Unexamined {
+			cause.Share = new(float64(count) / float64(max(examined, 1)))
 		}
 		if count > 0 {
 			ranked = append(ranked, cause)

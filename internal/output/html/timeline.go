@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"simulate.example/simulate/internal/base/figure"
-	"simulate.example/simulate/internal/model/cause"
 	"simulate.example/simulate/internal/output/view"
 	"simulate.example/simulate/report"
 )
@@ -131,7 +130,7 @@ func (s spans) causes(r *report.Report) plot {
 	if p.stacked, p.whole = true, true; len(view.Causes(r, own).Rows) == 0 {
 		return p
 	}
-	for _, ranked := range cause.Rank(own.Causes, false) {
+	for _, ranked := range view.Ranked(r, own) {
 		l := line{name: string(ranked.Name), class: causeColour(string(ranked.Name)), values: make([]float64, len(s))}
 		for n, span := range s {
 			for _, i := range span {

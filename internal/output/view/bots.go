@@ -35,18 +35,25 @@ func Causes(r *report.Report, c *report.Corrections) Table {
 	if examined > 0 && examined < c.Count {
 		table.Title = "Causes, of " + figure.Count(examined) + " examined"
 	}
-	for _, ranked := range cause.Rank(c.Causes, r.Mode == report.Traced) {
-		if culprit := commonestCulprit(c, ranked.Name); culprit != nil {
-			ranked.Remedy = ranked.Given(culprit.Variable)
+	for _, ranked := range Ranked(r, c) {
+		name := text(string(ranked.Name))
+		name.Cause, name.Hint = name.Text, ranked.String()
+		bar := Cell{Cause: name.Text, Tone: map[cause.Owner]Tone{cause.Game: Bad, "": Faint}[ranked.Owner]}
+		if ranked.Share != nil {
+			bar.Bar = min(*ranked.Share, 1)
 		}
-		row := shareRow(string(ranked.Name), ranked.Count, examined, map[cause.Owner]Tone{cause.Game: Bad, "": Faint}[ranked.Owner])
-		row[0].Cause, row[1].Cause = row[0].Text, row[0].Text
-		if row[0].Hint = ranked.String(); ranked.Name == cause.Unexamined {
-			row[1].Bar, row[3].Text = 0, figure.Missing
-		}
-		table.Rows = append(table.Rows, row)
+		table.Rows = append(table.Rows, []Cell{name, bar, count(ranked.Count), {Text: figure.Or(ranked.Share, figure.Percent)}})
 	}
 	return table
+}
+
+// Ranked gives the causes of some of a run's mispredictions, with the shares and advice that its summary has.
+func Ranked(r *report.Report, c *report.Corrections) []cause.Ranked {
+	setting := cause.Setting{Traced: r.Mode == report.Traced, Inputs: r.Settings["server.inputs"], Variables: map[cause.Kind]string{}}
+	for _, culprit := range slices.Backward(c.Culprits) {
+		setting.Variables[cause.Kind(culprit.Cause)] = culprit.Variable
+	}
+	return cause.Rank(c.Causes, setting)
 }
 
 // Culprits are those of a run's own mispredictions, the commonest first. A run whose causes are not ranked has none.
@@ -115,7 +122,7 @@ func mainCause(r *report.Report, causes map[string]int64) Cell {
 	if r.Validity.Starved {
 		return missing
 	}
-	switch ranked := cause.Rank(causes, false); {
+	switch ranked := cause.Rank(causes, cause.Setting{}); {
 	case len(ranked) == 0:
 		return Cell{}
 	case ranked[0].Name == cause.Unexamined:

@@ -44,7 +44,7 @@ func causeClues(r *report.Report, c *report.Corrections, path string) (clues []C
 	if causes := Causes(r, c); len(causes.Rows) == 0 {
 		return []Clue{{Text: "Causes: " + causes.Empty}}
 	}
-	ranked := cause.Rank(c.Causes, r.Mode == report.Traced)
+	ranked := Ranked(r, c)
 	if _, named, one := strings.Cut(path, ".causes."); one {
 		ranked = slices.DeleteFunc(ranked, func(found cause.Ranked) bool { return string(found.Name) != named })
 	}
@@ -66,7 +66,6 @@ func causeClue(c *report.Corrections, found cause.Ranked) Clue {
 		clue.Count = figure.Count(found.Count) + " of " + figure.Count(examined) + " examined"
 	}
 	if culprit := commonestCulprit(c, found.Name); culprit != nil {
-		clue.Fix = Sentence(found.Given(culprit.Variable).Advice)
 		clue.Culprit, clue.Where, clue.Text = culprit, figure.Clean(culprit.Location), figure.Clean(culprit.Message)
 		if culprit.Count < found.Count {
 			clue.Text += " (in " + figure.Count(culprit.Count) + " of these)"
@@ -91,7 +90,7 @@ func provedBugs(r *report.Report, earlier []Finding) (all []Finding) {
 		if len(Causes(r, c).Rows) == 0 {
 			continue
 		}
-		for _, found := range cause.Rank(c.Causes, r.Mode == report.Traced) {
+		for _, found := range Ranked(r, c) {
 			told := slices.ContainsFunc(slices.Concat(earlier, all), func(f Finding) bool {
 				return slices.ContainsFunc(f.Clues, func(clue Clue) bool { return clue.Cause == string(found.Name) })
 			})
