@@ -34,8 +34,9 @@ type placement struct {
 }
 
 type guest struct {
-	serial uint32
-	slot   int
+	// Fact is the first that the trial had of it.
+	*evidence.Fact
+	slot int
 }
 
 // restep runs the span in a fresh world, and returns the subject at its end.
@@ -179,7 +180,7 @@ func (s *scratch) placeOthers(step int64) {
 
 func (s *scratch) dismissGuests(step int64) {
 	s.guests = slices.DeleteFunc(s.guests, func(g guest) bool {
-		gone := s.fact(step, g.serial) == nil
+		gone := s.fact(step, g.Serial) == nil
 		if gone {
 			s.Remove(g.slot)
 		}
@@ -192,9 +193,9 @@ func (s *scratch) placeGuest(fact *evidence.Fact, step int64) {
 	if before == nil {
 		return
 	}
-	at, found := slices.BinarySearchFunc(s.guests, fact.Serial, func(g guest, serial uint32) int { return cmp.Compare(g.serial, serial) })
+	at, found := slices.BinarySearchFunc(s.guests, fact.Serial, func(g guest, serial uint32) int { return cmp.Compare(g.Serial, serial) })
 	if !found {
-		s.guests = slices.Insert(s.guests, at, guest{fact.Serial, s.nextSlot})
+		s.guests = slices.Insert(s.guests, at, guest{fact, s.nextSlot})
 		s.Create(s.nextSlot, s.game.Layout.Collections[fact.Collection], fact.ID, fact.Applied)
 		s.starts, s.nextSlot = append(s.starts, placement{s.nextSlot, before}), s.nextSlot+1
 	}

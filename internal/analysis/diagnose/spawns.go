@@ -48,10 +48,8 @@ func (s *scratch) rowInSlot(slot int) (*layout.Collection, string) {
 	if slot < len(s.Case.Bodies) {
 		return s.collection(&s.Case.Bodies[slot]), s.Case.Bodies[slot].ID
 	}
-	for _, g := range s.guests {
-		if fact := s.fact(s.Case.Step, g.serial); g.slot == slot && fact != nil {
-			return s.game.Layout.Collections[fact.Collection], fact.ID
-		}
+	if at := slices.IndexFunc(s.guests, func(g guest) bool { return g.slot == slot }); at >= 0 {
+		return s.game.Layout.Collections[s.guests[at].Collection], s.guests[at].ID
 	}
 	return s.spawned[slot].Collection, s.spawned[slot].ID
 }
