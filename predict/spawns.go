@@ -35,8 +35,9 @@ type spawn struct {
 	collection *layout.Collection
 	id         string
 	// row changes only in a rebase, so that it holds for the whole of a case.
-	row  []float64
-	slot int // -1 outside the world
+	row []float64
+	// slot is -1 outside the world. It comes back to its home, so that a restored world knows it.
+	slot, home int
 	// It takes part in the steps after madeAt, up to removedAt. Its history starts at first.
 	madeAt, removedAt, first int64
 	history                  ring[layout.Vector]
@@ -151,22 +152,34 @@ func (p *Predictor) removeInStep(slot int, step int64) {
 }
 
 func (p *Predictor) addSpawn(collection *layout.Collection, id string, row []float64, step int64) *spawn {
-	s := &spawn{collection: collection, id: id, row: slices.Clone(row), slot: -1, madeAt: step, removedAt: never, first: step}
+	s := &spawn{collection: collection, id: id, row: slices.Clone(row), slot: -1, home: p.takeSlot(), madeAt: step, removedAt: never, first: step}
 	collection.Reset(row, p.vector(s, step))
 	p.spawns.rows = append(p.spawns.rows, s)
 	return s
 }
 
 func (p *Predictor) place(s *spawn) {
-	s.slot, s.bornAt = p.takeSlot(), p.journal.mark()
+	s.slot, s.bornAt = s.home, p.journal.mark()
 	p.config.World.Create(s.slot, s.collection, s.id, s.row)
 }
 
 func (p *Predictor) unplace(s *spawn) {
 	if s.slot >= 0 {
 		p.config.World.Remove(s.slot)
-		p.freeSlots, s.slot = append(p.freeSlots, s.slot), -1
+		s.slot = -1
 	}
+}
+
+// dropSpawns forgets some spawns for good.
+func (p *Predictor) dropSpawns(drop func(*spawn) bool) {
+	p.spawns.rows = slices.DeleteFunc(p.spawns.rows, func(s *spawn) bool {
+		if !drop(s) {
+			return false
+		}
+		p.unplace(s)
+		p.freeSlots = append(p.freeSlots, s.home)
+		return true
+	})
 }
 
 // serverRow returns the server's row of a spawn, or nil if that has not come or has gone.
@@ -179,14 +192,13 @@ func (p *Predictor) serverRow(s *spawn) *body {
 
 // rebaseSpawns leaves just the spawns that there were at the latest snapshot, as they were then.
 func (p *Predictor) rebaseSpawns() {
-	p.spawns.rows = slices.DeleteFunc(p.spawns.rows, func(s *spawn) bool {
+	p.dropSpawns(func(s *spawn) bool {
 		if s.madeAt > p.latest {
 			p.spawns.undone = append(p.spawns.undone, s)
 		} else if !s.closed {
 			p.rebaseSpawn(s)
 			return false
 		}
-		p.unplace(s)
 		return true
 	})
 }
@@ -229,5 +241,5 @@ func (b *body) removedBy(step int64) bool { return b.removedAt != 0 && b.removed
 // forgetSpawns drops those that have been judged to their end, and that no case can reach.
 func (p *Predictor) forgetSpawns() {
 	oldest := p.oldest()
-	p.spawns.rows = slices.DeleteFunc(p.spawns.rows, func(s *spawn) bool { return s.closed && s.removedAt <= oldest })
+	p.dropSpawns(func(s *spawn) bool { return s.closed && s.removedAt <= oldest })
 }

@@ -108,15 +108,16 @@ func (p *Predictor) compareSpawn(s *spawn, b *body) (mismatch, agreed bool) {
 // adoptSpawns starts again from the server's rows, after a snapshot that is ahead of the present.
 func (p *Predictor) adoptSpawns() {
 	state := &p.spawns
-	for _, s := range state.rows {
-		if p.unplace(s); !s.matched && !s.closed {
+	p.dropSpawns(func(s *spawn) bool {
+		if !s.matched && !s.closed {
 			state.counts.Unjudged++
 		}
 		if b := p.serverRow(s); b != nil {
 			state.arrived = append(state.arrived, b)
 		}
-	}
-	state.rows, state.since = nil, p.latest
+		return true
+	})
+	state.since = p.latest
 }
 
 // countOnce keeps a row whose removal is mispredicted in snapshot after snapshot from counting in each.

@@ -27,6 +27,11 @@ type restored struct {
 	// bytes is the size of a recent save.
 	bytes  int
 	counts measure.Rollback
+	// removable has the making of each simulated body that a step may remove, by slot.
+	removable map[int]call
+	// spared are removals that a rewind has put off until the next step. A rebase that
+	// makes such a body again gets the restored one, with all that no row holds.
+	spared []call
 }
 
 type save struct {
@@ -60,18 +65,26 @@ const (
 )
 
 func newRestored(saver engine.Saver) *restored {
-	w := &restored{Saver: saver}
+	w := &restored{Saver: saver, removable: map[int]call{}}
 	w.save()
 	return w
 }
 
 func (w *restored) Create(slot int, collection *layout.Collection, id string, row []float64) {
-	w.do(call{kind: create, slot: slot, collection: collection, id: id, values: slices.Clone(row)})
+	c := call{kind: create, slot: slot, collection: collection, id: id, values: slices.Clone(row)}
+	if w.do(c); collection.Spawnable {
+		w.removable[slot] = c
+	}
 }
 
-func (w *restored) Remove(slot int) { w.do(call{kind: remove, slot: slot}) }
+func (w *restored) Remove(slot int) {
+	made := w.removable[slot]
+	delete(w.removable, slot)
+	w.do(call{kind: remove, slot: slot, collection: made.collection, id: made.id})
+}
 
 func (w *restored) Pin(slot int, to *layout.Pin) {
+	delete(w.removable, slot)
 	copied := *to
 	copied.Vector = slices.Clone(to.Vector)
 	w.do(call{kind: pin, slot: slot, pin: &copied})
@@ -95,6 +108,21 @@ func (w *restored) Step(number int64, dt float64) {
 }
 
 func (w *restored) do(c call) {
+	w.spared = slices.DeleteFunc(w.spared, func(removal call) bool {
+		switch retaken := c.kind == create && c.slot == removal.slot; {
+		case retaken && c.collection == removal.collection && c.id == removal.id:
+			c.kind = setRow
+		case retaken, c.kind == update, c.kind == step:
+			w.keep(removal)
+		default:
+			return false
+		}
+		return true
+	})
+	w.keep(c)
+}
+
+func (w *restored) keep(c call) {
 	w.calls = append(w.calls, c)
 	w.send(&c)
 }
@@ -149,7 +177,9 @@ func (w *restored) Rewind(number int64) (counts measure.Rollback) {
 		later := slices.Clone(w.calls[end:])
 		w.restore(w.saves[latest], end)
 		for _, c := range later {
-			if c.kind <= pin {
+			if c.kind == remove && c.collection != nil {
+				w.spared = append(w.spared, c)
+			} else if c.kind <= pin {
 				w.do(c)
 			}
 		}
