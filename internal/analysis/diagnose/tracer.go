@@ -193,10 +193,12 @@ func (s *search) name() {
 
 func namesOf(changes []engine.Change) string {
 	var names []string
-	for _, change := range changes[:min(len(changes), maxNeeded)] {
-		names = append(names, change.Name)
+	for _, change := range changes {
+		if len(names) < maxNeeded && !slices.Contains(names, change.Name) {
+			names = append(names, change.Name)
+		}
 	}
-	return strings.Join(slices.Compact(names), " and ")
+	return strings.Join(names, " and ")
 }
 
 // maxHeld bounds the variables that an episode keeps.
