@@ -196,8 +196,10 @@ func (b *Bot) hold(header wire.Header, arrived time.Duration) *heldSnapshot {
 	if b.acknowledged {
 		b.outbox.acknowledge(held.step)
 	}
+	// The header's times are whole microseconds, so anything finer is their rounding.
+	rtt, age := b.clock.rtt.Round(time.Microsecond), b.clock.age(&held.header, arrived).Round(time.Microsecond)
 	held.measured = measure.Snapshot{
-		Bot: b.config.Number, Timed: echoed, RTT: b.clock.rtt, Age: b.clock.age(&held.header, arrived), Counted: b.acknowledged,
+		Bot: b.config.Number, Timed: echoed, RTT: rtt, Age: age, Counted: b.acknowledged,
 		Queued: int(header.Queued), Dropped: int(header.Dropped - last.Dropped), Repeated: int(header.Repeated - last.Repeated),
 	}
 	return held

@@ -36,6 +36,15 @@ func TestALinkPastTheLimitIsRefused(t *testing.T) {
 	}
 }
 
+func TestASteadyVirtualLinkReadsExactly(t *testing.T) {
+	for _, rtt := range []float64{0, 80} {
+		n := toy{}.play(t, rig{}, fmt.Sprintf("network.rtt=%vms", rtt), "diagnosis=off").Network
+		if *n.RTTMs.P50 != rtt || *n.RTTMs.Max != rtt || *n.SnapshotAgeMs.Max != rtt/2 {
+			t.Errorf("a link of %v ms reads %v to %v, and an age of %v", rtt, *n.RTTMs.P50, *n.RTTMs.Max, *n.SnapshotAgeMs.Max)
+		}
+	}
+}
+
 // A virtual run has no waiting of our own, so all of its round trip is the link's.
 func TestTheLinksShareOfARoundTripIsKnown(t *testing.T) {
 	for _, link := range []string{"broadband", "mobile", "{rtt: 120ms, jitter: 100ms}", "{rtt: 60ms, jitter: 10ms, reorder: 20%}"} {
