@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"regexp"
@@ -157,6 +158,21 @@ func TestAHeaderAloneTakesNoMemory(t *testing.T) {
 	if _, err := h.describe(nil); err == nil || cap(h.buffer) > 1<<20 {
 		t.Errorf("got %v, with a buffer of %d bytes", err, cap(h.buffer))
 	}
+}
+
+func FuzzSaved(f *testing.F) {
+	for _, size := range []float64{0, 4096, -1, 1 << 31, math.NaN()} {
+		f.Add(framed(func(w *frame.Writer) { w.Begin(frame.Saved).F64(size).Begin(frame.Done) }))
+	}
+	f.Fuzz(func(t *testing.T, reply string) {
+		h, size := newHost(recording{strings.NewReader(reply), io.Discard}, ""), -1
+		h.Open(engine.Options{}).(engine.Saver).Save(0, &size)
+		if err := h.Collect(); err != nil {
+			_ = faultOf(t, err) // any other error fails the test
+		} else if size < 0 || size > math.MaxInt32 {
+			t.Errorf("took a save of %d bytes", size)
+		}
+	})
 }
 
 func FuzzReply(f *testing.F) {
