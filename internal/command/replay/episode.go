@@ -30,6 +30,8 @@ type savedEpisode struct {
 	frames  []frame
 	// begin and end are the frames of the rebase and of the misprediction.
 	begin, end int
+	// outOfView is the culprit, if the server did not send it and today's would not either.
+	outOfView string
 }
 
 func (s *replayer) replayEpisode(r *recording.Recording, result *Result) error {
@@ -39,6 +41,9 @@ func (s *replayer) replayEpisode(r *recording.Recording, result *Result) error {
 	}
 	result.Steps, result.Rooms = int64(sc.end-sc.begin), 1
 	result.Episode = &Episode{Bot: sc.Bot, Step: sc.Step, Body: sc.subject, Cause: sc.Cause, Reproduces: slices.ContainsFunc(inTheGame, sc.Has)}
+	if sc.blamesUnseen() {
+		result.Episode.Reproduces, sc.outOfView = true, sc.beyondView(sc.Culprit.Body)
+	}
 	if !result.Episode.Reproduces {
 		result.Notes = append(result.Notes, fmt.Sprintf("The cause, %s, is not one that this test repeats. It checks instead that the client "+
 			"agrees with the server once it is told the true inputs, room code's writes and the other bodies.", sc.Cause))
@@ -169,6 +174,9 @@ func (t *playback) matchBodies(f *frame) []part {
 	if t.side == world.Client && t.Has(cause.QueryCap) {
 		parts = slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.name != t.subject && !slices.Contains(t.Seen, p.name) })
 		slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(slices.Index(t.Seen, a.name), slices.Index(t.Seen, b.name)) })
+	}
+	if t.side == world.Client && t.outOfView != "" {
+		parts = slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.name == t.outOfView })
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.bodies)) {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {

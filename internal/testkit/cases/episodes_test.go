@@ -41,7 +41,7 @@ func wantReplays(t *testing.T, g *game.Game, files [][]byte, want report.Verdict
 }
 
 func TestASavedEpisodeFailsOnTheGameAndPassesOnItsTwin(t *testing.T) {
-	for _, name := range []string{"empty-gun", "cooldown-in-update", "frame-time", "flag-overflow", "wide-box", "yaw-range"} {
+	for _, name := range []string{"empty-gun", "cooldown-in-update", "frame-time", "flag-overflow", "wide-box", "yaw-range", "unseen-wall"} {
 		t.Run(name, func(t *testing.T) {
 			faulty := open(t, cases.Write(t, name, false))
 			files := saveEpisodes(t, faulty)
@@ -49,6 +49,14 @@ func TestASavedEpisodeFailsOnTheGameAndPassesOnItsTwin(t *testing.T) {
 			wantReplays(t, open(t, cases.Write(t, name, true)), files, report.Pass)
 		})
 	}
+}
+
+func TestAnEpisodeHidesABodyForAsLongAsTheViewDoes(t *testing.T) {
+	// The other seven players are all nearer than the wall.
+	path := cases.Write(t, "unseen-wall", false)
+	files := saveEpisodes(t, open(t, path))
+	wantReplays(t, open(t, path, "server.visible_bodies=7"), files, report.Fail)
+	wantReplays(t, open(t, path, "server.visible_bodies=8"), files, report.Pass)
 }
 
 // rewritten is a game with another world.ts.
