@@ -27,6 +27,8 @@ type gun struct {
 	kick float64
 	// splits has a shell leave two fragments, and aimed has a gunner fire only while it steers.
 	splits, aimed bool
+	// tracks adds where the other gunners are to a shell's speed, and recoil the shots so far, which no row holds.
+	tracks, recoil float64
 	// forgets keeps a shell's age out of its state.
 	forgets bool
 }
@@ -40,6 +42,7 @@ type piece struct {
 	pose         world.Pose
 	kind, player string
 	clock, steer float64
+	shots        float64
 	proxy        bool
 }
 
@@ -90,10 +93,20 @@ func (b *battery) Step(dt float64) {
 			b.fly(p)
 		} else if p.clock >= 20 {
 			if p.clock = 0; !b.jammed && (p.steer != 0 || !b.aimed) {
-				b.rows.Add(p, "shells", map[string]float64{"x": p.pose.X + b.muzzle, "vx": 30 + 10*p.steer})
+				b.rows.Add(p, "shells", map[string]float64{"x": p.pose.X + b.muzzle, "vx": 30 + 10*p.steer + b.aim(p)})
 			}
 		}
 	}
+}
+
+func (b *battery) aim(gunner *piece) (speed float64) {
+	for _, p := range b.pieces {
+		if p.kind == "gunners" && p != gunner {
+			speed += b.tracks * p.pose.X
+		}
+	}
+	gunner.shots++
+	return speed + b.recoil*gunner.shots
 }
 
 func (b *battery) fly(shell *piece) {
@@ -280,6 +293,8 @@ func TestMispredictedSpawnsGetTheirCauses(t *testing.T) {
 		"a new shell that is written": {gunnery{rules: nudge("shells", 0)}, nil, "server-write", "writes x of shells/*"},
 		"a gunner moved as it fires":  {gunnery{rules: nudge("gunners", 19)}, nil, "server-write", ""},
 		"a late input as it fires":    {gunnery{}, []string{"network.loss=25%", "prediction.input_redundancy=1", "duration=10s", "behavior.steer.every=20ms"}, "late-input", "had not reached"},
+		"an aim at other gunners":     {alike(gun{tracks: 3}), nil, "other-body", ""},
+		"a recoil that is not sent":   {alike(gun{recoil: 2}), []string{"prediction.rebase=always"}, "hidden-state", ""},
 		"a client's step of its own":  {gunnery{}, []string{"prediction.timestep=20ms"}, "timestep", "the client steps 20 ms"},
 		"a muzzle within the epsilon": {gunnery: gunnery{server: gun{muzzle: 0.001}}},
 	} {

@@ -34,7 +34,7 @@ func (s *sections) stackFloor(debug *dwarf.Data) (floor int32) {
 		segments.byte()
 		cover(int64(address), int64(len(segments.sized())))
 	}
-	if debug == nil {
+	if floor == 0 || debug == nil {
 		return floor
 	}
 	// Variables that start as zeros are in no segment. They come last, so the highest is enough.
