@@ -113,6 +113,9 @@ func TestAHealthyServerIsNeverMispredicted(t *testing.T) {
 				if rep.Cost.ServerCPUS == nil || rep.Cost.ServerRSSMB == nil || *rep.Cost.ServerRSSMB < 10 {
 					t.Errorf("the server's cost is %+v", rep.Cost)
 				}
+				if kept := result[report.Report](t, simulate(t, example, "report", out, "--json")); kept.Verdict != rep.Verdict {
+					t.Errorf("the kept report opens as %q, not %q", kept.Verdict, rep.Verdict)
+				}
 				if page, err := os.ReadFile(filepath.Join(out, "report.html")); err != nil || !bytes.Contains(page, []byte("server.command")) {
 					t.Errorf("the page does not show the run: %v", err)
 				}

@@ -162,6 +162,8 @@ func TestOpenExplainsWhatIsWrong(t *testing.T) {
 		{changed(good, "verdict", "pass"), "its verdict is pass, but the threshold"},
 		{changed(good, "validity", nil), `it lacks "validity"`},
 		{changed(good, "tick.count", nil), `it lacks "tick.count"`},
+		{changed(good, "tick.bodies", nil), `it lacks "tick.bodies"`},
+		{changed(changed(good, "tick.bodies", nil), "tick.uncounted", []string{"bodies"}), ""},
 		{strings.Replace(good, `"network": {`, `"net": {`, 1), `it lacks "network"`},
 		{strings.Repeat(" ", 33<<20), "the limit is 32 MiB"},
 	} {

@@ -73,7 +73,8 @@ func missingField(stored map[string]any, of reflect.Type) string {
 			continue
 		}
 		value, present := stored[name]
-		if optional == "" && (!present || value == nil && isNeverNull(field.Type)) {
+		uncounted, _ := stored["uncounted"].([]any) // the counts that a probe did not tell
+		if optional == "" && (!present || value == nil && isNeverNull(field.Type) && !slices.Contains(uncounted, any(name))) {
 			return "." + name
 		}
 		if path := missing(value, field.Type); path != "" {
