@@ -176,3 +176,19 @@ func TestOneStrayTrialDoesNotMoveTheBracket(t *testing.T) {
 		}
 	}
 }
+
+// The probe of a server that a trial starts is found only once the trial is under way, so every trial begins with the limits on ticks.
+func TestLimitsOnTicksAreDroppedOnlyWhereThereWasNoProbe(t *testing.T) {
+	s := prepared(t.Context(), t, Options{Min: 1, Max: 1}, "thresholds=[tick.passes_max < 9]")
+	for _, lacks := range [][]string{{"ticks", "truth"}, {"truth"}} {
+		rep, err := s.playTrial(t.Context(), 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		rep.ServerLacks = lacks
+		dropTickLimitsIfUnprobed(s.game, rep)
+		if want := map[string]int{"ticks": 2, "truth": 4}[lacks[0]]; len(rep.Thresholds) != want || rep.Thresholds[0].Path != "tick.passes_max" {
+			t.Errorf("lacking %v: %+v", lacks, rep.Thresholds)
+		}
+	}
+}

@@ -88,11 +88,6 @@ func (s *Search) play(ctx context.Context, bots int, options run.Options, adjust
 		g.Notes = append(g.Notes, "The scenario's events were left out, because capacity is measured under a steady load.")
 	}
 	g.Scenario.Events, g.Scenario.Thresholds = nil, limits(s.game)
-	if options.Server != nil && options.Server.Lacks(target.Ticks) != "" {
-		g.Scenario.Thresholds = slices.DeleteFunc(g.Scenario.Thresholds, func(text string) bool {
-			return strings.HasPrefix(text, "tick.") && !slices.Contains(s.game.Scenario.Thresholds, text)
-		})
-	}
 	adjust(g.Scenario)
 	session := run.New(g, options)
 	s.mutex.Lock()
@@ -101,9 +96,23 @@ func (s *Search) play(ctx context.Context, bots int, options run.Options, adjust
 	rep, err := session.Run(ctx)
 	if err == nil {
 		s.options.Run.Checked = rep.Check
+		dropTickLimitsIfUnprobed(s.game, rep)
 		limitDelayIfClockless(s.game, rep)
 	}
 	return rep, err
+}
+
+// dropTickLimitsIfUnprobed judges a trial again if its server told of no ticks. Whether a server that the trial starts has a probe is known only afterwards.
+func dropTickLimitsIfUnprobed(g *game.Game, rep *report.Report) {
+	if !slices.Contains(rep.ServerLacks, string(target.Ticks)) {
+		return
+	}
+	rep.Thresholds = slices.DeleteFunc(rep.Thresholds, func(t report.Threshold) bool {
+		return strings.HasPrefix(t.Text, "tick.") && !slices.Contains(g.Scenario.Thresholds, t.Text)
+	})
+	if rep.Verdict == report.Fail || rep.Verdict == report.Inconclusive {
+		verdict.Judge(rep, verdict.Outcome{})
+	}
 }
 
 // ageSlack is how much older than the slowest link accounts for a snapshot may be at p99.
