@@ -55,7 +55,7 @@ func (r *Report) nextCommand() string {
 		return again
 	case r.Tick != nil && r.Tick.Spiral && remote == "" && !adapted:
 		return again + " --set server.max_passes=4"
-	case m != nil && m.Count > 0 && r.Dir != "" && r.Recorded && !slices.Contains(r.ServerLacks, "journal"):
+	case m != nil && m.Count > 0 && r.Dir != "" && r.Recorded && (len(m.Culprits) > 0 || !slices.Contains(r.ServerLacks, "journal")):
 		return "simulate explain " + shell.Word(r.Dir)
 	case m != nil && len(m.Culprits) > 0 && !adapted && cause.Curable(cause.Kind(m.Culprits[0].Cause)):
 		return "simulate cure " + scenario

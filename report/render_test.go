@@ -146,6 +146,10 @@ func TestNextCommand(t *testing.T) {
 	if rep.Recorded = true; rep.nextCommand() != "simulate explain runs/1" {
 		t.Errorf("got %s", rep.nextCommand())
 	}
+	rep.ServerLacks, rep.Mispredictions.Culprits = []string{"journal"}, []Culprit{{Cause: "server-side", Count: 1}}
+	if rep.nextCommand() != "simulate explain runs/1" {
+		t.Errorf("with causes from a team's own server, got %s", rep.nextCommand())
+	}
 }
 
 func TestAStarvedRunThroughAnAdapterEndsWithFewerBots(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 func TestUnevenInputsAreShownWhereTheyWere(t *testing.T) {
 	newest := []string{"server.inputs=newest", "network=mobile"}
-	worst(t, cause.DroppedInput, toys.Toy{}, newest, "input dropped", "The server ran no step for an input")
+	worst(t, cause.DroppedInput, toys.Toy{}, newest, "input dropped", "The server ran no step for an input", "queue and apply each")
 	worst(t, cause.RepeatedInput, toys.Toy{}, newest, "with no new input", "The server ran a step")
 }
 

@@ -97,7 +97,7 @@ func tell(r *recording.Recording, e *recording.Episode) *teller {
 		if !e.Inferred || len(e.Trials) > 0 && !e.Trials[0].Vanished {
 			t.Because = append(t.Because, t.because(kind))
 		}
-		remedy := cause.Setting{Inputs: r.Settings["server.inputs"]}.For(kind)
+		remedy := cause.Setting{Numbered: e.Inferred && r.Origin.Numbered()}.For(kind)
 		if e.Culprit != nil {
 			remedy = remedy.Given(e.Culprit.Variable)
 		}

@@ -54,8 +54,12 @@ func (s *Story) summary() string {
 	if s.Inferred {
 		sides = "Prediction and snapshot"
 	}
-	return fmt.Sprintf("The bot mispredicted %s %s by a distance of %s, with %s past epsilon. %s %s differed at step %d, in %s.",
-		whose, s.Body, figure.Number(s.Distance), list(s.Fields), sides, when, s.Parted.Step, s.Parted.Field)
+	distance := ""
+	if s.Distance != 0 {
+		distance = " by a distance of " + figure.Number(s.Distance)
+	}
+	return fmt.Sprintf("The bot mispredicted %s %s%s, with %s past epsilon. %s %s differed at step %d, in %s.",
+		whose, s.Body, distance, list(s.Fields), sides, when, s.Parted.Step, s.Parted.Field)
 }
 
 func (s *Story) writeTable(text *strings.Builder) {

@@ -73,8 +73,8 @@ type Ranked struct {
 type Setting struct {
 	// Traced says that the causes come from traces, which nothing re-steps.
 	Traced bool
-	// Inputs is a run's server.inputs, or empty for a server with numbered steps.
-	Inputs string
+	// Numbered says that inputs name their steps, so that one which comes late is lost.
+	Numbered bool
 	// Variables has that of each cause's commonest culprit.
 	Variables map[Kind]string
 }
@@ -85,7 +85,7 @@ func (s Setting) For(cause Kind) Remedy {
 	switch {
 	case s.Traced && cause == Unknown:
 		remedy.Advice = "traces cannot show the cause; run the world itself to find it"
-	case !s.Traced && s.Inputs == "" && cause == DroppedInput:
+	case !s.Traced && s.Numbered && cause == DroppedInput:
 		remedy.Advice = "the input was late or skipped: raise prediction.input_margin"
 	}
 	return remedy

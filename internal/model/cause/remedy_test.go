@@ -38,8 +38,8 @@ func TestAdviceFitsTheSetting(t *testing.T) {
 		in    Setting
 		want  string
 	}{
-		{DroppedInput, Setting{}, "input_margin"},
-		{DroppedInput, Setting{Inputs: "newest"}, "queue and apply each"},
+		{DroppedInput, Setting{Numbered: true}, "input_margin"},
+		{DroppedInput, Setting{}, "queue and apply each"},
 		{Unknown, Setting{Traced: true}, "traces cannot show"},
 		{HiddenState, Setting{Variables: map[Kind]string{HiddenState: Solver}}, "prediction.rollback"},
 	} {

@@ -77,9 +77,13 @@ func shown(r *report.Report, episodes []Episode) (list episodeList) {
 			continue
 		}
 		room -= len(scene)
+		off := "off by " + figure.Number(e.Distance)
+		if e.Distance == 0 {
+			off = "in " + e.Scene.Field
+		}
 		list = append(list, shownEpisode{
 			Episode: e, ID: fmt.Sprintf("episode-%d", len(list)+1), Commands: episodeCommands(r, e),
-			Name: figure.Clean(fmt.Sprintf("%s: bot %d, step %d, off by %s", e.Cause, e.Bot, e.Step, figure.Number(e.Distance))),
+			Name: figure.Clean(fmt.Sprintf("%s: bot %d, step %d, %s", e.Cause, e.Bot, e.Step, off)),
 		})
 	}
 	return list

@@ -128,7 +128,7 @@ func remarks(r *report.Report) (all []string) {
 // serverLacks leaves out the ticks, which the report has a note on.
 func serverLacks(r *report.Report) string {
 	costs := map[string]string{
-		"truth":   "does not tell what happened in each step, so causes are inferred and no episode is kept",
+		"truth":   "does not tell what happened in each step, so causes are inferred from its snapshots",
 		"journal": "sends no journal, so the run cannot be replayed",
 	}
 	var parts []string

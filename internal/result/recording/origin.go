@@ -99,6 +99,12 @@ func (o *Origin) DiagnosisOff() bool {
 	return err == nil && s.Diagnosis.Off
 }
 
+// Numbered reports whether the run's inputs are known to have named their steps.
+func (o *Origin) Numbered() bool {
+	s, err := scenarios.Parse(o.Path, o.Source, o.Overrides...)
+	return err == nil && !s.Server.Acknowledges()
+}
+
 // find prefers the relative path, so that a checkout which was moved or copied finds its own scenario.
 func (o *Origin) find(dir string) string {
 	near := filepath.FromSlash(o.File)
