@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"simulate.example/simulate/internal/base/figure"
 	"simulate.example/simulate/internal/net/wire"
 )
 
@@ -31,13 +32,13 @@ func (p *probeUnits) check(t *wire.Telemetry, now time.Duration) (mistake string
 	for i := range t.Ticks {
 		tick := &t.Ticks[i]
 		if since := t.Now - tick.Start; tick.Work > max(since, 0)+coarsestClock {
-			return fmt.Sprintf(`the probe says that a tick took %v, but it began only %v before the line was sent; send "now", "start" and "work" in nanoseconds`, tick.Work, since)
+			return fmt.Sprintf(`the probe says that a tick took %s, but it began only %s before the line was sent; send "now", "start" and "work" in nanoseconds`, millis(tick.Work), millis(since))
 		}
 		p.longest = max(p.longest, tick.Work)
 	}
 	if p.lines >= clockLines && now-p.ours >= clockSpan {
 		if ours, theirs := now-p.ours, t.Now-p.theirs; theirs < ours/slowestClock {
-			return fmt.Sprintf(`the probe's clock moved %v in %v; send "now", and every other time, in nanoseconds`, theirs, ours.Round(time.Second))
+			return fmt.Sprintf(`the probe's clock moved %s in %s; send "now", and every other time, in nanoseconds`, millis(theirs), millis(ours))
 		}
 		p.lines = 0
 	}
@@ -46,3 +47,5 @@ func (p *probeUnits) check(t *wire.Telemetry, now time.Duration) (mistake string
 	}
 	return ""
 }
+
+func millis(d time.Duration) string { return figure.Millis(d.Seconds() * 1000) }
