@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"simulate.example/simulate/internal/base/shell"
 	"simulate.example/simulate/internal/model/cause"
@@ -81,7 +82,7 @@ func (r *Report) remoteFlags() (flags string) {
 	if m.Probe != "" {
 		flags += " --probe " + shell.Word(m.Probe)
 	}
-	if m.Adapter == "" || m.Probe != "" {
+	if m.Adapter == "" || m.Probe != "" && !strings.HasPrefix(m.Probe, "tcp://") {
 		flags += " --fingerprint FINGERPRINT"
 	}
 	return flags

@@ -209,3 +209,12 @@ func TestEveryFieldIsDocumented(t *testing.T) {
 	}
 	visit(reflect.TypeFor[Report]())
 }
+
+func TestAProbeOverTCPNeedsNoFingerprint(t *testing.T) {
+	for probe, needs := range map[string]bool{"tcp://127.0.0.1:9": false, "127.0.0.1:9": true} {
+		rep := &Report{Machine: &Machine{Server: "ws://127.0.0.1:8", Adapter: "a.ts", Probe: probe}}
+		if flags := rep.remoteFlags(); strings.Contains(flags, "--fingerprint") != needs {
+			t.Error(flags)
+		}
+	}
+}
