@@ -204,6 +204,15 @@ func TestAServerThatDiesLeavesItsOutputAndTheReportSoFar(t *testing.T) {
 	}
 }
 
+// The run is over before the watchdog has lost patience.
+func TestAnAdapterThatHangsNearTheEndIsNamed(t *testing.T) {
+	t.Parallel()
+	dir := changed(t, "queue", "adapter.ts", "socket.send(JSON.stringify({ seq, ...input }))", "{ for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50); }")
+	if rep := result[report.Report](t, simulate(t, dir, briefly("--bots", "1")...)); rep.Verdict != report.WorldFault {
+		t.Error(rep.Verdict, rep.Reasons)
+	}
+}
+
 func TestMistakesEndTheRunWithTheirCause(t *testing.T) {
 	for _, c := range []struct {
 		example, file, old, replacement, want string

@@ -34,6 +34,8 @@ type AdapterProcess interface {
 	Notes() []string
 	// Lag is how long it now takes to act on what it is sent.
 	Lag() time.Duration
+	// AwaitAnswer returns once it has acted on what it was sent, it has failed, or ctx ends.
+	AwaitAnswer(ctx context.Context)
 	Close()
 }
 

@@ -9,6 +9,7 @@ import (
 	"net"
 	"slices"
 	"strings"
+	"time"
 
 	"simulate.example/simulate/internal/game"
 	"simulate.example/simulate/internal/run/target/probe"
@@ -136,6 +137,10 @@ func (t thirdParty) startAdapter(ctx context.Context, run *Run, play func(contex
 		server.Watchers, server.AdapterPID = append(server.Watchers, process.Watch), process.PID()
 		return play(ctx, server)
 	})
+	// A hang that began in the last seconds is then named, and does not pass for a busy machine.
+	if err == nil && process.Lag() > time.Second {
+		process.AwaitAnswer(ctx)
+	}
 	// The bots' connections end with the process, whose reason says more than theirs.
 	return cmp.Or(process.Err(), err)
 }

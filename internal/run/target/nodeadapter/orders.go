@@ -90,6 +90,12 @@ func (o *orders) answered() {
 	o.roundTrip, o.unanswered = time.Since(o.pinged), false
 }
 
+func (o *orders) awaitsAnswer() bool {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	return o.unanswered
+}
+
 func (o *orders) lag() time.Duration {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()

@@ -105,6 +105,19 @@ func (p *Process) Err() error { return context.Cause(p.ctx) }
 // Lag is how long the process now takes to act on what it is sent.
 func (p *Process) Lag() time.Duration { return p.orders.lag() }
 
+// AwaitAnswer returns once the process has answered its last ping, it has failed, or ctx ends.
+func (p *Process) AwaitAnswer(ctx context.Context) {
+	for p.orders.awaitsAnswer() {
+		select {
+		case <-time.After(pingEvery):
+		case <-p.ctx.Done():
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
 // Notes are what the adapter has noticed about the server so far.
 func (p *Process) Notes() []string {
 	p.mutex.Lock()
