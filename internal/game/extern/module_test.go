@@ -188,6 +188,8 @@ func TestMistakesAreBadInputAndNotFaults(t *testing.T) {
 		{`world.ts:1: cannot find "@dim/rapier/compat"; if it is a package`, files{"world.ts": usesRapier}, nil},
 		{`tsconfig.json:1: Cannot find base config file "./base.json"`, files{"world.ts": usesRapier, "tsconfig.json": `{"extends": "./base.json"}`}, nil},
 		{"keep assets out", files{"world.ts": `import './kart.png';`, "kart.png": ""}, nil},
+		{"save it as UTF-8", files{"world.ts": "\xff\xfe;\x00"}, nil},
+		{"extension in lower case", files{"world.ts": `import './kart.TS';`, "kart.TS": ""}, nil},
 		{"run `npm ci` in", files{"world.ts": usesRapier, "package.json": `{"dependencies": {"@dim/rapier": "1"}}`, "package-lock.json": "{}"}, nil},
 		{"timestep must be a number", files{"world.ts": `export const timestep = 1 / 0;`}, nil},
 		{"and not by default", files{"world.ts": `export default () => ({});`}, nil},

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -128,6 +129,8 @@ func (b *Bundle) findFiles(dir string) error {
 	return nil
 }
 
+var codeInCapitals = regexp.MustCompile(`^No loader is configured for "\.(?i:[cm]?[jt]sx?|json)"`)
+
 func mistakes(dir string, messages []api.Message) error {
 	const most = 10
 	var found []error
@@ -140,6 +143,10 @@ func mistakes(dir string, messages []api.Message) error {
 		seen[text] = true
 		if strings.HasPrefix(text, `No loader is configured for ".wasm"`) {
 			text += "; read the file with readFileSync(new URL('./name.wasm', import.meta.url)), and pass it to WebAssembly.instantiate"
+		} else if text == `Unexpected "\xff"` || text == `Unexpected "\xfe"` {
+			text += "; the file seems to be UTF-16, which Node cannot read, so save it as UTF-8"
+		} else if codeInCapitals.MatchString(text) {
+			text += "; write the file's extension in lower case"
 		} else if strings.HasPrefix(text, "No loader is configured") {
 			text += "; only code, JSON and text can be imported, so keep assets out of the files that the world imports"
 		}
