@@ -76,7 +76,7 @@ func (e *exam) collection(b *evidence.Body) *layout.Collection {
 	return e.game.Layout.Collections[b.Collection]
 }
 
-// shown is a predicted body as the server had it when the snapshot of a step
+// shown is a body as the server had it when the snapshot of a step
 // left, or nil. That includes what room code wrote after the step, which the
 // server books on the next one but which the client, at the span's start, already has.
 func (e *exam) shown(b *evidence.Body, step int64) layout.Vector {
@@ -85,7 +85,7 @@ func (e *exam) shown(b *evidence.Body, step int64) layout.Vector {
 		return nil
 	}
 	next := e.fact(step+1, b.Serial)
-	if step != e.From || next == nil || next.Before == nil {
+	if step != e.From || next == nil || next.Before == nil || b.Vectors == nil {
 		return fact.After
 	}
 	shown, client := slices.Clone(fact.After), b.Vectors[e.index(step)]
