@@ -21,8 +21,9 @@ const (
 // searches only where a step stands out. It reports false if the solver's data does not bear on the case.
 func (t *Tracer) traceBeneath(e *exam, beat func()) bool {
 	t.work += 8 * (trialWork + e.Case.Steps()*len(e.Case.Bodies))
-	moved := e.movedBySolver()
-	if moved == 0 {
+	moved := e.movedBySolver(false)
+	// A timer that runs by itself moves the result too, in a world that may have no solver at all.
+	if t.hasSolver = t.hasSolver || moved > 0 && e.movedBySolver(true) > 0; moved == 0 || !t.hasSolver {
 		return false
 	}
 	// Where a variable may yet be to blame, the solver's data must be seen to do more.
@@ -131,12 +132,15 @@ func (e *exam) pasts() []func(*scratch) {
 }
 
 // movedBySolver is how far, in epsilons, the span's end moves with the solver's data alone.
-func (e *exam) movedBySolver() (most float64) {
+// Only if strict are the game's own variables kept from changing along with that data.
+func (e *exam) movedBySolver(strict bool) (most float64) {
 	var results []layout.Vector
 	for _, past := range e.pasts() {
-		s, result := e.open(0, engine.Options{}), layout.Vector(nil)
+		s, result := e.open(0, engine.Options{Inspect: strict}), layout.Vector(nil)
 		for step := e.From + 1; step <= e.Case.Step; step++ {
-			if s.place(step); step == e.From+1 {
+			if s.place(step); step == e.From+1 && strict {
+				s.keepingVariables(past)
+			} else if step == e.From+1 {
 				past(s)
 			}
 			result = s.stepAndRead(step)
@@ -150,6 +154,22 @@ func (e *exam) movedBySolver() (most float64) {
 		most = max(most, excess)
 	}
 	return most
+}
+
+// keepingVariables gives a world a past, and then takes back what that did to the variables that it lists.
+func (s *scratch) keepingVariables(past func(*scratch)) {
+	inspector, lists := s.World.(engine.Inspector)
+	if !lists {
+		past(s)
+		return
+	}
+	var before, after []engine.Variable
+	inspector.Variables(&before)
+	past(s)
+	inspector.Variables(&after)
+	s.collect()
+	inspector.SetVariables(variablesOf(engine.Changes(after, before)))
+	s.restart()
 }
 
 // solverNoise is how far, in epsilons, the solver's data moves the probe's step.

@@ -48,6 +48,8 @@ type Tracer struct {
 	sampled map[int][][]engine.Change
 	// blamed are the variables that have been a culprit.
 	blamed []string
+	// hasSolver says that data which no variable shows has been seen to move a result.
+	hasSolver bool
 	// updated says for each variable's name whether update changes it.
 	updated map[string]bool
 }
