@@ -134,7 +134,7 @@ func (s *scratch) placeAsClient(slot int, step int64) {
 		}
 		if step == s.From+1 {
 			s.run(slot)
-		} else if slices.Contains(s.freshened, slot) {
+		} else if slices.Contains(s.freshened, slot) && slices.Contains(s.running, slot) { // else a step has removed it
 			s.Write(slot, b.Vectors[at-1])
 		}
 		return
