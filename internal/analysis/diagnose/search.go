@@ -114,16 +114,21 @@ type outcome struct {
 	miss    miss
 }
 
+// trialsAtOnce keeps the wait for one batch so short that a busy machine does not make it look like a hang.
+const trialsAtOnce = 16
+
 // tryEach returns the outcomes that differ from a step without any change, the nearest to fitting first.
 func (s *search) tryEach(side world.Side, base []engine.Change, states [][]engine.Change) (outcomes []outcome) {
-	var pending []func() miss
-	for _, changes := range states {
-		pending = append(pending, s.finish(side, s.beginWith(side, slices.Concat(base, changes))))
-	}
 	unchanged := s.missWith(side, base)
-	for i, changes := range states {
-		if m := pending[i](); m.less(unchanged).size() > s.arose/100 {
-			outcomes = append(outcomes, outcome{changes, m})
+	for batch := range slices.Chunk(states, trialsAtOnce) {
+		var pending []func() miss
+		for _, changes := range batch {
+			pending = append(pending, s.finish(side, s.beginWith(side, slices.Concat(base, changes))))
+		}
+		for i, changes := range batch {
+			if m := pending[i](); m.less(unchanged).size() > s.arose/100 {
+				outcomes = append(outcomes, outcome{changes, m})
+			}
 		}
 	}
 	slices.SortStableFunc(outcomes, func(a, b outcome) int { return cmp.Compare(a.miss.size(), b.miss.size()) })
