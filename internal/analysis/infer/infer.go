@@ -152,6 +152,8 @@ func (q *inquiry) explain() Finding {
 		return Finding{Cause: cause.Unknown, Message: "the body does not move by this client's inputs, so its steps are not known"}
 	case !searched:
 		return Finding{Cause: cause.Unknown, Message: "too many inputs lay between two snapshots to try each"}
+	case q.roundingMayAddUp(l):
+		return Finding{Cause: cause.Unknown, Message: "the error is no more than rounding could add up to, and the snapshots so far do not show how the server rounds"}
 	}
 	return q.leftOver(l)
 }

@@ -226,3 +226,19 @@ func TestAStringIsOffByNoAmount(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+// A snapshot that covers many steps, early in a run, shows too little to prove how the server rounds.
+func TestRoundingThatAddsUpIsNotTheServersOwnRule(t *testing.T) {
+	var findings []infer.Finding
+	for seed := range uint64(40) {
+		m := queued.Generate(seed)
+		m.Steps, m.Every, m.Fault.RoundState = 120, 4+int(seed%12), true
+		m.Steer = func(seq int) [2]float64 { return [2]float64{float64(seq/25%3 - 1), float64(seq/40%3 - 1)} }
+		findings = append(findings, play(t, m)...)
+	}
+	counts := tally(findings)
+	t.Log(counts)
+	if counts[cause.ServerSide] > 0 || counts[cause.Precision] < 50 {
+		t.Errorf("%v\n%+v", counts, infer.Culprits(findings, queued.Timestep))
+	}
+}

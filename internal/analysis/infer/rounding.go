@@ -13,6 +13,9 @@ import (
 // knownGrids are the multiples that servers round to, coarsest first.
 var knownGrids = []float64{1, 1.0 / 8, 0.1, 1.0 / 16, 1.0 / 32, 1.0 / 64, 0.01, 1.0 / 128, 1.0 / 256, 0.001, 1.0 / 1024, 0.0001}
 
+// With under fewSightings, a value on usualGrid is taken as perhaps rounded.
+const fewSightings, usualGrid = 4, 0.01
+
 // roundingsWeighed is how many legs a server that rounds its own state is held to.
 const roundingsWeighed = 32
 
@@ -81,6 +84,25 @@ func (q *inquiry) roundingCovers(whole *leg) bool {
 			reach += max(math.Abs(q.gaps(whole, both[0].end)[i]-gap), math.Abs(q.gaps(whole, both[1].end)[i]-gap))
 		}
 		if !(math.Abs(gap) <= reach) {
+			return false
+		}
+	}
+	return true
+}
+
+// roundingMayAddUp reports whether a server that rounds after each step could be as far off as a leg is.
+func (q *inquiry) roundingMayAddUp(l *leg) bool {
+	// Too few values show no grid, but do not rule one out.
+	early := len(q.Past.Sightings) < fewSightings
+	if !early && !q.rounds() {
+		return false
+	}
+	for i, gap := range q.gaps(l, l.plain) {
+		b, each := q.Bindings[i], q.slack(l, i)
+		if value := l.to.Row[b.Field]; early && math.Abs(value-roundTo(value, usualGrid)) <= lastBits(b, value) {
+			each = max(each, usualGrid)
+		}
+		if math.Abs(gap) > each*float64(len(l.inputs)+1)/2 {
 			return false
 		}
 	}
