@@ -21,6 +21,7 @@ export function tick(state, dt, room) {
 	equal(t, "failures", len(account.Failures), 3)
 	for i, failure := range account.Failures {
 		contains(t, failure.Message, "was halted")
+		equal(t, "halted", failure.Halted, true)
 		equal(t, "line", filepath.Base(failure.Location), "room.ts:"+string(rune('2'+i)))
 	}
 	equal(t, "calls", account.Systems[0].Calls, 5)

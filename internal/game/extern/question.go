@@ -28,6 +28,9 @@ type question struct {
 	Fault    fault.Fault
 }
 
+// endings are the questions that say that the callback is over, and waits for nothing.
+var endings = map[string]string{"threw": fault.Crash, "halted": fault.Hang}
+
 // over lays the question's channels over a pose.
 func (q *question) over(pose world.Pose) world.Pose {
 	_ = json.Unmarshal(q.Pose, &pose) // Node sends only finite channels
@@ -39,9 +42,9 @@ func (q *question) over(pose world.Pose) world.Pose {
 func (r *rules) answer(room world.Room, overdue bool) {
 	var q question
 	err := json.Unmarshal(r.question, &q)
-	if q.Ask == "threw" { // the callback is over, and waits for nothing
+	if kind, over := endings[q.Ask]; over {
 		panic(&fault.Fault{
-			Kind: fault.Crash, Message: text([]byte(q.Fault.Message)),
+			Kind: kind, Message: text([]byte(q.Fault.Message)),
 			Location: figure.CleanLines(q.Fault.Location), Stack: text([]byte(q.Fault.Stack)),
 		})
 	}

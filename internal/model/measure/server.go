@@ -77,6 +77,8 @@ type Failure struct {
 	System   string `json:"system"`
 	Message  string `json:"message"`
 	Location string `json:"location,omitempty"`
+	// Halted says that the callback did not return, and was stopped.
+	Halted bool `json:"halted,omitempty"`
 	// Disabled says that this was the failure that switched the callback off.
 	Disabled bool `json:"disabled,omitempty"`
 }

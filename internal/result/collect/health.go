@@ -29,6 +29,8 @@ type serverHealth struct {
 	losingUntil time.Duration
 
 	failures map[string]*report.Failure
+	// hanging names a callback that was halted in the latest tick, and is not disabled.
+	hanging string
 	// overflows has the first clamped value of each field.
 	overflows []measure.Overflow
 	// spent says that some tick took time.
@@ -42,7 +44,14 @@ func (h *serverHealth) add(at time.Duration, tick *measure.Tick, period time.Dur
 		overflow.ID = figure.Clip(overflow.ID, maxNameLength)
 		h.overflows = measure.AddOverflow(h.overflows, overflow)
 	}
+	h.hanging = ""
 	for _, failed := range tick.Failures {
+		if failed.Halted && !failed.Disabled {
+			h.hanging = figure.Clip(failed.System, maxNameLength) + " did not return"
+			if failed.Location != "" {
+				h.hanging += ", at " + figure.Clip(failed.Location, maxMessageLength)
+			}
+		}
 		failure, first := entry(&h.failures, failed.System)
 		if first {
 			failure.Message, failure.Location = figure.Clip(failed.Message, maxMessageLength), figure.Clip(failed.Location, maxMessageLength)

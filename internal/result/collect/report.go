@@ -103,6 +103,9 @@ func (r *Recorder) write(rep *report.Report, now time.Duration) {
 	r.writeFinalLosses(rep, bots.lost)
 	if final {
 		r.writeRecovery(&rep.Validity, s)
+		if hanging := r.health.hanging; hanging != "" {
+			rep.Validity.Doubts = append(rep.Validity.Doubts, "room code hung in the run's last tick, and was not seen to recover: "+hanging)
+		}
 		rep.Validity.HoldsBots = r.botsHeld(rep)
 	}
 }

@@ -52,7 +52,7 @@ func (r *Room) run(g *guard, decisive bool, callback func() *fault.Fault) (spent
 	}
 	start := r.now()
 	r.author = author{hook: g.cost.Name}
-	fault := callback()
+	failed := callback()
 	r.author = author{}
 	spent = r.now() - start
 	r.history.lent = r.history.lent[:0]
@@ -61,11 +61,11 @@ func (r *Room) run(g *guard, decisive bool, callback func() *fault.Fault) (spent
 
 	failure := measure.Failure{System: g.cost.Name}
 	switch budget := r.game.Scenario.Server.CallbackBudget; {
-	case fault != nil:
+	case failed != nil:
 		if !r.collect() {
 			return spent // the callback only passed on the end of the world's host
 		}
-		failure.Message, failure.Location = fault.Message, fault.Location
+		failure.Message, failure.Location, failure.Halted = failed.Message, failed.Location, failed.Kind == fault.Hang
 	case budget > 0 && spent > budget:
 		decisive = false // it has done its work
 		failure.Message = fmt.Sprintf("took %v, over its budget of %v", spent.Round(time.Microsecond), budget)

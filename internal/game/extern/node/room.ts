@@ -132,7 +132,7 @@ export class Rules {
     const haltedAt = haltable(limitMs, () => this.attempt(callback, args));
     if (haltedAt) {
       working();
-      this.sendFailure({ message: 'the callback did not return, and was halted', ...haltedAt });
+      this.sendFailure('halted', { message: 'the callback did not return, and was halted', ...haltedAt });
     }
     this.calling = false;
   }
@@ -146,12 +146,12 @@ export class Rules {
       }
       this.sendSettings();
     } catch (thrown) {
-      this.sendFailure(describeThrown(thrown));
+      this.sendFailure('threw', describeThrown(thrown));
     }
   }
 
-  private sendFailure(fault: ReturnType<typeof describeThrown>): void {
-    reply.begin(Kind.Question).text(JSON.stringify({ ask: 'threw', fault }));
+  private sendFailure(ask: 'threw' | 'halted', fault: ReturnType<typeof describeThrown>): void {
+    reply.begin(Kind.Question).text(JSON.stringify({ ask, fault }));
   }
 
   private sendSettings(): void {
