@@ -16,7 +16,6 @@ import (
 type search struct {
 	*Tracer
 	*probe
-	beat func()
 }
 
 func variablesOf(changes []engine.Change) (variables []engine.Variable) {
@@ -30,7 +29,6 @@ func (s *scratch) variables(into *[]engine.Variable) { s.World.(engine.Inspector
 
 // beginWith opens a world as a side had it when the step began, with some variables changed.
 func (s *search) beginWith(side world.Side, changes []engine.Change) *scratch {
-	s.beat()
 	w := s.begin(side, engine.Options{Inspect: true})
 	s.work += trialWork + w.nextSlot + s.size/5
 	if len(changes) > 0 {

@@ -19,7 +19,7 @@ const (
 
 // traceBeneath is trace for a world with a solver. Most of its cases have no variable behind them, so it
 // searches only where a step stands out. It reports false if the solver's data does not bear on the case.
-func (t *Tracer) traceBeneath(e *exam, beat func()) bool {
+func (t *Tracer) traceBeneath(e *exam) bool {
 	t.work += 8 * (trialWork + e.Case.Steps()*len(e.Case.Bodies))
 	moved := e.movedBySolver(false)
 	// A timer that runs by itself moves the result too, in a world that may have no solver at all.
@@ -34,7 +34,7 @@ func (t *Tracer) traceBeneath(e *exam, beat func()) bool {
 		if p == nil || p.arose < standsOut*p.solverNoise() || suspect != e && !e.cameThrough(suspect.Case.Subject) {
 			continue
 		}
-		s := &search{Tracer: t, probe: p, beat: beat}
+		s := &search{Tracer: t, probe: p}
 		if t.size > 0 || t.inspects() {
 			if t.waste > 0 && !s.anyVariableBears() {
 				continue

@@ -79,13 +79,13 @@ func (t *Tracer) Trace(ctx context.Context, proof *evidence.Proof) (err error) {
 		}
 	}
 	var e *exam
-	err = engine.WatchHost(ctx, t.host, func(beat func()) error {
+	err = engine.WatchHost(ctx, t.host, func(func()) error {
 		e = resume(t.Game, t.host, proof)
 		if e.Cause == cause.OtherBody {
 			e.nameOtherBody()
 			return e.fault
 		}
-		return t.trace(e, beat)
+		return t.trace(e)
 	})
 	failure, failed := errors.AsType[*fault.Fault](err)
 	switch {
@@ -106,21 +106,20 @@ func (t *Tracer) Trace(ctx context.Context, proof *evidence.Proof) (err error) {
 	return nil
 }
 
-func (t *Tracer) trace(e *exam, beat func()) error {
-	if e.Beneath && e.Cause == cause.HiddenState && t.traceBeneath(e, beat) {
+func (t *Tracer) trace(e *exam) error {
+	if e.Beneath && e.Cause == cause.HiddenState && t.traceBeneath(e) {
 		return e.fault
 	}
 	before, wasted := t.work, t.waste
 	t.work += 2 * (trialWork + e.Case.Steps()*len(e.Case.Bodies))
 	if p := e.findProbe(); p != nil && (t.size > 0 || t.inspects()) {
-		s := &search{Tracer: t, probe: p, beat: beat}
+		s := &search{Tracer: t, probe: p}
 		if s.name(); p.fault != nil {
 			return p.fault
 		}
 		e.Cause, e.Culprit, e.Narrowed, e.Held = p.Cause, p.Culprit, p.Narrowed, p.Held
 	}
 	requireRepeatable := func() {
-		beat()
 		t.work += e.requireRepeatableLater() * (trialWork + e.Case.Steps()*len(e.Case.Bodies))
 	}
 	if e.Culprit != nil {

@@ -26,6 +26,8 @@ type Host interface {
 	// Impurities returns the reads of randomness and clocks that audited worlds
 	// made since the last call, where the language lets us see them.
 	Impurities() []Impurity
+	// Stepped reports whether a world has begun a step since the last call. It is for a watchdog's goroutine.
+	Stepped() bool
 	// PID is the process that runs the worlds, or 0 for this one.
 	PID() int
 	Close() error

@@ -21,6 +21,10 @@ const partingGrace = 500 * time.Millisecond
 // the beats stop for the patience, Watch returns a hang. Go cannot stop a
 // goroutine, so work that hangs or ignores a cancellation is left running.
 func Watch(ctx context.Context, patience time.Duration, work func(beat func()) error) error {
+	return watch(ctx, patience, func() bool { return false }, work)
+}
+
+func watch(ctx context.Context, patience time.Duration, stepped func() bool, work func(beat func()) error) error {
 	var beaten atomic.Bool
 	started, finished := make(chan string, 1), make(chan error, 1)
 	go func() {
@@ -46,7 +50,8 @@ func Watch(ctx context.Context, patience time.Duration, work func(beat func()) e
 			}
 			return ctx.Err()
 		case <-ticker.C:
-			if silent++; beaten.Swap(false) {
+			silent++
+			if beat, step := beaten.Swap(false), stepped(); beat || step {
 				silent = 0
 			}
 		}
@@ -86,11 +91,11 @@ func Hung(goroutine string, waited time.Duration) *fault.Fault {
 	return fault
 }
 
-// WatchHost is Watch for work on one host. A host in another process has a
-// watchdog of its own, which knows more and so is given time to speak first.
+// WatchHost is Watch for work on one host, where each step counts as a beat. A host in another
+// process has a watchdog of its own, which knows more and so is given time to speak first.
 func WatchHost(ctx context.Context, host Host, work func(beat func()) error) error {
 	if host.PID() != 0 {
-		return Watch(ctx, 6*Patience, work)
+		return watch(ctx, 6*Patience, host.Stepped, work)
 	}
-	return Watch(ctx, Patience, work)
+	return watch(ctx, Patience, host.Stepped, work)
 }

@@ -11,6 +11,8 @@ import (
 
 	"simulate.example/simulate/internal/game/engine"
 	"simulate.example/simulate/internal/model/fault"
+	"simulate.example/simulate/internal/model/layout"
+	"simulate.example/simulate/world"
 )
 
 func TestWatchNamesTheStuckLine(t *testing.T) {
@@ -23,7 +25,7 @@ func TestWatchNamesTheStuckLine(t *testing.T) {
 			return nil
 		})
 		var failure *fault.Fault
-		if !errors.As(err, &failure) || failure.Kind != fault.Hang || !strings.HasSuffix(failure.Location, "hang_test.go:22") {
+		if !errors.As(err, &failure) || failure.Kind != fault.Hang || !strings.HasSuffix(failure.Location, "hang_test.go:24") {
 			t.Errorf("got %#v", err)
 		}
 	})
@@ -52,5 +54,31 @@ func TestWatchSeesAnEndedGoroutine(t *testing.T) {
 	var failure *fault.Fault
 	if !errors.As(err, &failure) || failure.Kind != fault.Crash {
 		t.Errorf("got %#v", err)
+	}
+}
+
+type slowSpy struct {
+	*spy
+	each time.Duration
+}
+
+func (s slowSpy) Step(float64) { time.Sleep(s.each) }
+
+func TestWorkThatKeepsSteppingHasNotHung(t *testing.T) {
+	for each, hangs := range map[time.Duration]bool{engine.Patience / 2: false, 2 * engine.Patience: true} {
+		synctest.Test(t, func(t *testing.T) {
+			host := engine.Native(&world.Definition{New: func(world.Context) world.Stepper { return slowSpy{&spy{}, each} }}, &layout.Schema{}, nil)
+			err := engine.WatchHost(t.Context(), host, func(func()) error {
+				w := host.Open(engine.Options{})
+				for step := range int64(10) {
+					w.Step(step, 1)
+				}
+				return host.Collect()
+			})
+			if failure, _ := errors.AsType[*fault.Fault](err); (err != nil) != hangs || hangs && failure.Kind != fault.Hang {
+				t.Errorf("steps of %v: %v", each, err)
+			}
+			time.Sleep(10 * each) // for work that was left running
+		})
 	}
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 
 	"simulate.example/simulate/internal/base/pool"
 	"simulate.example/simulate/internal/model/layout"
@@ -21,10 +22,12 @@ type nativeHost struct {
 	params     map[string]any
 	checked    bool // the first stepper stands for the rest
 	fault      error
+	stepped    atomic.Bool
 }
 
 func (h *nativeHost) Collect() error         { return h.fault }
 func (h *nativeHost) Impurities() []Impurity { return nil }
+func (h *nativeHost) Stepped() bool          { return h.stepped.Swap(false) }
 func (h *nativeHost) PID() int               { return 0 }
 func (h *nativeHost) Close() error           { return nil }
 
@@ -232,6 +235,7 @@ func (w *nativeWorld) Step(step int64, dt float64) {
 		return
 	}
 	defer w.host.catch()
+	w.host.stepped.Store(true)
 	w.spawns.asked.Reset()
 	w.spawns.stepping = true
 	for _, b := range w.order {

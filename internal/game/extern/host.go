@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"simulate.example/simulate/internal/base/fieldtype"
 	"simulate.example/simulate/internal/base/figure"
@@ -60,6 +61,7 @@ type host struct {
 	impurities    []engine.Impurity
 	// calling is the room whose code is running, if any.
 	calling *rules
+	stepped atomic.Bool
 }
 
 // awaited is where one result goes. One field is set.
@@ -199,6 +201,8 @@ func (h *host) Impurities() []engine.Impurity {
 	h.impurities = nil
 	return found
 }
+
+func (h *host) Stepped() bool { return h.stepped.Swap(false) }
 
 func (h *host) PID() int { return h.process.PID() }
 

@@ -17,7 +17,7 @@ const maxProcesses = 256
 type processes struct {
 	start     func() (*host, error)
 	maxWorlds int
-	// mutex is for PIDs. Only the host's own goroutine changes hosts.
+	// mutex is for PIDs and Stepped. Only the host's own goroutine changes hosts.
 	mutex sync.Mutex
 	hosts []*host
 }
@@ -76,6 +76,15 @@ func (p *processes) Impurities() (found []engine.Impurity) {
 
 // Branches are those of the first process, which has the first worlds that are opened.
 func (p *processes) Branches() []engine.Branch { return p.hosts[0].Branches() }
+
+func (p *processes) Stepped() (stepped bool) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, h := range p.hosts {
+		stepped = h.Stepped() || stepped
+	}
+	return stepped
+}
 
 func (p *processes) PID() int { return p.PIDs()[0] }
 

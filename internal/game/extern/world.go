@@ -69,7 +69,10 @@ func (w *remoteWorld) Configure(settings *world.Settings) {
 
 func (w *remoteWorld) Update(dt float64) { w.begin(frame.Update).F64(dt) }
 
-func (w *remoteWorld) Step(step int64, dt float64) { w.begin(frame.Step).F64(float64(step), dt) }
+func (w *remoteWorld) Step(step int64, dt float64) {
+	w.host.stepped.Store(true)
+	w.begin(frame.Step).F64(float64(step), dt)
+}
 
 func (w *remoteWorld) Read(slot int, into layout.Vector) {
 	w.begin(frame.Read).U32(slot)
