@@ -22,7 +22,7 @@ func (s *Server) loop(ctx context.Context, beat func()) (err error) {
 		return err
 	}
 	defer s.core.Close()
-	bell := alarm.New()
+	bell := alarm.NewUrgent()
 	defer bell.Close()
 	pauses := newPauseMeter()
 	for {

@@ -12,24 +12,24 @@ import (
 const wakeLead = 400 * time.Microsecond
 
 // awaitTick runs errands until a tick is due, or with one thread nearly due.
-func (s *Server) awaitTick(ctx context.Context, bell *alarm.Alarm) error {
+func (s *Server) awaitTick(ctx context.Context, bell *alarm.Urgent) error {
 	until := s.core.Deadline()
 	if s.options.OneThread {
 		until -= wakeLead
 	}
 	bell.Set(s.epoch.Add(until))
-	for {
+	for s.now() < until {
 		select {
 		case errand := <-s.errands:
 			errand()
 		case <-bell.Rings():
-			// A server that is never idle must still let players in and out.
-			for range len(s.errands) {
-				(<-s.errands)()
-			}
-			return ctx.Err()
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
+	// A server that is never idle must still let players in and out.
+	for range len(s.errands) {
+		(<-s.errands)()
+	}
+	return ctx.Err()
 }
