@@ -23,9 +23,6 @@ type packet struct {
 	// to and control are the address and control messages of a server's packet.
 	to      *net.UDPAddr
 	control []byte
-	// due counts from the epoch, and order breaks ties.
-	due   time.Duration
-	order uint64
 }
 
 // Most packets are inputs and acknowledgements, which need little room.
@@ -78,8 +75,7 @@ func (q *delayQueue) add(p *packet, due, now time.Duration) {
 		return
 	}
 	q.added++
-	p.due, p.order = due, q.added
-	heap.Push(&q.packets, p)
+	q.packets.add(queued{due, q.added, p})
 	switch {
 	case due >= q.wakes:
 	case due <= now:
@@ -148,7 +144,21 @@ func (q *delayQueue) wake() {
 	}
 }
 
-type packetHeap []*packet
+// queued keeps a packet's place beside its pointer, so that sorting need not fetch the packet from memory.
+type queued struct {
+	// due counts from the epoch, and order breaks ties.
+	due    time.Duration
+	order  uint64
+	packet *packet
+}
+
+type packetHeap []queued
+
+// add is heap.Push, which would allocate.
+func (h *packetHeap) add(q queued) {
+	*h = append(*h, q)
+	heap.Fix(h, len(*h)-1)
+}
 
 func (h packetHeap) Len() int { return len(h) }
 
@@ -158,11 +168,11 @@ func (h packetHeap) Less(i, j int) bool {
 
 func (h packetHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
 
-func (h *packetHeap) Push(p any) { *h = append(*h, p.(*packet)) }
+func (h *packetHeap) Push(p any) { *h = append(*h, p.(queued)) }
 
 func (h *packetHeap) Pop() any {
 	last := len(*h) - 1
-	p := (*h)[last]
-	(*h)[last], *h = nil, (*h)[:last]
+	p := (*h)[last].packet
+	(*h)[last], *h = queued{}, (*h)[:last]
 	return p
 }
