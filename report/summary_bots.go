@@ -112,7 +112,7 @@ func (r *Report) causeSection() section {
 	if examined > 0 && examined < r.Mispredictions.Count {
 		s.say("shares are of the %s that were examined", figure.Count(examined))
 	}
-	setting := cause.Setting{Traced: r.Mode == Traced, Numbered: r.Settings["server.inputs"] == "", Variables: map[cause.Kind]string{}}
+	setting := cause.SettingOf(r.Mode == Traced, r.Settings)
 	for _, c := range slices.Backward(r.Mispredictions.Culprits) {
 		setting.Variables[cause.Kind(c.Cause)] = c.Variable
 	}

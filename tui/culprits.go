@@ -35,7 +35,7 @@ func leadingCulprit(r *report.Report, width int) string {
 func culpritsPage(r *report.Report, width int) block {
 	var page block
 	for _, c := range view.Culprits(r) {
-		entry := block{culpritName(c) + "  " + faint.Render(cause.Setting{Numbered: r.Settings["server.inputs"] == ""}.For(cause.Kind(c.Cause)).Given(c.Variable).String())}
+		entry := block{culpritName(c) + "  " + faint.Render(cause.SettingOf(false, r.Settings).For(cause.Kind(c.Cause)).Given(c.Variable).String())}
 		for _, line := range wrap(told(c), width-2) {
 			entry = append(entry, "  "+line)
 		}

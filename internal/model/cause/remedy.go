@@ -79,6 +79,11 @@ type Setting struct {
 	Variables map[Kind]string
 }
 
+// SettingOf is that of a report with these settings, before its culprits are known.
+func SettingOf(traced bool, settings map[string]string) Setting {
+	return Setting{Traced: traced, Numbered: settings["server.inputs"] == "", Variables: map[Kind]string{}}
+}
+
 // For is the remedy for a cause in this setting.
 func (s Setting) For(cause Kind) Remedy {
 	remedy := For(cause).Given(s.Variables[cause])

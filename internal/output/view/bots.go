@@ -49,7 +49,7 @@ func Causes(r *report.Report, c *report.Corrections) Table {
 
 // Ranked gives the causes of some of a run's mispredictions, with the shares and advice that its summary has.
 func Ranked(r *report.Report, c *report.Corrections) []cause.Ranked {
-	setting := cause.Setting{Traced: r.Mode == report.Traced, Numbered: r.Settings["server.inputs"] == "", Variables: map[cause.Kind]string{}}
+	setting := cause.SettingOf(r.Mode == report.Traced, r.Settings)
 	for _, culprit := range slices.Backward(c.Culprits) {
 		setting.Variables[cause.Kind(culprit.Cause)] = culprit.Variable
 	}
